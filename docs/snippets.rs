@@ -1,0 +1,1 @@
+//! Compiles and runs every Rust snippet of the README and the manual as a doctest.

@@ -1,0 +1,1 @@
+//! What a probabilistic model is: effects, distributions, traces and handlers.

@@ -1,0 +1,1 @@
+//! Inference algorithms for probabilistic models written as Rust closures.

@@ -1,0 +1,1 @@
+//! Reads text and tables as people save them.

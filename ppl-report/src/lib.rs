@@ -1,0 +1,1 @@
+//! Plots, exports and HTML reports of posteriors.

@@ -1,0 +1,1 @@
+//! Regular expressions inferred from examples.

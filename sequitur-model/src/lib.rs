@@ -1,0 +1,1 @@
+//! Hierarchical grammars of sequences.
