@@ -1,0 +1,42 @@
+//! What a learner returns.
+
+use crate::{Example, Examples, Label, Language, Regex};
+
+/// Ranked regexes, and the question that would best tell them apart.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Answer {
+    /// One entry for each language, best first.
+    pub candidates: Vec<Candidate>,
+    /// The string whose label would tell the most, if any is left to ask about.
+    pub question: Option<String>,
+}
+
+/// One regex of an [`Answer`].
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Candidate {
+    /// The regex, meant for a whole-string match.
+    pub regex: Regex,
+    /// The posterior probability that its language is the intended one.
+    pub probability: f64,
+    /// The examples whose labels it contradicts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contradicts: Vec<Example>,
+}
+
+impl Candidate {
+    /// Checks `regex` against every example.
+    #[must_use]
+    pub fn new(regex: Regex, probability: f64, examples: &Examples) -> Self {
+        // Building an automaton pays only over many strings.
+        let many = examples.positive().len() + examples.negative().len() > 50;
+        let language = many.then(|| Language::of(&regex).ok()).flatten();
+        let matches =
+            |text| language.as_ref().map_or_else(|| regex.matches(text), |l| l.contains(text));
+        let contradicts = examples
+            .labelled()
+            .filter(|&(text, label)| matches(text) != (label == Label::Positive))
+            .map(|(text, label)| Example { text: text.to_owned(), label })
+            .collect();
+        Self { regex, probability, contradicts }
+    }
+}

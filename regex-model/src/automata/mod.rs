@@ -1,0 +1,15 @@
+//! Finite automata: what a regex means, apart from how it is spelled.
+
+mod language;
+mod minimize;
+mod nfa;
+mod strings;
+
+pub use language::{Language, State};
+
+use crate::Error;
+
+/// Passes while `count` is within `limit`.
+fn within(count: usize, limit: usize, unit: &'static str) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::TooComplex { limit, unit }) }
+}

@@ -1,0 +1,51 @@
+//! What can go wrong, each case with its cause.
+
+use crate::Examples;
+
+/// Why a regex could not be read, built or learned.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The pattern is not in the syntax of Rust's `regex`.
+    #[error(transparent)]
+    Syntax(#[from] Box<regex_syntax::Error>),
+    /// The pattern tests a position (`\b`, or an anchor that is not at its edge).
+    #[error("word boundaries, and anchors inside a pattern, are not supported")]
+    Assertion,
+    /// An automaton would pass its size limit.
+    #[error("the regex is too complex: its automaton passes the limit of {limit} {unit}")]
+    TooComplex {
+        /// The limit that was passed.
+        limit: usize,
+        /// What the limit counts.
+        unit: &'static str,
+    },
+    /// There is nothing to learn from.
+    #[error("there are no examples: give at least one string")]
+    NoExamples,
+    /// More examples than [`Examples::MAX_COUNT`].
+    #[error("there are more examples than the limit of {}", Examples::MAX_COUNT)]
+    TooManyExamples,
+    /// An example longer than [`Examples::MAX_LENGTH`].
+    #[error(
+        "the example that starts {start:?} has {length} characters; the limit is {}",
+        Examples::MAX_LENGTH
+    )]
+    ExampleTooLong {
+        /// Its first few characters.
+        start: String,
+        /// Its length in characters.
+        length: usize,
+    },
+    /// One string was given with both labels.
+    #[error("{0:?} is given both as a string that must match and as one that must not")]
+    BothLabels(String),
+    /// An example holds a character that the stated alphabet lacks.
+    #[error("the example {example:?} holds {character:?}, which is not in the alphabet")]
+    OutsideAlphabet {
+        /// The example.
+        example: String,
+        /// Its first character outside the alphabet.
+        character: char,
+    },
+}

@@ -1,0 +1,166 @@
+//! The labelled strings that a learner is given.
+
+use std::cmp::Ordering;
+
+use crate::{CharSet, Error};
+
+/// Whether a string should match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Label {
+    /// It must match.
+    Positive,
+    /// It must not match.
+    Negative,
+}
+
+/// A string with its label.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Example {
+    /// The string.
+    pub text: String,
+    /// Whether it should match.
+    pub label: Label,
+}
+
+/// Strings that must match and strings that must not, checked against the limits and each other.
+///
+/// Each side is kept shortest first and without repeats, so the order in which the strings came
+/// cannot change an answer.
+///
+/// ```
+/// use regex_model::Examples;
+///
+/// let examples = Examples::new(["abb", "ab", "ab"], ["a"])?;
+/// assert_eq!(examples.positive(), ["ab", "abb"]);
+/// assert_eq!(examples.positive_counts(), [2, 1]);
+/// assert!(Examples::new(["ab"], ["ab"]).is_err());
+/// # Ok::<(), regex_model::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Examples {
+    positive: Vec<String>,
+    positive_counts: Vec<usize>,
+    negative: Vec<String>,
+    skipped: Vec<String>,
+    alphabet: Option<CharSet>,
+}
+
+impl Examples {
+    /// The most characters in one example.
+    pub const MAX_LENGTH: usize = 4096;
+    /// The most examples on one side, repeats included.
+    pub const MAX_COUNT: usize = 1_000_000;
+
+    /// Checks and sorts the two sides. Either may be empty.
+    ///
+    /// # Errors
+    /// When both sides are empty, a limit is passed, or a string is on both sides.
+    pub fn new(
+        positive: impl IntoIterator<Item: Into<String>>,
+        negative: impl IntoIterator<Item: Into<String>>,
+    ) -> Result<Self, Error> {
+        let (mut positive, mut negative) = (sorted(positive)?, sorted(negative)?);
+        if positive.is_empty() && negative.is_empty() {
+            return Err(Error::NoExamples);
+        }
+        let positive_counts = positive.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
+        positive.dedup();
+        negative.dedup();
+        if let Some(both) = negative.iter().find(|text| holds(&positive, text)) {
+            return Err(Error::BothLabels(both.clone()));
+        }
+        Ok(Self { positive, positive_counts, negative, skipped: Vec::new(), alphabet: None })
+    }
+
+    /// States that only strings over `alphabet` matter, so two regexes that agree on those are
+    /// one candidate, and questions stay inside it.
+    ///
+    /// # Errors
+    /// When an example holds another character.
+    pub fn with_alphabet(mut self, alphabet: CharSet) -> Result<Self, Error> {
+        for (text, _) in self.labelled() {
+            if let Some(character) = text.chars().find(|&c| !alphabet.contains(c)) {
+                return Err(Error::OutsideAlphabet { example: text.to_owned(), character });
+            }
+        }
+        self.alphabet = Some(alphabet);
+        Ok(self)
+    }
+
+    /// Names strings that the user would not label, so that they are not asked about again.
+    #[must_use]
+    pub fn with_skipped(mut self, skipped: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.skipped = skipped.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The distinct strings that must match, shortest first.
+    #[must_use]
+    pub fn positive(&self) -> &[String] {
+        &self.positive
+    }
+
+    /// How many times each of [`positive`](Self::positive) was given.
+    #[must_use]
+    pub fn positive_counts(&self) -> &[usize] {
+        &self.positive_counts
+    }
+
+    /// The distinct strings that must not match, shortest first.
+    #[must_use]
+    pub fn negative(&self) -> &[String] {
+        &self.negative
+    }
+
+    /// The strings that the user would not label.
+    #[must_use]
+    pub fn skipped(&self) -> &[String] {
+        &self.skipped
+    }
+
+    /// The alphabet, if one was stated.
+    #[must_use]
+    pub fn alphabet(&self) -> Option<&CharSet> {
+        self.alphabet.as_ref()
+    }
+
+    /// Every distinct example with its label, positives first.
+    pub fn labelled(&self) -> impl Iterator<Item = (&str, Label)> + Clone {
+        let positive = self.positive.iter().map(|text| (text.as_str(), Label::Positive));
+        positive.chain(self.negative.iter().map(|text| (text.as_str(), Label::Negative)))
+    }
+
+    /// Whether `text` is already labelled or was skipped, and so is no use as a question.
+    #[must_use]
+    pub fn knows(&self, text: &str) -> bool {
+        holds(&self.positive, text)
+            || holds(&self.negative, text)
+            || self.skipped.iter().any(|skipped| skipped == text)
+    }
+}
+
+fn shortest_first(a: &str, b: &str) -> Ordering {
+    (a.len(), a).cmp(&(b.len(), b))
+}
+
+fn holds(side: &[String], text: &str) -> bool {
+    side.binary_search_by(|entry| shortest_first(entry, text)).is_ok()
+}
+
+fn sorted(side: impl IntoIterator<Item: Into<String>>) -> Result<Vec<String>, Error> {
+    let mut texts = Vec::new();
+    for text in side {
+        let text: String = text.into();
+        let length = text.chars().count();
+        if length > Examples::MAX_LENGTH {
+            return Err(Error::ExampleTooLong { start: text.chars().take(20).collect(), length });
+        }
+        if texts.len() == Examples::MAX_COUNT {
+            return Err(Error::TooManyExamples);
+        }
+        texts.push(text);
+    }
+    texts.sort_unstable_by(|a, b| shortest_first(a, b));
+    Ok(texts)
+}
