@@ -2,6 +2,8 @@
 
 mod regex;
 mod sequitur;
+#[allow(dead_code)]
+mod terminal;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

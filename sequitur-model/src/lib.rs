@@ -1,1 +1,17 @@
 //! Hierarchical grammars of sequences.
+//!
+//! [`Sequitur`] builds a [`Grammar`] a token at a time, and [`tokens`] cuts files into tokens.
+//!
+//! ```
+//! use sequitur_model::Sequitur;
+//!
+//! let sequitur: Sequitur<char> = "abcdbc".chars().collect();
+//! assert_eq!(sequitur.grammar().to_string(), "S → a R1 d R1\nR1 → b c\n");
+//! ```
+
+mod grammar;
+mod online;
+pub mod tokens;
+
+pub use grammar::{Expansion, Grammar, GrammarError, JsonRules, RuleName, Symbol, TokenName};
+pub use online::Sequitur;

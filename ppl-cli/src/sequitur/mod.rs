@@ -1,10 +1,18 @@
 //! `ppl sequitur`: a file for each subcommand.
 
+mod grammar;
+mod tokens;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Build the grammar of a sequence: its repeated phrases, and the phrases within them
+    Grammar(grammar::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Grammar(args) => args.run(),
+        }
     }
 }

@@ -1,0 +1,90 @@
+//! The options that say what a token is, which the `sequitur` commands share.
+
+use std::path::Path;
+
+use ppl_input::{Input, Problem};
+use sequitur_model::tokens::{Corpus, Field, TokenError, TokenKind, TokenOptions, TokenReader};
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tokens")]
+pub struct TokenArgs {
+    /// What one token is [default: chars; with a column, field, capture or group, all of it]
+    #[arg(long, value_name = "KIND")]
+    tokens: Option<Kind>,
+    /// Treat each line as a separate sequence
+    #[arg(long, conflicts_with = "group_by")]
+    each_line: bool,
+    /// Read this column of a CSV or TSV file
+    #[arg(long, value_name = "NAME", group = "part")]
+    column: Option<String>,
+    /// Read this field of the JSON object on each line, such as `request.path`
+    #[arg(long, value_name = "PATH", group = "part")]
+    field: Option<String>,
+    /// Read what this regex captures on each line: its group `token`, its first group, or its match
+    #[arg(long, value_name = "REGEX", group = "part", allow_hyphen_values = true)]
+    capture: Option<String>,
+    /// Replace numbers, long hexadecimal ids and UUIDs by `#`
+    #[arg(long)]
+    mask_numbers: bool,
+    /// Keep a separate sequence for each value of this column, field, capture group or regex
+    #[arg(long, value_name = "KEY")]
+    group_by: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Chars,
+    Bytes,
+    Words,
+    Lines,
+}
+
+impl TokenArgs {
+    pub fn options(&self) -> TokenOptions {
+        let field = (self.column.clone().map(Field::Column))
+            .or_else(|| self.field.clone().map(Field::Json))
+            .or_else(|| self.capture.clone().map(Field::Capture));
+        let kind = match self.tokens {
+            None if field.is_some() || self.group_by.is_some() => TokenKind::Lines,
+            None | Some(Kind::Chars) => TokenKind::Chars,
+            Some(Kind::Bytes) => TokenKind::Bytes,
+            Some(Kind::Words) => TokenKind::Words,
+            Some(Kind::Lines) => TokenKind::Lines,
+        };
+        let Self { each_line, mask_numbers, .. } = *self;
+        TokenOptions { kind, each_line, field, mask_numbers, group_by: self.group_by.clone() }
+    }
+
+    /// Streams the tokens of an input.
+    pub fn reader(&self, input: Input) -> anyhow::Result<TokenReader> {
+        TokenReader::new(input, &self.options()).map_err(explain)
+    }
+
+    /// Reads all the tokens of a file, or of standard input.
+    pub fn corpus(&self, file: Option<&Path>) -> anyhow::Result<Corpus> {
+        let reader = self.reader(terminal::with_progress(Input::open(file)?))?;
+        let corpus = reader.into_corpus().map_err(explain)?;
+        note_skipped(corpus.skipped);
+        Ok(corpus)
+    }
+}
+
+/// Words an error for the command line.
+pub fn explain(error: TokenError) -> anyhow::Error {
+    match error {
+        TokenError::Input(ppl_input::Error { problem: Problem::InvalidText, .. }) => {
+            anyhow::anyhow!("{error}, or read it with `--tokens bytes`")
+        }
+        _ if error.is_in_options() => terminal::wrong_call(error),
+        _ => error.into(),
+    }
+}
+
+pub fn note_skipped(records: u64) {
+    if records > 0 {
+        let plural = if records == 1 { "" } else { "s" };
+        terminal::note(format_args!("skipped {records} line{plural} with no value to read"));
+    }
+}

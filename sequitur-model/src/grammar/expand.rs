@@ -1,0 +1,67 @@
+//! From rules back to the input: their tokens, and their places in it.
+
+use std::{iter, slice};
+
+use super::{Grammar, Symbol};
+
+/// The tokens that some symbols stand for, produced lazily.
+#[derive(Clone, Debug)]
+pub struct Expansion<'a, T> {
+    grammar: &'a Grammar<T>,
+    stack: Vec<slice::Iter<'a, Symbol<T>>>,
+}
+
+impl<'a, T> Iterator for Expansion<'a, T> {
+    type Item = &'a T;
+
+    fn next(&mut self) -> Option<&'a T> {
+        loop {
+            match self.stack.last_mut()?.next() {
+                Some(Symbol::Token(token)) => return Some(token),
+                Some(&Symbol::Rule(rule)) => self.stack.push(self.grammar.rule(rule).iter()),
+                None => drop(self.stack.pop()),
+            }
+        }
+    }
+}
+
+impl<T> Grammar<T> {
+    /// The tokens of a rule. Rule 0 gives the whole input.
+    #[must_use]
+    pub fn expand(&self, rule: usize) -> Expansion<'_, T> {
+        self.expand_symbols(self.rule(rule))
+    }
+
+    /// The tokens of any symbols, such as one of the [`sequences`](Self::sequences).
+    pub fn expand_symbols<'a>(&'a self, symbols: &'a [Symbol<T>]) -> Expansion<'a, T> {
+        Expansion { grammar: self, stack: vec![symbols.iter()] }
+    }
+
+    /// Where each occurrence of a rule starts, in tokens from the start of the input, in order.
+    pub fn offsets(&self, rule: usize) -> impl Iterator<Item = u64> {
+        let mut leads_there = vec![false; self.rule_count()];
+        leads_there[rule] = true;
+        for &outer in self.bottom_up.iter().skip_while(|&&other| other != rule).skip(1) {
+            let mut parts = self.rule(outer).iter().filter_map(Symbol::rule);
+            leads_there[outer] = parts.any(|part| leads_there[part]);
+        }
+        let mut stack = vec![self.rule(0).iter()];
+        let mut offset = 0;
+        let inner = iter::from_fn(move || {
+            loop {
+                match stack.last_mut()?.next() {
+                    Some(&Symbol::Rule(part)) if part == rule => {
+                        offset += self.length(rule);
+                        return Some(offset - self.length(rule));
+                    }
+                    Some(&Symbol::Rule(part)) if leads_there[part] => {
+                        stack.push(self.rule(part).iter());
+                    }
+                    Some(other) => offset += self.symbol_length(other),
+                    None => drop(stack.pop()),
+                }
+            }
+        });
+        (rule == 0).then_some(0).into_iter().chain(inner)
+    }
+}

@@ -1,0 +1,147 @@
+//! The online algorithm.
+
+mod arena;
+mod digrams;
+mod rewrite;
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Grammar, Symbol};
+use arena::{START, Value};
+use rewrite::Rewriter;
+
+/// Builds a grammar a token at a time, in linear time.
+///
+/// After every push, no pair of adjacent symbols occurs twice without overlapping (digram
+/// uniqueness), and every rule is used at least twice (rule utility).
+///
+/// ```
+/// use sequitur_model::Sequitur;
+///
+/// let mut sequitur = Sequitur::new();
+/// for line in ["abc", "abc", "abd"] {
+///     sequitur.extend(line.chars());
+///     sequitur.end_sequence();
+/// }
+/// assert_eq!(sequitur.grammar().to_string(), "S → R1 | R1 | R2 d\nR1 → R2 c\nR2 → a b\n");
+/// ```
+#[derive(Clone)]
+pub struct Sequitur<T> {
+    tokens: IndexSet<T, FxBuildHasher>,
+    rewriter: Rewriter,
+    length: u64,
+    /// The last sequence was ended, and no other has begun.
+    ended: bool,
+}
+
+impl<T> Default for Sequitur<T> {
+    fn default() -> Self {
+        Self { tokens: IndexSet::default(), rewriter: Rewriter::new(), length: 0, ended: false }
+    }
+}
+
+impl<T: Eq + Hash> Sequitur<T> {
+    /// Starts with an empty start rule.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Appends a token, and restores both constraints.
+    ///
+    /// # Panics
+    /// If the grammar outgrows 2³⁰ symbols and rules, which takes over a billion tokens.
+    pub fn push(&mut self, token: T) {
+        self.begin_sequence();
+        self.length += 1;
+        self.rewriter.push(Value::token(self.tokens.insert_full(token).0));
+    }
+
+    /// Ends the current sequence, which may be empty. No rule will cross this point.
+    pub fn end_sequence(&mut self) {
+        self.begin_sequence();
+        self.ended = true;
+    }
+
+    fn begin_sequence(&mut self) {
+        if std::mem::take(&mut self.ended) {
+            self.rewriter.push(Value::BOUNDARY);
+        }
+    }
+}
+
+impl<T> Sequitur<T> {
+    /// How many tokens have been pushed.
+    #[must_use]
+    pub fn len(&self) -> u64 {
+        self.length
+    }
+
+    /// Whether no token has been pushed.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// The number of rules, the start rule included.
+    #[must_use]
+    pub fn rule_count(&self) -> usize {
+        self.rewriter.arena.rule_count()
+    }
+
+    /// The total length of all right-hand sides.
+    #[must_use]
+    pub fn size(&self) -> usize {
+        self.rewriter.arena.size()
+    }
+
+    /// A copy of the grammar so far, in time proportional to its size. Rules are numbered in order
+    /// of first mention.
+    #[must_use]
+    pub fn grammar(&self) -> Grammar<T>
+    where
+        T: Clone,
+    {
+        let arena = &self.rewriter.arena;
+        let (mut sequence_ends, mut symbols) = (Vec::new(), 0);
+        for value in arena.body(START) {
+            if value == Value::BOUNDARY {
+                sequence_ends.push(symbols);
+            } else {
+                symbols += 1;
+            }
+        }
+        sequence_ends.push(symbols);
+        let body = |rule| self.live_rule(rule).map(|symbol| symbol.map(|&token| token.clone()));
+        Grammar::by_first_mention(arena.capacity(), body, sequence_ends)
+    }
+
+    /// Reads a right-hand side in place, from either end, at a constant cost for each symbol.
+    ///
+    /// Rule 0 is the start rule. Other numbers must come from this method, and hold until the next
+    /// push; they are not those of [`Sequitur::grammar`].
+    pub fn live_rule(&self, rule: usize) -> impl DoubleEndedIterator<Item = Symbol<&T>> {
+        let values = self.rewriter.arena.body(rule as u32);
+        values.filter(|value| value.is_symbol()).map(|value| match value.as_rule() {
+            Some(rule) => Symbol::Rule(rule as usize),
+            None => Symbol::Token(&self.tokens[value.index()]),
+        })
+    }
+}
+
+impl<T: Eq + Hash> Extend<T> for Sequitur<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, tokens: I) {
+        tokens.into_iter().for_each(|token| self.push(token));
+    }
+}
+
+impl<T: Eq + Hash> FromIterator<T> for Sequitur<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(tokens: I) -> Self {
+        let mut sequitur = Self::new();
+        sequitur.extend(tokens);
+        sequitur
+    }
+}

@@ -1,0 +1,96 @@
+//! A whole input in memory.
+
+use super::{TokenError, TokenId, TokenReader, Vocabulary};
+
+/// The line of each token, by its offset from the start of the first sequence.
+#[derive(Clone, Debug, Default)]
+pub struct LineMap {
+    /// The offset at which each run of tokens starts, and its line.
+    starts: Vec<(u64, u64)>,
+    length: u64,
+}
+
+impl LineMap {
+    /// Records that the next `count` tokens are on `line`.
+    pub fn push(&mut self, count: usize, line: u64) {
+        if count > 0 && self.starts.last().is_none_or(|last| last.1 != line) {
+            self.starts.push((self.length, line));
+        }
+        self.length += count as u64;
+    }
+
+    /// The line of the token at `offset`, counted from 1. Past the end, it is the last token's.
+    #[must_use]
+    pub fn line_of(&self, offset: u64) -> u64 {
+        let runs = self.starts.partition_point(|&(start, _)| start <= offset);
+        self.starts[..runs].last().map_or(1, |run| run.1)
+    }
+}
+
+/// All the tokens of an input, sequence by sequence.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    /// The text of each token.
+    pub vocabulary: Vocabulary,
+    /// Each sequence's key, if the input was grouped.
+    pub group_names: Vec<String>,
+    /// The line of each token.
+    pub lines: LineMap,
+    /// How many records lacked the field, or the key to group by.
+    pub skipped: u64,
+    tokens: Vec<TokenId>,
+    /// Sequence `n` is `tokens[bounds[n]..bounds[n + 1]]`.
+    bounds: Vec<usize>,
+}
+
+impl Corpus {
+    /// Every sequence's tokens, end to end.
+    #[must_use]
+    pub fn tokens(&self) -> &[TokenId] {
+        &self.tokens
+    }
+
+    /// The separate sequences. A blank line is an empty one, and an empty input has none.
+    #[must_use]
+    pub fn sequences(&self) -> impl ExactSizeIterator<Item = &[TokenId]> + Clone {
+        self.bounds.windows(2).map(|bounds| &self.tokens[bounds[0]..bounds[1]])
+    }
+
+    /// The line of `tokens()[offset]`, counted from 1.
+    #[must_use]
+    pub fn line_of(&self, offset: usize) -> u64 {
+        self.lines.line_of(offset as u64)
+    }
+}
+
+impl TokenReader {
+    /// Reads to the end, and sorts interleaved groups into their sequences.
+    ///
+    /// # Errors
+    /// As [`TokenReader::next_token`].
+    pub fn into_corpus(mut self) -> Result<Corpus, TokenError> {
+        let (mut arrived, mut runs) = (Vec::new(), Vec::new());
+        while let Some(run) = self.next_run()? {
+            runs.push((run.sequence, run.line, arrived.len()..arrived.len() + run.tokens.len()));
+            arrived.extend_from_slice(run.tokens);
+        }
+        runs.sort_by_key(|run| run.0);
+        let mut tokens = Vec::with_capacity(arrived.len());
+        let (mut bounds, mut lines) = (Vec::new(), LineMap::default());
+        for (sequence, line, range) in runs {
+            bounds.resize(sequence + 1, tokens.len());
+            lines.push(range.len(), line);
+            tokens.extend_from_slice(&arrived[range]);
+        }
+        bounds.push(tokens.len());
+        let (group_names, skipped) = (self.group_names().map(Into::into).collect(), self.skipped());
+        Ok(Corpus {
+            vocabulary: self.into_vocabulary(),
+            group_names,
+            lines,
+            skipped,
+            tokens,
+            bounds,
+        })
+    }
+}

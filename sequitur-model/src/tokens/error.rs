@@ -1,0 +1,47 @@
+//! Why tokens could not be read.
+
+use super::MAX_TOKENS;
+
+/// Why tokens could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TokenError {
+    /// The input is unreadable, or is not the text or table that it should be.
+    #[error(transparent)]
+    Input(#[from] ppl_input::Error),
+    /// The options contradict each other.
+    #[error("{0}")]
+    Options(&'static str),
+    /// A regex among the options is not valid.
+    #[error(transparent)]
+    Regex(#[from] regex::Error),
+    /// A line is not a JSON object.
+    #[error("{input}, line {line}: expected one JSON object a line: {reason}")]
+    Json {
+        /// The input's name.
+        input: String,
+        /// The line, counted from 1.
+        line: u64,
+        /// What the parser found.
+        reason: String,
+    },
+    /// There are records, but none has the field or the key to group by.
+    #[error("{input}: no line has {wanted}")]
+    NothingFound {
+        /// The input's name.
+        input: String,
+        /// What was looked for.
+        wanted: String,
+    },
+    /// There are more than [`MAX_TOKENS`] tokens and sequences.
+    #[error("{0}: more than the limit of {MAX_TOKENS} tokens")]
+    TooMany(String),
+}
+
+impl TokenError {
+    /// Whether the options are at fault, whatever the input.
+    #[must_use]
+    pub fn is_in_options(&self) -> bool {
+        matches!(self, Self::Options(_) | Self::Regex(_))
+    }
+}

@@ -1,0 +1,234 @@
+//! Streams the tokens of an input.
+
+use std::io::{BufRead, BufReader};
+
+use ppl_input::{Input, MAX_LINE_BYTES, Problem, visible};
+
+use super::records::Records;
+use super::split::Splitter;
+use super::{Field, TokenError, TokenId, TokenKind, TokenOptions, Vocabulary};
+
+/// The most tokens that one input may have. Each separate sequence counts as one more.
+pub const MAX_TOKENS: u64 = 1_000_000_000;
+
+/// A token, and where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// Its number in the vocabulary.
+    pub id: TokenId,
+    /// Its line, counted from 1.
+    pub line: u64,
+    /// Its sequence, counted from 0 in order of first appearance. Groups interleave.
+    pub sequence: usize,
+}
+
+/// Consecutive tokens from one line. A blank line may give none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run<'a> {
+    /// Their numbers in the vocabulary.
+    pub tokens: &'a [TokenId],
+    /// Their line, counted from 1.
+    pub line: u64,
+    /// Their sequence, counted from 0 in order of first appearance. Groups interleave.
+    pub sequence: usize,
+}
+
+enum Source {
+    Bytes(BufReader<Input>),
+    Text(Box<Records>),
+}
+
+/// Reads tokens as they arrive, never waiting for more input than the next token needs.
+pub struct TokenReader {
+    name: String,
+    options: TokenOptions,
+    source: Source,
+    splitter: Splitter,
+    vocabulary: Vocabulary,
+    groups: Vocabulary,
+    /// The current run, and how much of it has been handed out.
+    tokens: Vec<TokenId>,
+    taken: usize,
+    line: u64,
+    at_line_start: bool,
+    sequence: usize,
+    sequence_count: usize,
+    token_count: u64,
+    skipped: u64,
+}
+
+impl TokenReader {
+    /// Starts reading. Only a table's header is read at once.
+    ///
+    /// # Errors
+    /// If the options are not valid, or a table lacks the columns.
+    pub fn new(input: Input, options: &TokenOptions) -> Result<Self, TokenError> {
+        if options.each_line && options.group_by.is_some() {
+            return Err(TokenError::Options("sequences are either lines or groups, not both"));
+        }
+        let (name, splitter) = (input.name().to_owned(), Splitter::new(options));
+        let source = if options.kind != TokenKind::Bytes {
+            let records = Records::new(input.text(), options, splitter.needs_whole_lines())?;
+            Source::Text(Box::new(records))
+        } else if options.field.is_some() || options.group_by.is_some() || options.mask_numbers {
+            return Err(TokenError::Options("bytes are read exactly: no fields, groups or masks"));
+        } else {
+            Source::Bytes(BufReader::with_capacity(1 << 16, input))
+        };
+        Ok(Self {
+            name,
+            options: options.clone(),
+            source,
+            splitter,
+            vocabulary: Vocabulary::new(options.kind),
+            groups: Vocabulary::new(TokenKind::Lines),
+            tokens: Vec::new(),
+            taken: 0,
+            line: 0,
+            at_line_start: true,
+            sequence: 0,
+            sequence_count: 0,
+            token_count: 0,
+            skipped: 0,
+        })
+    }
+
+    /// Numbers tokens as an earlier input did. Call it before reading.
+    #[must_use]
+    pub fn with_vocabulary(self, vocabulary: Vocabulary) -> Self {
+        Self { vocabulary, ..self }
+    }
+
+    /// The tokens met so far.
+    #[must_use]
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// Ends the reading, and keeps its vocabulary.
+    #[must_use]
+    pub fn into_vocabulary(self) -> Vocabulary {
+        self.vocabulary
+    }
+
+    /// The options that it reads by.
+    #[must_use]
+    pub fn options(&self) -> &TokenOptions {
+        &self.options
+    }
+
+    /// The key of each group met so far, in the order of their sequences.
+    pub fn group_names(&self) -> impl Iterator<Item = &str> {
+        (0..self.groups.len()).map(|group| self.groups.text(group as TokenId))
+    }
+
+    /// How many records so far lacked the field, or the key to group by.
+    #[must_use]
+    pub fn skipped(&self) -> u64 {
+        self.skipped
+    }
+
+    /// The next token.
+    ///
+    /// # Errors
+    /// If the input is unreadable, malformed or too long, or ends with no record having the field.
+    pub fn next_token(&mut self) -> Result<Option<Token>, TokenError> {
+        while self.taken == self.tokens.len() {
+            if !self.refill()? {
+                return Ok(None);
+            }
+        }
+        self.taken += 1;
+        Ok(Some(Token {
+            id: self.tokens[self.taken - 1],
+            line: self.line,
+            sequence: self.sequence,
+        }))
+    }
+
+    /// The next tokens that share a line. This is faster than a token at a time, and shows empty
+    /// sequences too.
+    ///
+    /// # Errors
+    /// As [`TokenReader::next_token`].
+    pub fn next_run(&mut self) -> Result<Option<Run<'_>>, TokenError> {
+        if self.taken == self.tokens.len() && !self.refill()? {
+            return Ok(None);
+        }
+        let start = std::mem::replace(&mut self.taken, self.tokens.len());
+        Ok(Some(Run { tokens: &self.tokens[start..], line: self.line, sequence: self.sequence }))
+    }
+
+    fn refill(&mut self) -> Result<bool, TokenError> {
+        self.tokens.clear();
+        self.taken = 0;
+        let starts_line = self.at_line_start;
+        if !self.read_run()? {
+            self.splitter.finish(&mut self.vocabulary, &mut self.tokens);
+            if self.sequence_count == 0 && self.skipped > 0 {
+                return Err(self.nothing_found());
+            }
+            return Ok(!self.tokens.is_empty());
+        }
+        if self.options.each_line && starts_line {
+            self.sequence = self.sequence_count;
+        }
+        self.sequence_count = self.sequence_count.max(self.sequence + 1);
+        self.token_count += self.tokens.len() as u64;
+        if self.token_count + self.sequence as u64 > MAX_TOKENS {
+            return Err(TokenError::TooMany(visible(&self.name).into_owned()));
+        }
+        if self.splitter.held_back() > MAX_LINE_BYTES {
+            let (input, line) = (self.name.clone(), Some(self.line));
+            return Err(ppl_input::Error { input, line, problem: Problem::TooLong }.into());
+        }
+        Ok(true)
+    }
+
+    fn read_run(&mut self) -> Result<bool, TokenError> {
+        let (vocabulary, tokens) = (&mut self.vocabulary, &mut self.tokens);
+        match &mut self.source {
+            Source::Bytes(reader) => {
+                let block = reader.fill_buf().map_err(|error| ppl_input::Error {
+                    input: self.name.clone(),
+                    line: None,
+                    problem: Problem::Io(error),
+                })?;
+                let line_end = memchr::memchr(b'\n', block);
+                let length = line_end.map_or(block.len(), |end| end + 1);
+                self.splitter.split_bytes(&block[..length], vocabulary, tokens);
+                reader.consume(length);
+                self.line += u64::from(self.at_line_start);
+                self.at_line_start = line_end.is_some();
+                Ok(length > 0)
+            }
+            Source::Text(records) => {
+                while let Some(record) = records.next()? {
+                    let has_key = record.key.is_some() || self.options.group_by.is_none();
+                    let Some(text) = record.text.filter(|_| has_key) else {
+                        self.skipped += 1;
+                        continue;
+                    };
+                    if let Some(key) = record.key {
+                        self.sequence = self.groups.intern(&key) as usize;
+                    }
+                    self.splitter.split(&text, record.ends_line, vocabulary, tokens);
+                    (self.line, self.at_line_start) = (record.line, record.ends_line);
+                    return Ok(true);
+                }
+                Ok(false)
+            }
+        }
+    }
+
+    fn nothing_found(&self) -> TokenError {
+        let field = self.options.field.as_ref().map(|field| match field {
+            Field::Column(name) | Field::Json(name) => format!("a value for `{name}`"),
+            Field::Capture(pattern) => format!("a match for `{pattern}`"),
+        });
+        let key = self.options.group_by.as_ref().map(|key| format!("`{key}` to group by"));
+        let wanted = field.into_iter().chain(key).collect::<Vec<_>>().join(" and ");
+        let [input, wanted] = [&self.name, &wanted].map(|text| visible(text).into_owned());
+        TokenError::NothingFound { input, wanted }
+    }
+}

@@ -1,0 +1,96 @@
+//! Numbers for tokens.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::TokenKind;
+
+/// A token's number in its [`Vocabulary`]: 0, 1, 2 and so on, in order of first appearance.
+pub type TokenId = u32;
+
+/// The distinct tokens met so far.
+#[derive(Clone, Debug)]
+pub struct Vocabulary {
+    kind: TokenKind,
+    texts: IndexSet<Box<str>, FxBuildHasher>,
+    /// A short cut for the first 256 characters.
+    latin: Box<[Option<TokenId>; 256]>,
+}
+
+impl Vocabulary {
+    /// An empty vocabulary for tokens of this kind.
+    #[must_use]
+    pub fn new(kind: TokenKind) -> Self {
+        Self { kind, texts: IndexSet::default(), latin: Box::new([None; 256]) }
+    }
+
+    /// What its tokens are.
+    #[must_use]
+    pub fn kind(&self) -> TokenKind {
+        self.kind
+    }
+
+    /// The number of distinct tokens.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.texts.len()
+    }
+
+    /// Whether it has no tokens.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
+    /// A token's number, which is the next free one if it is new.
+    pub fn intern(&mut self, text: &str) -> TokenId {
+        self.get(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0 as TokenId)
+    }
+
+    #[inline]
+    pub(super) fn intern_char(&mut self, character: char) -> TokenId {
+        match self.latin.get(character as usize) {
+            Some(&Some(token)) => token,
+            _ => self.intern_rare_char(character),
+        }
+    }
+
+    fn intern_rare_char(&mut self, character: char) -> TokenId {
+        let token = self.intern(character.encode_utf8(&mut [0; 4]));
+        if let Some(slot) = self.latin.get_mut(character as usize) {
+            *slot = Some(token);
+        }
+        token
+    }
+
+    /// A token's number, if it has been met.
+    #[must_use]
+    pub fn get(&self, text: &str) -> Option<TokenId> {
+        self.texts.get_index_of(text).map(|index| index as TokenId)
+    }
+
+    /// A token's text.
+    ///
+    /// # Panics
+    /// If the number is not from this vocabulary.
+    #[must_use]
+    pub fn text(&self, token: TokenId) -> &str {
+        &self.texts[token as usize]
+    }
+
+    /// What stands between two tokens in running text: nothing, a space or a line end.
+    #[must_use]
+    pub fn separator(&self) -> &'static str {
+        match self.kind {
+            TokenKind::Chars | TokenKind::Bytes => "",
+            TokenKind::Words => " ",
+            TokenKind::Lines => "\n",
+        }
+    }
+
+    /// Tokens as running text.
+    pub fn join<'a>(&self, tokens: impl IntoIterator<Item = &'a TokenId>) -> String {
+        let texts: Vec<_> = tokens.into_iter().map(|&token| self.text(token)).collect();
+        texts.join(self.separator())
+    }
+}

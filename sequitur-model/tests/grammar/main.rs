@@ -1,0 +1,3 @@
+//! Grammars, the online algorithm and tokens.
+
+mod constraints;
