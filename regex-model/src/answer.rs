@@ -1,6 +1,6 @@
 //! What a learner returns.
 
-use crate::{Example, Examples, Label, Language, Regex};
+use crate::{Example, Examples, Label, Regex};
 
 /// Ranked regexes, and the question that would best tell them apart.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -27,11 +27,7 @@ impl Candidate {
     /// Checks `regex` against every example.
     #[must_use]
     pub fn new(regex: Regex, probability: f64, examples: &Examples) -> Self {
-        // Building an automaton pays only over many strings.
-        let many = examples.positive().len() + examples.negative().len() > 50;
-        let language = many.then(|| Language::of(&regex).ok()).flatten();
-        let matches =
-            |text| language.as_ref().map_or_else(|| regex.matches(text), |l| l.contains(text));
+        let matches = regex.matcher(examples.positive().len() + examples.negative().len());
         let contradicts = examples
             .labelled()
             .filter(|&(text, label)| matches(text) != (label == Label::Positive))

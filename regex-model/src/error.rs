@@ -20,6 +20,28 @@ pub enum Error {
         /// What the limit counts.
         unit: &'static str,
     },
+    /// A set of characters that POSIX syntax, which has no portable ranges, cannot list.
+    #[error("POSIX syntax cannot spell the class {0}: use the pcre dialect, with `grep -P`")]
+    NotPosix(String),
+    /// A file could not be read as text, or as a table.
+    #[error(transparent)]
+    Input(#[from] ppl_input::Error),
+    /// A fault in what a file holds.
+    #[error("{}, line {line}: {fault}", ppl_input::visible(input))]
+    InFile {
+        /// The file's name.
+        input: String,
+        /// The line, counted from 1.
+        line: u64,
+        /// What is wrong there.
+        fault: Box<Self>,
+    },
+    /// Saved examples, or a task, that are not in the documented form.
+    #[error("{0}")]
+    Malformed(String),
+    /// A regex that is too large to search with.
+    #[error(transparent)]
+    Search(#[from] regex::Error),
     /// There is nothing to learn from.
     #[error("there are no examples: give at least one string")]
     NoExamples,

@@ -148,17 +148,20 @@ fn holds(side: &[String], text: &str) -> bool {
     side.binary_search_by(|entry| shortest_first(entry, text)).is_ok()
 }
 
+/// Passes if `text` may join a side that has `count` examples.
+pub(crate) fn check_limits(text: &str, count: usize) -> Result<(), Error> {
+    let length = text.chars().count();
+    if length > Examples::MAX_LENGTH {
+        return Err(Error::ExampleTooLong { start: text.chars().take(20).collect(), length });
+    }
+    if count < Examples::MAX_COUNT { Ok(()) } else { Err(Error::TooManyExamples) }
+}
+
 fn sorted(side: impl IntoIterator<Item: Into<String>>) -> Result<Vec<String>, Error> {
     let mut texts = Vec::new();
     for text in side {
         let text: String = text.into();
-        let length = text.chars().count();
-        if length > Examples::MAX_LENGTH {
-            return Err(Error::ExampleTooLong { start: text.chars().take(20).collect(), length });
-        }
-        if texts.len() == Examples::MAX_COUNT {
-            return Err(Error::TooManyExamples);
-        }
+        check_limits(&text, texts.len())?;
         texts.push(text);
     }
     texts.sort_unstable_by(|a, b| shortest_first(a, b));

@@ -1,10 +1,14 @@
 //! Finite automata: what a regex means, apart from how it is spelled.
 
+mod ambiguity;
+mod elimination;
 mod language;
 mod minimize;
 mod nfa;
+mod respell;
 mod strings;
 
+pub(crate) use elimination::Graph;
 pub use language::{Language, State};
 
 use crate::Error;

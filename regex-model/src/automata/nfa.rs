@@ -6,7 +6,8 @@ use crate::{CharSet, Error, Regex};
 const MAX_POSITIONS: usize = 20_000;
 const MAX_EDGES: usize = 1_000_000;
 
-/// State 0 is the start. An edge into a state reads a character of that state's set.
+/// State 0 is the start. An edge into a state reads a character of that state's set. States are
+/// numbered from left to right, so only a loop has edges that lead back.
 pub(crate) struct Nfa {
     pub sets: Vec<CharSet>,
     /// An edge is listed once for each way in which the regex gives it.
@@ -64,17 +65,17 @@ impl Nfa {
                 Ok(all)
             }),
             Regex::Repeat { body, min, max } => {
-                // Built from the back, as `x(x(x)?)?`, where each count has one path.
                 let copies = max.unwrap_or((*min).max(1));
                 within(copies as usize, MAX_POSITIONS, "positions")?;
+                let copies = (0..copies).map(|_| self.add(body)).collect::<Result<Vec<_>, _>>()?;
+                if let (None, Some(looping)) = (max, copies.last()) {
+                    self.link(&looping.last, &looping.first)?;
+                }
+                // Joined from the back, as `x(x(x)?)?`, where each count has one path.
                 let mut tail = Fragment::empty();
-                for index in (0..copies).rev() {
-                    let copy = self.add(body)?;
-                    if max.is_none() && index + 1 == copies {
-                        self.link(&copy.last, &copy.first)?;
-                    }
+                for (index, copy) in copies.into_iter().enumerate().rev() {
                     tail = self.join(copy, tail)?;
-                    tail.nullable |= index >= *min;
+                    tail.nullable |= index >= *min as usize;
                 }
                 Ok(tail)
             }

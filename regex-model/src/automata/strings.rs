@@ -42,7 +42,7 @@ fn oddness(c: char) -> u32 {
         _ if c.is_ascii_alphanumeric() => 0,
         _ if c.is_ascii_graphic() => 1,
         _ if c.is_alphanumeric() => 2,
-        _ if c.escape_debug().len() == 1 => 4,
+        _ if crate::text::is_visible(c) => 4,
         _ => INVISIBLE,
     }
 }

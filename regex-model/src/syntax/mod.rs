@@ -1,10 +1,9 @@
-//! Regexes as trees: building, reading, printing, matching and simplifying them.
+//! Regexes as trees: building, reading, matching and simplifying them.
 
 mod charset;
 mod matching;
 mod parse;
-mod print;
-mod simplify;
+pub(crate) mod simplify;
 mod tree;
 
 pub use charset::CharSet;

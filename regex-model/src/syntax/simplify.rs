@@ -1,5 +1,7 @@
 //! Rewrites that keep the language and make a regex read as a person would write it.
 
+use std::cmp::Reverse;
+
 use super::{CharSet, Regex};
 
 impl Regex {
@@ -126,7 +128,8 @@ fn plain_choice(branches: Vec<Regex>) -> Regex {
         }
     }
     others.push(Regex::Set(singles));
-    others.sort_by_cached_key(Regex::to_string);
+    // Most engines take the first branch that fits, so inside a text `ab|a` finds more than `a|ab`.
+    others.sort_by_cached_key(|branch| (Reverse(branch.longest()), branch.to_string()));
     others.dedup();
     Regex::alt(others)
 }

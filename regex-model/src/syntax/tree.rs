@@ -156,6 +156,13 @@ impl Regex {
         }
     }
 
+    /// The same node with the subtree at `index` replaced.
+    #[must_use]
+    pub fn with_child(&self, index: usize, new: &Self) -> Self {
+        let mut places = 0..;
+        self.map_children(|old| if places.next() == Some(index) { new } else { old }.clone())
+    }
+
     /// The same tree with each character set changed.
     #[must_use]
     pub fn map_sets(&self, change: &impl Fn(&CharSet) -> CharSet) -> Self {
@@ -188,6 +195,18 @@ impl Regex {
             Self::Concat(parts) => parts.iter().all(Self::is_nullable),
             Self::Alt(branches) => branches.iter().any(Self::is_nullable),
             Self::Repeat { body, min, .. } => *min == 0 || body.is_nullable(),
+        }
+    }
+
+    /// The length of its longest match, or `u32::MAX` when there is no bound.
+    pub(crate) fn longest(&self) -> u32 {
+        match self {
+            Self::Set(_) => 1,
+            Self::Concat(parts) => parts.iter().map(Self::longest).fold(0, u32::saturating_add),
+            Self::Alt(branches) => branches.iter().map(Self::longest).max().unwrap_or(0),
+            Self::Repeat { body, max, .. } => {
+                body.longest().saturating_mul(max.unwrap_or(u32::MAX))
+            }
         }
     }
 

@@ -1,0 +1,53 @@
+//! The real engines run from `.ci/checks/regex-dialects.sh`. These tests pin the spellings.
+
+use proptest::prelude::*;
+use regex_model::{Dialect, Error, Language, Style};
+
+use crate::generate::{config, parse, small_regex};
+
+#[test]
+fn each_dialect_avoids_its_traps() {
+    let regex = parse(r"[0-9a-c^\]-]/.\u200B");
+    for (dialect, expected) in [
+        (Dialect::Rust, r"^[abc0-9\]\^-]/.\u200B$"),
+        (Dialect::Python, r"^[abc0-9\]\^-]/.\u200B\Z"),
+        (Dialect::JavaScript, r"/^[abc0-9\]\^-]\/[^\n]\u{200B}$/u"),
+        (Dialect::Pcre, r"^[abc0-9\]\^-]/.\x{200B}\z"),
+        (Dialect::Ere, "^[][:digit:]abc^-]/.\u{200B}$"),
+    ] {
+        assert_eq!(
+            Style { dialect, anchored: true, groups: false }.literal(&regex).unwrap(),
+            expected
+        );
+    }
+    let posix = Style { dialect: Dialect::Ere, ..Style::default() };
+    assert!(matches!(posix.pattern(&parse(r"a\nb")), Err(Error::NotPosix(_))));
+}
+
+#[test]
+fn groups_capture_the_fields_that_vary() {
+    for (pattern, grouped) in [
+        ("[0-9]{4}-[0-9]{2}", "([0-9]{4})-([0-9]{2})"),
+        ("[A-Z][a-z]+ [A-Z]{2}[0-9]+", "([A-Z][a-z]+) ([A-Z]{2})([0-9]+)"),
+        ("([0-9]+:){2}[0-9]+", "([0-9]+):([0-9]+):([0-9]+)"),
+        ("[0-9]{3}-?[0-9]{4}", "([0-9]{3})-?([0-9]{4})"),
+        ("x=-?[0-9]+", "x=(-?[0-9]+)"),
+        ("[0-9]+(-[a-z]+)?", "([0-9]+)(?:-([a-z]+))?"),
+        (r"\[[a-z]+(, [a-z]+)*\]", r"\[([a-z]+)((?:, [a-z]+)*)\]"),
+        ("(ab){4}", "(?:ab){4}"),
+    ] {
+        let style = Style { groups: true, ..Style::default() };
+        assert_eq!(style.pattern(&parse(pattern)).unwrap(), grouped);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn anchors_and_groups_keep_the_language(regex in small_regex(), groups: bool) {
+        let regex = regex.map_sets(&|set| if set.as_single() == Some('c') { "-".chars().collect() } else { set.clone() });
+        let pattern = Style { anchored: true, groups, ..Style::default() }.pattern(&regex).unwrap();
+        prop_assert_eq!(Language::of(&parse(&pattern)).ok(), Language::of(&regex).ok());
+    }
+}

@@ -1,0 +1,54 @@
+use ppl_input::{Input, Text};
+use proptest::prelude::*;
+use regex_model::{Error, Examples, Label, Lesson, Task, read_examples};
+
+use crate::generate::config;
+
+fn text(content: &str) -> Text {
+    Input::from_bytes("file", content).text()
+}
+
+#[test]
+fn limits_are_named_with_the_line() {
+    let content = format!("ok\n{}\n", "é".repeat(Examples::MAX_LENGTH + 1));
+    let message = read_examples(text(&content)).unwrap_err().to_string();
+    assert!(message.starts_with("file, line 2:") && message.contains("limit is 4096"), "{message}");
+    let too_many = Examples::new(std::iter::repeat_n("", Examples::MAX_COUNT + 1), ["a"]);
+    assert!(matches!(too_many, Err(Error::TooManyExamples)));
+}
+
+#[test]
+fn a_faulty_task_names_its_fault() {
+    for (line, fault) in [
+        (r#"{"positive": ["a"], "negative": ["a"]}"#, r#""a" is given both"#),
+        (r#"{"positive": [1]}"#, r#""positive" must be a list of strings"#),
+        (r#"{"positive": ["2"], "alphabet": "01"}"#, "not in the alphabet"),
+        (r#"{"id": 1}"#, "no examples"),
+        ("[]", "a task is an object"),
+        ("{", "not valid JSON"),
+    ] {
+        let message = Task::parse(line).examples.unwrap_err().to_string();
+        assert!(message.contains(fault), "{message}");
+    }
+}
+
+#[test]
+fn a_lesson_of_another_version_is_refused() {
+    for content in [r#"{"version": 2}"#, r#"{"positive": ["a"]}"#] {
+        assert!(Lesson::read(text(content)).unwrap_err().to_string().contains("version"));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn a_saved_lesson_reads_back(steps in prop::collection::vec(("(?s).{0,3}", any::<Option<bool>>()), 0..8)) {
+        let mut lesson = Lesson::default();
+        for (text, label) in steps {
+            lesson.record(&text, label.map(|yes| if yes { Label::Positive } else { Label::Negative })).unwrap();
+        }
+        let read = Lesson::read(text(&lesson.to_json())).unwrap();
+        prop_assert_eq!(read.examples().ok(), lesson.examples().ok());
+    }
+}
