@@ -97,7 +97,7 @@ impl Language {
                 match next {
                     Some(c) if class.contains(c) => offer(0, (left - 1, to), next),
                     Some(c) => {
-                        offer(EDIT + oddness(filler), (left - 1, to), class.readable_like(c))
+                        offer(EDIT + oddness(filler), (left - 1, to), class.readable_like(c));
                     }
                     None => {}
                 }

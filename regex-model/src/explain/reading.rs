@@ -3,8 +3,10 @@
 use crate::dialect::class::runs;
 use crate::{CharSet, Regex, quoted};
 
+type Ranges = &'static [(char, char)];
+
 /// Sets that have a name, wider before narrower: the singular, the plural and the members.
-const NAMED: [(&str, &str, &[(char, char)]); 13] = [
+const NAMED: [(&str, &str, Ranges); 13] = [
     ("a printable ASCII character", "printable ASCII characters", &[(' ', '~')]),
     ("a letter", "letters", &[('A', 'Z'), ('a', 'z')]),
     ("a lower-case letter", "lower-case letters", &[('a', 'z')]),

@@ -48,7 +48,7 @@ fn draw(regex: &Regex, extra: u32, random: &mut Pcg32, text: &mut String) -> Opt
     match regex {
         Regex::Set(set) => text.push(set.chars().nth((0..set.len()).choose(random)?)?),
         Regex::Concat(parts) => {
-            parts.iter().try_for_each(|part| draw(part, extra, random, text))?
+            parts.iter().try_for_each(|part| draw(part, extra, random, text))?;
         }
         Regex::Alt(branches) => draw(branches.iter().choose(random)?, extra, random, text)?,
         Regex::Repeat { body, min, max } => {

@@ -14,7 +14,7 @@ fn explore(regex: &Regex, text: &[char], fuel: &Cell<u32>, then: &dyn Fn(&[char]
         Regex::Set(set) if text.first().is_some_and(|&c| set.contains(c)) => then(&text[1..]),
         Regex::Set(_) => {}
         Regex::Alt(branches) => {
-            branches.iter().for_each(|branch| explore(branch, text, fuel, then))
+            branches.iter().for_each(|branch| explore(branch, text, fuel, then));
         }
         Regex::Concat(parts) => match parts.split_first() {
             None => then(text),
