@@ -9,9 +9,13 @@
 //! assert_eq!(sequitur.grammar().to_string(), "S → a R1 d R1\nR1 → b c\n");
 //! ```
 
+mod figure;
 mod grammar;
 mod online;
 pub mod tokens;
 
-pub use grammar::{Expansion, Grammar, GrammarError, JsonRules, RuleName, Symbol, TokenName};
+pub use figure::{Figure, FigureError};
+pub use grammar::{
+    Expansion, Grammar, GrammarError, JsonRules, Phrase, RuleName, Symbol, TokenName,
+};
 pub use online::Sequitur;

@@ -3,36 +3,132 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use sequitur_model::Sequitur;
+use anyhow::Context;
+use clap::ArgGroup;
+use ppl_input::Input;
+use sequitur_model::tokens::{LineMap, Parse, TokenId, Vocabulary};
+use sequitur_model::{Figure, Grammar, JsonRules, Sequitur, TokenName};
+use serde::Serialize;
 
-use super::tokens::TokenArgs;
+use super::phrases;
+use super::tokens::{self, TokenArgs};
 use crate::terminal;
 
+const EXAMPLES: &str = "Examples:
+  printf abcdbceabcdbc | ppl sequitur grammar
+  ppl sequitur grammar novel.txt --draw --line 120
+  ppl sequitur grammar events.csv --column action --group-by user --phrases";
+
+/// The width of a figure that is not drawn on a terminal.
+const FIGURE_COLUMNS: usize = 80;
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  printf abcdbcabcd | ppl sequitur grammar")]
+#[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("figure").args(["draw", "svg"]).conflicts_with("json"))]
+#[command(group = ArgGroup::new("view").args(["stats", "phrases", "draw", "svg"]))]
+#[allow(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     /// The input; standard input if missing or `-`
     file: Option<PathBuf>,
-    /// Print the rules as JSON
+    /// Also grow a rule when all its uses have the same neighbour, for a smaller grammar
     #[arg(long)]
+    generous: bool,
+    /// Print the rules, or the phrases, as JSON
+    #[arg(long, conflicts_with = "stats")]
     json: bool,
+    /// Print only the number of tokens and rules, and the grammar's size, as JSON
+    #[arg(long)]
+    stats: bool,
+    /// List the phrases that save the most, and where they occur
+    #[arg(long)]
+    phrases: bool,
+    /// How many phrases to list
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "phrases")]
+    top: usize,
+    /// Draw a stretch of the input under a bar for each rule
+    #[arg(long)]
+    draw: bool,
+    /// Print that drawing as an SVG image
+    #[arg(long)]
+    svg: bool,
+    /// Start the drawing at this token, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "figure")]
+    offset: u64,
+    /// Start the drawing at this line, counted from 1
+    #[arg(long, value_name = "N", requires = "figure", conflicts_with = "offset")]
+    line: Option<u64>,
+    /// How many tokens to draw
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "figure")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=Figure::MAX_TOKENS))]
+    length: u64,
     #[command(flatten)]
     tokens: TokenArgs,
 }
 
+#[derive(Serialize)]
+struct Stats {
+    symbols: u64,
+    rules: usize,
+    size: usize,
+}
+
+#[derive(Serialize)]
+struct Rules<'a> {
+    #[serde(flatten)]
+    rules: JsonRules<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    groups: &'a [String],
+}
+
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let corpus = self.tokens.corpus(self.file.as_deref())?;
-        let mut sequitur = Sequitur::new();
-        for sequence in corpus.sequences() {
-            sequitur.extend(sequence.iter().copied());
-            sequitur.end_sequence();
+        let input = terminal::with_progress(Input::open(self.file.as_deref())?);
+        let sequitur = if self.generous { Sequitur::generous() } else { Sequitur::new() };
+        let Parse { sequitur, vocabulary, group_names, lines, skipped } =
+            self.tokens.reader(input)?.parse(sequitur).map_err(tokens::explain)?;
+        tokens::note_skipped(skipped);
+
+        let mut out = terminal::output();
+        if self.stats {
+            let (symbols, rules, size) = (sequitur.len(), sequitur.rule_count(), sequitur.size());
+            return terminal::write_json(&mut out, &Stats { symbols, rules, size });
         }
-        let (grammar, mut out) = (sequitur.grammar(), terminal::output());
-        if self.json {
-            return terminal::write_json(&mut out, &grammar.json(&corpus.vocabulary));
+        let grammar = sequitur.grammar();
+        drop(sequitur);
+        if self.phrases {
+            let write = if self.json { phrases::write_json } else { phrases::write_table };
+            write(&mut out, &phrases::Source { grammar, vocabulary, lines }, self.top)?;
+        } else if self.draw || self.svg {
+            write!(out, "{}", self.figure(&grammar, &vocabulary, &lines)?)?;
+        } else if self.json {
+            let rules = grammar.json(&vocabulary);
+            terminal::write_json(&mut out, &Rules { rules, groups: &group_names })?;
+        } else {
+            if !group_names.is_empty() {
+                let names: Vec<_> =
+                    group_names.iter().map(|it| TokenName(it).to_string()).collect();
+                writeln!(out, "groups: {}", names.join(" | "))?;
+            }
+            write!(out, "{:#}", grammar.display(&vocabulary))?;
         }
-        write!(out, "{}", grammar.display(&corpus.vocabulary))?;
         Ok(out.flush()?)
+    }
+
+    fn figure(
+        &self,
+        grammar: &Grammar<TokenId>,
+        vocabulary: &Vocabulary,
+        lines: &LineMap,
+    ) -> anyhow::Result<String> {
+        let start = self.line.map_or(Ok(self.offset), |line| {
+            lines.offset_of(line).with_context(|| format!("there is no token from line {line} on"))
+        })?;
+        let stretch = start..start.saturating_add(self.length);
+        let figure = Figure::new(grammar, vocabulary, lines, stretch)?;
+        Ok(if self.svg {
+            figure.svg(FIGURE_COLUMNS)
+        } else {
+            figure.text(terminal::width().unwrap_or(FIGURE_COLUMNS))
+        })
     }
 }

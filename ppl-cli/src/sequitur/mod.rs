@@ -1,6 +1,7 @@
 //! `ppl sequitur`: a file for each subcommand.
 
 mod grammar;
+mod phrases;
 mod tokens;
 
 #[derive(clap::Subcommand)]

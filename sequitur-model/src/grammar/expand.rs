@@ -39,12 +39,7 @@ impl<T> Grammar<T> {
 
     /// Where each occurrence of a rule starts, in tokens from the start of the input, in order.
     pub fn offsets(&self, rule: usize) -> impl Iterator<Item = u64> {
-        let mut leads_there = vec![false; self.rule_count()];
-        leads_there[rule] = true;
-        for &outer in self.bottom_up.iter().skip_while(|&&other| other != rule).skip(1) {
-            let mut parts = self.rule(outer).iter().filter_map(Symbol::rule);
-            leads_there[outer] = parts.any(|part| leads_there[part]);
-        }
+        let leads_there = self.reaching(|other| other == rule);
         let mut stack = vec![self.rule(0).iter()];
         let mut offset = 0;
         let inner = iter::from_fn(move || {
@@ -63,5 +58,15 @@ impl<T> Grammar<T> {
             }
         });
         (rule == 0).then_some(0).into_iter().chain(inner)
+    }
+
+    /// For each rule, whether it is wanted or holds one that is.
+    pub(super) fn reaching(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut reaches = vec![false; self.rule_count()];
+        for &rule in &self.bottom_up {
+            let mut parts = self.rule(rule).iter().filter_map(Symbol::rule);
+            reaches[rule] = is_wanted(rule) || parts.any(|part| reaches[part]);
+        }
+        reaches
     }
 }

@@ -2,11 +2,13 @@
 
 mod check;
 mod expand;
+mod phrases;
 mod print;
 mod saved;
 
 pub use check::GrammarError;
 pub use expand::Expansion;
+pub use phrases::Phrase;
 pub use print::{JsonRules, RuleName, TokenName};
 
 /// One item of a rule's right-hand side.

@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{Grammar, Symbol};
-use crate::tokens::{TokenId, Vocabulary};
+use crate::tokens::{TokenId, TokenKind, Vocabulary};
 
 /// Prints a rule's number as its name: `S`, `R1`, `R2` and so on.
 #[derive(Clone, Copy, Debug)]
@@ -98,10 +98,50 @@ impl Grammar<TokenId> {
         JsonRules { grammar: self, vocabulary }
     }
 
-    /// The rules in the form that `ppl sequitur grammar` prints.
+    /// A rule a line, as `R1 → b c`. The alternate form, `{:#}`, adds what each rule expands to.
     #[must_use]
     pub fn display<'a>(&'a self, vocabulary: &'a Vocabulary) -> impl Display + 'a {
-        fmt::from_fn(|out| self.map(|&token| vocabulary.text(token)).fmt(out))
+        const EXPANSION_COLUMN: usize = 28;
+        fmt::from_fn(move |out| {
+            let name = |token| match vocabulary.high_byte(token) {
+                Some(escape) => escape,
+                None => TokenName(vocabulary.text(token)).to_string(),
+            };
+            let names: Vec<_> = (0..vocabulary.len() as TokenId).map(name).collect();
+            let mut line = String::new();
+            for rule in 0..self.rule_count() {
+                line.clear();
+                self.write_rule(&mut line, rule, |line, &it| line.write_str(&names[it as usize]))?;
+                if out.alternate() && rule > 0 && self.depth(rule) > 1 {
+                    writeln!(out, "{line:EXPANSION_COLUMN$}  {}", self.excerpt(rule, vocabulary))?;
+                } else {
+                    writeln!(out, "{line}")?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// A rule's text in quotes, safe to print. After 60 characters it is cut off with `…`.
+    #[must_use]
+    pub fn excerpt(&self, rule: usize, vocabulary: &Vocabulary) -> String {
+        const LENGTH: usize = 60;
+        let mut characters = self.expand(rule).enumerate().flat_map(|(index, &token)| {
+            let separator = if index == 0 { "" } else { vocabulary.separator() };
+            separator.chars().chain(vocabulary.text(token).chars())
+        });
+        let mut text = String::from('"');
+        for character in characters.by_ref().take(LENGTH) {
+            match character {
+                '"' | '\\' => text.extend(['\\', character]),
+                '\u{80}'.. if vocabulary.kind() == TokenKind::Bytes => {
+                    text.extend((character as u8).escape_ascii().map(char::from));
+                }
+                _ => text.push(character),
+            }
+        }
+        text.push_str(if characters.next().is_some() { "\"…" } else { "\"" });
+        visible(&text).into_owned()
     }
 }
 

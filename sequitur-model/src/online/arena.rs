@@ -1,49 +1,10 @@
 //! Rules as circular, doubly linked lists in one array.
 //!
 //! Each list runs through a guard node, whose index names the rule and whose value counts the
-//! rule's uses.
+//! rule's uses. Freed nodes are reused last in, first out, so undoing a removal restores its index.
 
-pub type NodeId = u32;
-
-/// The start rule's guard.
-pub const START: NodeId = 0;
-
-/// What a node holds: two bits of kind, and a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Value(pub u32);
-
-impl Value {
-    const RULE: u32 = 1 << 30;
-    const GUARD: u32 = 2 << 30;
-    const NUMBER: u32 = Self::RULE - 1;
-    /// Stands between separate sequences, and is part of no digram.
-    pub const BOUNDARY: Self = Self(u32::MAX - 1);
-    const FREE: Self = Self(u32::MAX);
-
-    pub fn token(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    pub fn rule(guard: NodeId) -> Self {
-        Self(Self::RULE | guard)
-    }
-
-    pub fn index(self) -> usize {
-        (self.0 & Self::NUMBER) as usize
-    }
-
-    pub fn is_symbol(self) -> bool {
-        self.0 < Self::GUARD
-    }
-
-    pub fn as_rule(self) -> Option<NodeId> {
-        (self.0 & !Self::NUMBER == Self::RULE).then_some(self.0 & Self::NUMBER)
-    }
-
-    pub fn is_guard(self) -> bool {
-        self.0 & !Self::NUMBER == Self::GUARD
-    }
-}
+use super::memory::roomy_vec;
+use super::value::{Digram, NodeId, START, Side, Value};
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -55,20 +16,22 @@ struct Node {
 #[derive(Clone)]
 pub struct Arena {
     nodes: Vec<Node>,
-    free: Vec<NodeId>,
+    /// The first free node, which links to the next. [`START`] ends the list.
+    free: NodeId,
     rules: usize,
-    boundaries: usize,
+    symbols: usize,
 }
 
 impl Arena {
     pub fn new() -> Self {
-        let mut arena = Self { nodes: Vec::new(), free: Vec::new(), rules: 0, boundaries: 0 };
+        let mut arena = Self { nodes: Vec::new(), free: START, rules: 0, symbols: 0 };
         arena.new_rule();
         arena
     }
 
-    pub fn capacity(&self) -> usize {
-        self.nodes.len()
+    /// One more than the largest node index.
+    pub fn extent(&self) -> NodeId {
+        self.nodes.len() as NodeId
     }
 
     pub fn rule_count(&self) -> usize {
@@ -76,88 +39,143 @@ impl Arena {
     }
 
     pub fn size(&self) -> usize {
-        self.nodes.len() - self.free.len() - self.rules - self.boundaries
+        self.symbols
     }
 
+    #[inline]
     pub fn value(&self, node: NodeId) -> Value {
         self.nodes[node as usize].value
     }
 
+    #[inline]
     pub fn prev(&self, node: NodeId) -> NodeId {
         self.nodes[node as usize].prev
     }
 
+    #[inline]
     pub fn next(&self, node: NodeId) -> NodeId {
         self.nodes[node as usize].next
     }
 
-    pub fn uses(&self, rule: NodeId) -> usize {
-        self.value(rule).index()
+    /// A node's neighbour. For a guard, the left one is the rule's last symbol.
+    #[inline]
+    pub fn beside(&self, node: NodeId, side: Side) -> NodeId {
+        match side {
+            Side::Left => self.prev(node),
+            Side::Right => self.next(node),
+        }
+    }
+
+    /// The digram that starts at `node`, if one does.
+    #[inline]
+    pub fn digram(&self, node: NodeId) -> Option<Digram> {
+        let (left, right) = (self.value(node), self.value(self.next(node)));
+        (left.is_symbol() && right.is_symbol()).then_some((left, right))
+    }
+
+    /// The rule whose whole right-hand side is the digram at `node`.
+    #[inline]
+    pub fn rule_of(&self, node: NodeId) -> Option<NodeId> {
+        let before = self.prev(node);
+        (before == self.next(self.next(node)) && before != START).then_some(before)
+    }
+
+    #[inline]
+    pub fn use_count(&self, rule: NodeId) -> usize {
+        self.value(rule).number()
+    }
+
+    /// The rule that `value` names, if it has at most this many uses.
+    #[inline]
+    pub fn rare_rule(&self, value: Value, most_uses: usize) -> Option<NodeId> {
+        value.as_rule().filter(|&rule| self.use_count(rule) <= most_uses)
     }
 
     pub fn body(&self, rule: NodeId) -> Body<'_> {
         Body { arena: self, ends: Some((rule, rule)) }
     }
 
-    pub fn link(&mut self, left: NodeId, right: NodeId) {
-        self.nodes[left as usize].next = right;
-        self.nodes[right as usize].prev = left;
-    }
-
     pub fn new_rule(&mut self) -> NodeId {
-        let guard = self.allocate(Value(Value::GUARD));
+        let guard = self.allocate(Value::GUARD);
         self.link(guard, guard);
         self.rules += 1;
         guard
     }
 
-    /// Frees the guard of a rule whose symbols have gone elsewhere.
+    /// Frees a rule that has neither symbols nor uses.
     pub fn free_rule(&mut self, rule: NodeId) {
         self.rules -= 1;
         self.release(rule);
     }
 
-    pub fn insert_after(&mut self, left: NodeId, value: Value) -> NodeId {
-        let (node, right) = (self.allocate(value), self.next(left));
-        self.link(left, node);
-        self.link(node, right);
-        self.boundaries += usize::from(value == Value::BOUNDARY);
-        self.count_use(value, 1);
+    #[inline]
+    pub fn insert_after(&mut self, before: NodeId, value: Value) -> NodeId {
+        let (node, after) = (self.allocate(value), self.next(before));
+        self.link(before, node);
+        self.link(node, after);
+        self.count(value, 1);
         node
     }
 
+    #[inline]
     pub fn remove(&mut self, node: NodeId) {
         self.link(self.prev(node), self.next(node));
-        self.count_use(self.value(node), -1);
+        self.count(self.value(node), -1);
         self.release(node);
     }
 
-    pub fn set(&mut self, node: NodeId, value: Value) {
-        self.count_use(self.value(node), -1);
-        self.count_use(value, 1);
-        self.nodes[node as usize].value = value;
+    /// Moves the nodes from `first` to `last` out of their rule, to follow `before`.
+    pub fn move_after(&mut self, before: NodeId, first: NodeId, last: NodeId) {
+        self.link(self.prev(first), self.next(last));
+        self.link(last, self.next(before));
+        self.link(before, first);
     }
 
-    fn count_use(&mut self, value: Value, change: i32) {
+    #[inline]
+    fn link(&mut self, left: NodeId, right: NodeId) {
+        self.nodes[left as usize].next = right;
+        self.nodes[right as usize].prev = left;
+    }
+
+    #[inline]
+    fn count(&mut self, value: Value, change: i8) {
+        if value.is_symbol() {
+            self.symbols = self.symbols.wrapping_add_signed(change.into());
+        }
         if let Some(rule) = value.as_rule() {
             let guard = &mut self.nodes[rule as usize].value;
-            guard.0 = guard.0.wrapping_add_signed(change);
+            guard.0 = guard.0.wrapping_add_signed(change.into());
         }
     }
 
+    #[inline]
     fn allocate(&mut self, value: Value) -> NodeId {
-        if let Some(node) = self.free.pop() {
+        let node = self.free;
+        if node != START {
+            self.free = self.next(node);
             self.nodes[node as usize].value = value;
             return node;
         }
-        assert!(self.nodes.len() < Value::NUMBER as usize, "the grammar outgrew 2^30 symbols");
+        if self.nodes.len() == self.nodes.capacity() {
+            self.make_room();
+        }
         self.nodes.push(Node { value, prev: START, next: START });
-        (self.nodes.len() - 1) as NodeId
+        self.extent() - 1
     }
 
+    #[cold]
+    fn make_room(&mut self) {
+        let limit = Value::NUMBER as usize;
+        assert!(self.nodes.len() < limit, "the grammar outgrew 2^30 symbols");
+        let mut nodes = roomy_vec((self.nodes.len() * 4).clamp(16, limit));
+        nodes.append(&mut self.nodes);
+        self.nodes = nodes;
+    }
+
+    #[inline]
     fn release(&mut self, node: NodeId) {
-        self.nodes[node as usize].value = Value::FREE;
-        self.free.push(node);
+        self.nodes[node as usize] = Node { value: Value::FREE, prev: START, next: self.free };
+        self.free = node;
     }
 }
 

@@ -1,8 +1,18 @@
 //! The online algorithm.
+//!
+//! From the bottom up: `arena` holds the rules; `digrams`, `pairs` and `uses` index them; `store`
+//! keeps those in step and undoes edits; `rewrite` enforces the two constraints; `generous` tries
+//! to grow rules.
 
 mod arena;
 mod digrams;
+mod generous;
+pub(crate) mod memory;
+mod pairs;
 mod rewrite;
+mod store;
+mod uses;
+mod value;
 
 use std::hash::Hash;
 
@@ -10,8 +20,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::{Grammar, Symbol};
-use arena::{START, Value};
+use generous::Generosity;
 use rewrite::Rewriter;
+use store::Store;
+use value::{START, Value};
 
 /// Builds a grammar a token at a time, in linear time.
 ///
@@ -32,6 +44,7 @@ use rewrite::Rewriter;
 pub struct Sequitur<T> {
     tokens: IndexSet<T, FxBuildHasher>,
     rewriter: Rewriter,
+    generosity: Option<Generosity>,
     length: u64,
     /// The last sequence was ended, and no other has begun.
     ended: bool,
@@ -39,7 +52,13 @@ pub struct Sequitur<T> {
 
 impl<T> Default for Sequitur<T> {
     fn default() -> Self {
-        Self { tokens: IndexSet::default(), rewriter: Rewriter::new(), length: 0, ended: false }
+        Self {
+            tokens: IndexSet::default(),
+            rewriter: Rewriter::new(Store::new(false)),
+            generosity: None,
+            length: 0,
+            ended: false,
+        }
     }
 }
 
@@ -50,14 +69,30 @@ impl<T: Eq + Hash> Sequitur<T> {
         Self::default()
     }
 
+    /// Starts a generous parse: a rule also grows when all its uses have the same neighbour, even
+    /// one hidden at the edge of another rule, if that makes the grammar smaller. Call
+    /// [`Sequitur::finish`] after the last token.
+    ///
+    /// ```
+    /// let mut sequitur = sequitur_model::Sequitur::generous();
+    /// sequitur.extend("bcdbcdbcefacef".chars());
+    /// assert_eq!(sequitur.grammar().to_string(), "S → R1 R1 b R2 a R2\nR1 → b c d\nR2 → c e f\n");
+    /// ```
+    #[must_use]
+    pub fn generous() -> Self {
+        Self {
+            rewriter: Rewriter::new(Store::new(true)),
+            generosity: Some(Generosity::new()),
+            ..Self::default()
+        }
+    }
+
     /// Appends a token, and restores both constraints.
     ///
     /// # Panics
     /// If the grammar outgrows 2³⁰ symbols and rules, which takes over a billion tokens.
     pub fn push(&mut self, token: T) {
-        self.begin_sequence();
-        self.length += 1;
-        self.rewriter.push(Value::token(self.tokens.insert_full(token).0));
+        self.extend([token]);
     }
 
     /// Ends the current sequence, which may be empty. No rule will cross this point.
@@ -66,9 +101,23 @@ impl<T: Eq + Hash> Sequitur<T> {
         self.ended = true;
     }
 
+    /// Lets a generous parse take the small gains that it passed over for the sake of tokens still
+    /// to come. More may be pushed afterwards. A plain parse has nothing to do.
+    pub fn finish(&mut self) {
+        if self.generosity.is_some() {
+            generous::finish(&mut self.rewriter);
+        }
+    }
+
+    #[inline]
+    fn intern(&mut self, token: T) -> Value {
+        let known = self.tokens.get_index_of(&token);
+        Value::token(known.unwrap_or_else(|| self.tokens.insert_full(token).0))
+    }
+
     fn begin_sequence(&mut self) {
         if std::mem::take(&mut self.ended) {
-            self.rewriter.push(Value::BOUNDARY);
+            self.rewriter.push(Value::BOUNDARY, Value::BOUNDARY);
         }
     }
 }
@@ -89,13 +138,13 @@ impl<T> Sequitur<T> {
     /// The number of rules, the start rule included.
     #[must_use]
     pub fn rule_count(&self) -> usize {
-        self.rewriter.arena.rule_count()
+        self.rewriter.arena().rule_count()
     }
 
     /// The total length of all right-hand sides.
     #[must_use]
     pub fn size(&self) -> usize {
-        self.rewriter.arena.size()
+        self.rewriter.arena().size()
     }
 
     /// A copy of the grammar so far, in time proportional to its size. Rules are numbered in order
@@ -105,7 +154,7 @@ impl<T> Sequitur<T> {
     where
         T: Clone,
     {
-        let arena = &self.rewriter.arena;
+        let arena = self.rewriter.arena();
         let (mut sequence_ends, mut symbols) = (Vec::new(), 0);
         for value in arena.body(START) {
             if value == Value::BOUNDARY {
@@ -116,7 +165,7 @@ impl<T> Sequitur<T> {
         }
         sequence_ends.push(symbols);
         let body = |rule| self.live_rule(rule).map(|symbol| symbol.map(|&token| token.clone()));
-        Grammar::by_first_mention(arena.capacity(), body, sequence_ends)
+        Grammar::by_first_mention(arena.extent() as usize, body, sequence_ends)
     }
 
     /// Reads a right-hand side in place, from either end, at a constant cost for each symbol.
@@ -124,17 +173,27 @@ impl<T> Sequitur<T> {
     /// Rule 0 is the start rule. Other numbers must come from this method, and hold until the next
     /// push; they are not those of [`Sequitur::grammar`].
     pub fn live_rule(&self, rule: usize) -> impl DoubleEndedIterator<Item = Symbol<&T>> {
-        let values = self.rewriter.arena.body(rule as u32);
+        let values = self.rewriter.arena().body(rule as u32);
         values.filter(|value| value.is_symbol()).map(|value| match value.as_rule() {
             Some(rule) => Symbol::Rule(rule as usize),
-            None => Symbol::Token(&self.tokens[value.index()]),
+            None => Symbol::Token(&self.tokens[value.number()]),
         })
     }
 }
 
 impl<T: Eq + Hash> Extend<T> for Sequitur<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, tokens: I) {
-        tokens.into_iter().for_each(|token| self.push(token));
+        let mut tokens = tokens.into_iter();
+        let mut upcoming = tokens.next().map(|token| self.intern(token));
+        while let Some(value) = upcoming {
+            upcoming = tokens.next().map(|token| self.intern(token));
+            self.begin_sequence();
+            self.length += 1;
+            self.rewriter.push(value, upcoming.unwrap_or(value));
+            if let Some(generosity) = &mut self.generosity {
+                generosity.after_push(&mut self.rewriter);
+            }
+        }
     }
 }
 

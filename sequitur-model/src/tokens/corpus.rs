@@ -1,31 +1,6 @@
 //! A whole input in memory.
 
-use super::{TokenError, TokenId, TokenReader, Vocabulary};
-
-/// The line of each token, by its offset from the start of the first sequence.
-#[derive(Clone, Debug, Default)]
-pub struct LineMap {
-    /// The offset at which each run of tokens starts, and its line.
-    starts: Vec<(u64, u64)>,
-    length: u64,
-}
-
-impl LineMap {
-    /// Records that the next `count` tokens are on `line`.
-    pub fn push(&mut self, count: usize, line: u64) {
-        if count > 0 && self.starts.last().is_none_or(|last| last.1 != line) {
-            self.starts.push((self.length, line));
-        }
-        self.length += count as u64;
-    }
-
-    /// The line of the token at `offset`, counted from 1. Past the end, it is the last token's.
-    #[must_use]
-    pub fn line_of(&self, offset: u64) -> u64 {
-        let runs = self.starts.partition_point(|&(start, _)| start <= offset);
-        self.starts[..runs].last().map_or(1, |run| run.1)
-    }
-}
+use super::{LineMap, TokenError, TokenId, TokenReader, Vocabulary};
 
 /// All the tokens of an input, sequence by sequence.
 #[derive(Clone, Debug)]

@@ -22,14 +22,18 @@
 mod corpus;
 mod error;
 mod json;
+mod lines;
 mod options;
+mod parse;
 mod reader;
 mod records;
 mod split;
 mod vocabulary;
 
-pub use corpus::{Corpus, LineMap};
+pub use corpus::Corpus;
 pub use error::TokenError;
+pub use lines::LineMap;
 pub use options::{Field, TokenKind, TokenOptions};
+pub use parse::Parse;
 pub use reader::{MAX_TOKENS, Run, Token, TokenReader};
 pub use vocabulary::{TokenId, Vocabulary};

@@ -78,6 +78,13 @@ impl Vocabulary {
         &self.texts[token as usize]
     }
 
+    /// The escape for a byte beyond ASCII, whose text would show a character that is not there.
+    pub(crate) fn high_byte(&self, token: TokenId) -> Option<String> {
+        let first = self.text(token).chars().next()?;
+        (self.kind == TokenKind::Bytes && !first.is_ascii())
+            .then(|| (first as u8).escape_ascii().to_string())
+    }
+
     /// What stands between two tokens in running text: nothing, a space or a line end.
     #[must_use]
     pub fn separator(&self) -> &'static str {

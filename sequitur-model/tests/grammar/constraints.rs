@@ -36,6 +36,12 @@ fn check_every_push(mut sequitur: Sequitur<u8>, input: &[u8]) {
             sequitur.push(token);
         }
         assert_sound(&sequitur, &input[..=index]);
+        if index % 37 == 36 || index + 1 == input.len() {
+            let size = sequitur.size();
+            sequitur.finish();
+            assert!(sequitur.size() <= size);
+            assert_sound(&sequitur, &input[..=index]);
+        }
     }
 }
 
@@ -68,5 +74,10 @@ proptest! {
     #[test]
     fn plain_parsing_keeps_the_constraints(input in inputs()) {
         check_every_push(Sequitur::new(), &input);
+    }
+
+    #[test]
+    fn generous_parsing_keeps_the_constraints(input in inputs()) {
+        check_every_push(Sequitur::generous(), &input);
     }
 }
