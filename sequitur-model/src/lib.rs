@@ -9,13 +9,19 @@
 //! assert_eq!(sequitur.grammar().to_string(), "S → a R1 d R1\nR1 → b c\n");
 //! ```
 
+pub mod compression;
+mod draft;
+mod encodings;
 mod figure;
 mod grammar;
 mod online;
+mod smallest;
 pub mod tokens;
 
+pub use encodings::Encoding;
 pub use figure::{Figure, FigureError};
 pub use grammar::{
     Expansion, Grammar, GrammarError, JsonRules, Phrase, RuleName, Symbol, TokenName,
 };
 pub use online::Sequitur;
+pub use smallest::{MAX_SMALLEST_TOKENS, TooLong};

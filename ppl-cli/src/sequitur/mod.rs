@@ -1,5 +1,8 @@
 //! `ppl sequitur`: a file for each subcommand.
 
+mod compress;
+mod destination;
+mod encodings;
 mod grammar;
 mod phrases;
 mod tokens;
@@ -8,12 +11,23 @@ mod tokens;
 pub enum Command {
     /// Build the grammar of a sequence: its repeated phrases, and the phrases within them
     Grammar(grammar::Args),
+    /// Compress a file by way of its grammar
+    #[command(after_help = "Example:\n  ppl sequitur compress novel.txt novel.seq")]
+    Compress(compress::Args),
+    /// Restore a compressed file
+    #[command(after_help = "Example:\n  ppl sequitur decompress novel.seq novel.txt")]
+    Decompress(compress::Args),
+    /// Compare the paper's three encodings of a file's grammar, and `compress`
+    Encodings(encodings::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Grammar(args) => args.run(),
+            Self::Compress(args) => args.compress(),
+            Self::Decompress(args) => args.decompress(),
+            Self::Encodings(args) => args.run(),
         }
     }
 }

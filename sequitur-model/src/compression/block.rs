@@ -1,0 +1,50 @@
+//! One block's bytes to range-coded words and back.
+
+use super::alphabet::Alphabet;
+use super::channel::{Receiver, Sender};
+use super::model::Model;
+use crate::draft::{Draft, Step};
+
+/// Codes `bytes`, of which there are some, by way of `grammar`, a tidy grammar of them.
+pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
+    let outlines = grammar.outlines();
+    let mut first_bytes = [0; 256];
+    grammar.walk(|step| {
+        if let Step::Symbol(symbol) = step {
+            first_bytes[outlines[symbol as usize].first as usize] += 1;
+        }
+    });
+    let mut sender = Sender::default();
+    let alphabet = Alphabet::pass(&mut sender, &first_bytes).expect("the block has a byte");
+    let mut model = Model::new(sender, alphabet, bytes.len());
+    grammar.walk(|step| match step {
+        Step::Symbol(symbol) => {
+            model.pass_definition(0);
+            let length = outlines[symbol as usize].length as usize;
+            model.pass_symbol(&bytes[model.text().len()..][..length]);
+        }
+        Step::Defined(rule) => {
+            model.pass_definition(grammar.body(rule).len());
+        }
+    });
+    model.channel.into_bytes()
+}
+
+/// The `length` bytes that `coded` holds. `None` if it is plainly damaged.
+pub(super) fn decode(coded: &[u8], length: usize) -> Option<Vec<u8>> {
+    let mut receiver = Receiver::new(coded)?;
+    let alphabet = Alphabet::pass(&mut receiver, &[0; 256])?;
+    let mut model = Model::new(receiver, alphabet, length);
+    // Each rule is named at least once after it is defined, and names do not overlap, so the rules
+    // together are no longer than the block. Holding to that keeps time and memory linear.
+    let most_spelt = model.spelt() + length;
+    while model.text().len() < length {
+        if !model.pass_definition(0) {
+            model.pass_symbol(&[]);
+        }
+        if model.channel.is_lost() || model.spelt() > most_spelt {
+            return None;
+        }
+    }
+    (model.text().len() == length).then(|| model.text().to_vec())
+}

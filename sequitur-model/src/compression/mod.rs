@@ -1,0 +1,68 @@
+//! Compresses bytes by way of a grammar of them.
+//!
+//! ```
+//! use sequitur_model::compression::{compress, decompress};
+//!
+//! let text = "pease porridge hot, pease porridge cold, ".repeat(100);
+//! let (mut packed, mut unpacked) = (Vec::new(), Vec::new());
+//! compress(text.as_bytes(), &mut packed)?;
+//! decompress(&packed[..], &mut unpacked)?;
+//! assert!(packed.len() < 100);
+//! assert_eq!(unpacked, text.as_bytes());
+//! # Ok::<(), sequitur_model::compression::Error>(())
+//! ```
+
+// The encoder's choices, which may change freely.
+mod noise;
+mod rules;
+
+// The format, from the outside in. Any change to what these compute needs a new version.
+mod container;
+
+mod block;
+
+mod model;
+mod phrases;
+
+mod alphabet;
+mod context;
+mod counter;
+mod history;
+mod logistic;
+mod predictor;
+
+mod channel;
+mod error;
+
+use std::io::{Read, Write};
+
+pub use container::BLOCK_BYTES;
+pub use error::Error;
+
+/// Compresses all of `input` into `output`, a block at a time. Neither needs a buffer.
+///
+/// # Errors
+/// If reading or writing fails.
+pub fn compress(input: impl Read, output: impl Write) -> Result<(), Error> {
+    container::write(input, output, |bytes| {
+        (!noise::is_noise(bytes)).then(|| block::encode(bytes, &rules::choose(bytes)))
+    })
+}
+
+/// Like [`compress`], but makes no rule, so the contexts do all the work. The difference between
+/// the two is what the grammar contributes.
+///
+/// # Errors
+/// If reading or writing fails.
+pub fn compress_without_rules(input: impl Read, output: impl Write) -> Result<(), Error> {
+    container::write(input, output, |bytes| Some(block::encode(bytes, &rules::none(bytes))))
+}
+
+/// Restores what [`compress`] wrote, or several such files end to end. A block is written only
+/// once its checksum is right, so after an error `output` holds a true beginning of the original.
+///
+/// # Errors
+/// If the input is damaged, cut off or no compressed file, or if reading or writing fails.
+pub fn decompress(input: impl Read, output: impl Write) -> Result<(), Error> {
+    container::read(input, output)
+}
