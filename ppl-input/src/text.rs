@@ -97,22 +97,13 @@ impl Text {
         let bytes = &self.buffer[range];
         let problem = match str::from_utf8(bytes) {
             _ if bytes.len() > MAX_LINE_BYTES => Problem::TooLong,
-            Ok(text) if !self.is_garbled(text, line) => {
+            Ok(text) if !self.decoder.is_garbled(text) => {
                 return Ok(Some(Piece { line, text, ends_line }));
             }
             _ => Problem::InvalidText,
         };
         self.skipping = !ends_line;
         Err(self.error(Some(line), problem))
-    }
-
-    /// Damaged UTF-16, and UTF-16 without its mark, both pass for UTF-8.
-    fn is_garbled(&self, text: &str, line: u64) -> bool {
-        let unmarked = || {
-            matches!(text.as_bytes(), [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..])
-        };
-        (line == 1 && unmarked())
-            || (self.decoder.replaces_faults() && text.contains(char::REPLACEMENT_CHARACTER))
     }
 
     /// Finds the next stretch of the buffer, and whether a line end follows it.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use rand::RngExt as _;
 use sequitur_model::Sequitur;
 
 /// Stands for the end of a sequence in a test's input.
@@ -65,11 +65,7 @@ fn inputs() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn plain_parsing_keeps_the_constraints(input in inputs()) {
@@ -79,5 +75,28 @@ proptest! {
     #[test]
     fn generous_parsing_keeps_the_constraints(input in inputs()) {
         check_every_push(Sequitur::generous(), &input);
+    }
+}
+
+#[test]
+fn every_short_string_of_two_letters_keeps_the_constraints() {
+    for bits in 0..1_u32 << 12 {
+        let input: Vec<u8> = (0..12).map(|place| (bits >> place & 1) as u8).collect();
+        check_every_push(Sequitur::new(), &input);
+        check_every_push(Sequitur::generous(), &input);
+    }
+}
+
+/// Long enough for the tables to grow and their buckets to spill.
+#[test]
+fn long_inputs_keep_the_constraints() {
+    for alphabet in [1, 2, 3, 50] {
+        let mut random = rand_pcg::Pcg32::new(alphabet, 1);
+        let input: Vec<_> = (0..100_000).map(|_| random.random_range(0..alphabet) as u8).collect();
+        for mut sequitur in [Sequitur::new(), Sequitur::generous()] {
+            sequitur.extend(input.iter().copied());
+            sequitur.finish();
+            assert_sound(&sequitur, &input);
+        }
     }
 }

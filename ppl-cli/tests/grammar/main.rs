@@ -1,0 +1,66 @@
+//! `ppl sequitur grammar`, run as a user runs it.
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+/// The exit code, standard output and standard error.
+fn run(arguments: &str, input: impl AsRef<[u8]>) -> (i32, String, String) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ppl"));
+    command.args(["sequitur", "grammar"]).args(arguments.split_whitespace());
+    let output = command.stdin(file).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[track_caller]
+fn assert_prints(arguments: &str, input: impl AsRef<[u8]>, expected: &str) {
+    assert_eq!(run(arguments, input), (0, format!("{expected}\n"), String::new()));
+}
+
+#[test]
+fn json_and_stats_have_their_fixed_forms() {
+    assert_prints("--json", "abcdbc", r#"{"rules":[["a",1,"d",1],["b","c"]]}"#);
+    assert_prints("- --json", "", r#"{"rules":[[]]}"#);
+    assert_prints("--json --tokens bytes", b"\xFF\r\n", r#"{"rules":[["ÿ","\r","\n"]]}"#);
+    assert_prints("--stats", "bcdbcdbcefacef", r#"{"symbols":14,"rules":4,"size":13}"#);
+    assert_prints("--stats --generous", "bcdbcdbcefacef", r#"{"symbols":14,"rules":3,"size":12}"#);
+}
+
+#[test]
+fn no_rule_crosses_a_line_end() {
+    let rules = r#"{"rules":[[1,1,2,"d"],[2,"c"],["a","b"]],"sequence_ends":[1,2,4]}"#;
+    assert_prints("--json --each-line", "abc\nabc\nabd\n", rules);
+}
+
+#[test]
+fn a_column_is_grouped() {
+    let log = "user;Action\nann;open\nbob;open\nann;save as\nbob;save as\n";
+    let rules = "groups: ann | bob\nS → R1 | R1\nR1 → open \"save as\"";
+    assert_prints("--column action --group-by user", log, rules);
+}
+
+#[test]
+fn phrases_have_offsets_and_lines() {
+    let phrases = r#"{"phrases":[{"rule":1,"tokens":["11","12","14"],"saving":1,"uses":2,"depth":1,"offsets":[1,6],"lines":[1,2]}]}"#;
+    assert_prints("--tokens words --phrases --json", "10 11 12 14 15\n20 11 12 14 25", phrases);
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
+    for (arguments, code, message) in [
+        ("--capture (", 2, "unclosed group"),
+        ("--tokens bytes --mask-numbers", 2, "bytes are read exactly"),
+        ("--top 3", 2, "--phrases"),
+        ("--stats --top 3", 2, "--top"),
+        ("--draw --length 10001", 2, "10000"),
+        ("", 1, "standard input, line 2: not valid text"),
+        ("no-such-file", 1, "no-such-file"),
+        ("--tokens bytes --draw --line 9", 1, "no token from line 9"),
+    ] {
+        let (found, output, error) = run(arguments, b"a\n\xE9\n");
+        assert_eq!((found, output.as_str()), (code, ""), "{arguments}");
+        assert!(error.contains(message), "{arguments}: {error}");
+    }
+}

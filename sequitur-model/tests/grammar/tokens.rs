@@ -1,0 +1,118 @@
+//! Cutting inputs into tokens.
+
+use std::io::{self, Cursor, Read};
+
+use ppl_input::Input;
+use proptest::prelude::*;
+use sequitur_model::Sequitur;
+use sequitur_model::tokens::{Field, LineMap, TokenKind, TokenOptions, TokenReader};
+
+/// The tokens as `text@line`, with ` | ` between sequences.
+fn read(input: &str, options: &TokenOptions) -> Result<String, String> {
+    let reader = TokenReader::new(Input::from_bytes("test", input), options);
+    let corpus = reader.and_then(TokenReader::into_corpus).map_err(|error| error.to_string())?;
+    let mut lines = (0..).map(|offset| corpus.line_of(offset));
+    let mut show = |&token| format!("{}@{}", corpus.vocabulary.text(token), lines.next().unwrap());
+    let show_all = |sequence: &[u32]| sequence.iter().map(&mut show).collect::<Vec<_>>().join(" ");
+    Ok(corpus.sequences().map(show_all).collect::<Vec<_>>().join(" | "))
+}
+
+fn kind(kind: TokenKind) -> TokenOptions {
+    TokenOptions { kind, ..TokenOptions::default() }
+}
+
+fn field(field: Field, group_by: Option<&str>) -> TokenOptions {
+    TokenOptions { field: Some(field), group_by: group_by.map(Into::into), ..kind(TokenKind::Lines) }
+}
+
+#[test]
+fn each_kind_cuts_as_documented() {
+    let cut = |it| read("é b\r\n\nc", &kind(it)).unwrap();
+    assert_eq!(cut(TokenKind::Chars), "é@1  @1 b@1 \n@1 \n@2 c@3");
+    assert_eq!(cut(TokenKind::Bytes), "Ã@1 ©@1  @1 b@1 \r@1 \n@1 \n@2 c@3");
+    assert_eq!(cut(TokenKind::Words), "é@1 b@1 c@3");
+    assert_eq!(cut(TokenKind::Lines), "é b@1 @2 c@3");
+}
+
+#[test]
+fn numbers_and_ids_are_masked() {
+    let options = TokenOptions { mask_numbers: true, ..kind(TokenKind::Lines) };
+    let line = "12:30 10.0.0.1 0x1F 550e8400-e29b-41d4-a716-446655440000 9fceb02d 3.5ms faced.";
+    assert_eq!(read(line, &options).unwrap(), "#:# # # # # #ms faced.@1");
+}
+
+#[test]
+fn json_fields_are_found_and_grouped() {
+    let log = r#"{"user": 1, "do": {"it": ["x", "a\u00e9"]}}
+
+        {"user": 2, "do.it.1": 1.50}
+        {"user": 1, "do": null}
+        {"User": "1", "do": {"it": [0, true]}}"#;
+    let options = field(Field::Json("do.it.1".into()), Some("user"));
+    assert_eq!(read(log, &options).unwrap(), "aé@1 true@5 | 1.50@3");
+    let error = read("{}\n{oops\n", &options).unwrap_err();
+    assert!(error.starts_with("test, line 2: expected one JSON object a line"), "{error}");
+    let error = read("{}\n", &options).unwrap_err();
+    assert_eq!(error, "test: no line has a value for `do.it.1` and `user` to group by");
+}
+
+#[test]
+fn captures_are_grouped_by_name_number_or_another_regex() {
+    let log = "ann GET\nbob PUT\n-\nann PUT\n";
+    for (pattern, key) in [(r"(?<who>\w+) (\w+)", "who"), (r"(\w+) (\w+)", "1"), ("[A-Z]+", r"^\w+")] {
+        let options = field(Field::Capture(pattern.into()), Some(key));
+        assert_eq!(read(log, &options).unwrap(), "GET@1 PUT@4 | PUT@2");
+    }
+}
+
+/// Gives one byte at each read.
+struct Trickle(Cursor<String>);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(&mut buffer[..1])
+    }
+}
+
+fn split(text: &str, kind: TokenKind) -> Vec<String> {
+    match kind {
+        TokenKind::Chars => text.chars().map(String::from).collect(),
+        TokenKind::Bytes => text.bytes().map(|byte| char::from(byte).into()).collect(),
+        TokenKind::Words => text.split_whitespace().map(String::from).collect(),
+        TokenKind::Lines => text.lines().map(String::from).collect(),
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_trickle_parses_to_the_same_sequences(
+        text in "[abé \t\n]{1,40}",
+        kind in prop::sample::select(&[TokenKind::Chars, TokenKind::Bytes, TokenKind::Words][..]),
+        each_line: bool,
+    ) {
+        let input = Input::from_reader("test", Trickle(Cursor::new(text.clone())));
+        let options = TokenOptions { kind, each_line, ..TokenOptions::default() };
+        let parse = TokenReader::new(input, &options)?.parse(Sequitur::new())?;
+        let grammar = parse.sequitur.grammar().map(|&it| parse.vocabulary.text(it).to_owned());
+        let found: Vec<Vec<_>> =
+            grammar.sequences().map(|it| grammar.expand_symbols(it).cloned().collect()).collect();
+        let parts = if each_line { text.lines().collect() } else { vec![text.as_str()] };
+        prop_assert_eq!(found, parts.iter().map(|part| split(part, kind)).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_line_map_agrees_with_a_list(runs in prop::collection::vec((0..3_usize, 1..6_u64), 0..20)) {
+        let (mut map, mut list) = (LineMap::default(), Vec::new());
+        for (count, line) in runs {
+            map.push(count, line);
+            list.resize(list.len() + count, line);
+        }
+        prop_assert!((0..).zip(&list).all(|(offset, &line)| map.line_of(offset) == line));
+        for wanted in 0..7 {
+            let first = list.iter().zip(0..).filter(|it| *it.0 >= wanted).min().map(|it| it.1);
+            prop_assert_eq!(map.offset_of(wanted), first);
+        }
+    }
+}
