@@ -87,7 +87,10 @@ impl Decoder {
     /// shorter, so it is only called on when a mark may follow.
     fn follow_byte_order_mark(&mut self) -> io::Result<Encoding> {
         let encoding = match self.reader.fill_buf()? {
-            [_, 0, _, 0, ..] | [0, _, 0, _, ..] | [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
+            [_, 0, _, 0, ..]
+            | [0, _, 0, _, ..]
+            | [0xFF, 0xFE, 0, 0, ..]
+            | [0, 0, 0xFE, 0xFF, ..] => {
                 return Ok(Encoding::Unsupported);
             }
             [0xEF, ..] => Encoding::Utf8,
@@ -95,7 +98,8 @@ impl Decoder {
             _ => return Ok(Encoding::Utf8),
         };
         let saved = mem::replace(&mut self.reader, BufReader::new(Box::new(io::empty())));
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(saved);
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(saved);
         self.reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(decoded));
         Ok(encoding)
     }

@@ -26,6 +26,8 @@ const FIGURE_COLUMNS: usize = 80;
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("figure").args(["draw", "svg"]).conflicts_with("json"))]
 #[command(group = ArgGroup::new("view").args(["stats", "phrases", "draw", "svg"]))]
+#[command(group = ArgGroup::new("stretch").args(["offset", "line", "length"]).multiple(true))]
+#[command(mut_group("stretch", |it| it.requires("figure").conflicts_with_all(["stats", "phrases", "json"])))]
 #[allow(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     /// The input; standard input if missing or `-`
@@ -43,7 +45,7 @@ pub struct Args {
     #[arg(long)]
     phrases: bool,
     /// How many phrases to list
-    #[arg(long, value_name = "N", default_value_t = 10, requires = "phrases")]
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "phrases", conflicts_with_all = ["stats", "figure"])]
     top: usize,
     /// Draw a stretch of the input under a bar for each rule
     #[arg(long)]
@@ -52,13 +54,13 @@ pub struct Args {
     #[arg(long)]
     svg: bool,
     /// Start the drawing at this token, counted from 0
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "figure")]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     offset: u64,
     /// Start the drawing at this line, counted from 1
-    #[arg(long, value_name = "N", requires = "figure", conflicts_with = "offset")]
+    #[arg(long, value_name = "N", conflicts_with = "offset")]
     line: Option<u64>,
     /// How many tokens to draw
-    #[arg(long, value_name = "N", default_value_t = 200, requires = "figure")]
+    #[arg(long, value_name = "N", default_value_t = 200)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=Figure::MAX_TOKENS))]
     length: u64,
     #[command(flatten)]

@@ -57,7 +57,9 @@ fn write_row(out: &mut Formatter, row: &Row) -> fmt::Result {
     }
     for (columns, label) in &row.labels {
         let middle = (columns.start + columns.end) * COLUMN / 2;
-        writeln!(out, r#"<text x="{middle}" y="15">{}</text>"#, escaped(label))?;
+        let is_blank = matches!(label.as_str(), "␣" | r"\n" | r"\t");
+        let fill = if is_blank { "silver" } else { "black" };
+        writeln!(out, r#"<text x="{middle}" y="15" fill="{fill}">{}</text>"#, escaped(label))?;
     }
     Ok(())
 }

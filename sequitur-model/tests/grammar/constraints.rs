@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use rand::RngExt as _;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 use sequitur_model::Sequitur;
 
 /// Stands for the end of a sequence in a test's input.
@@ -91,8 +92,8 @@ fn every_short_string_of_two_letters_keeps_the_constraints() {
 #[test]
 fn long_inputs_keep_the_constraints() {
     for alphabet in [1, 2, 3, 50] {
-        let mut random = rand_pcg::Pcg32::new(alphabet, 1);
-        let input: Vec<_> = (0..100_000).map(|_| random.random_range(0..alphabet) as u8).collect();
+        let inputs = prop::collection::vec(0_u8..alphabet, 100_000);
+        let input = inputs.new_tree(&mut TestRunner::deterministic()).unwrap().current();
         for mut sequitur in [Sequitur::new(), Sequitur::generous()] {
             sequitur.extend(input.iter().copied());
             sequitur.finish();

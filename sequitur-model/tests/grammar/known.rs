@@ -5,8 +5,11 @@ use sequitur_model::{Grammar, Sequitur, Symbol};
 /// Reads rules such as `S=aAdA A=bc`, the start rule first.
 fn grammar(rules: &str) -> Grammar<char> {
     let names: Vec<_> = rules.split(' ').map(|rule| rule.chars().next().unwrap()).collect();
-    let symbol = |it| names.iter().position(|&name| name == it).map_or(Symbol::Token(it), Symbol::Rule);
-    Grammar::from_rules(rules.split(' ').map(|rule| rule[2..].chars().map(symbol))).unwrap().canonical()
+    let symbol =
+        |it| names.iter().position(|&name| name == it).map_or(Symbol::Token(it), Symbol::Rule);
+    Grammar::from_rules(rules.split(' ').map(|rule| rule[2..].chars().map(symbol)))
+        .unwrap()
+        .canonical()
 }
 
 fn generous(input: &str) -> Grammar<char> {

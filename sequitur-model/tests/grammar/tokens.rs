@@ -12,7 +12,8 @@ fn read(input: &str, options: &TokenOptions) -> Result<String, String> {
     let reader = TokenReader::new(Input::from_bytes("test", input), options);
     let corpus = reader.and_then(TokenReader::into_corpus).map_err(|error| error.to_string())?;
     let mut lines = (0..).map(|offset| corpus.line_of(offset));
-    let mut show = |&token| format!("{}@{}", corpus.vocabulary.text(token), lines.next().unwrap());
+    let mut show =
+        |&token: &u32| format!("{}@{}", corpus.vocabulary.text(token), lines.next().unwrap());
     let show_all = |sequence: &[u32]| sequence.iter().map(&mut show).collect::<Vec<_>>().join(" ");
     Ok(corpus.sequences().map(show_all).collect::<Vec<_>>().join(" | "))
 }
@@ -22,7 +23,11 @@ fn kind(kind: TokenKind) -> TokenOptions {
 }
 
 fn field(field: Field, group_by: Option<&str>) -> TokenOptions {
-    TokenOptions { field: Some(field), group_by: group_by.map(Into::into), ..kind(TokenKind::Lines) }
+    TokenOptions {
+        field: Some(field),
+        group_by: group_by.map(Into::into),
+        ..kind(TokenKind::Lines)
+    }
 }
 
 #[test]
@@ -59,7 +64,9 @@ fn json_fields_are_found_and_grouped() {
 #[test]
 fn captures_are_grouped_by_name_number_or_another_regex() {
     let log = "ann GET\nbob PUT\n-\nann PUT\n";
-    for (pattern, key) in [(r"(?<who>\w+) (\w+)", "who"), (r"(\w+) (\w+)", "1"), ("[A-Z]+", r"^\w+")] {
+    for (pattern, key) in
+        [(r"(?<who>\w+) (\w+)", "who"), (r"(\w+) (\w+)", "1"), ("[A-Z]+", r"^\w+")]
+    {
         let options = field(Field::Capture(pattern.into()), Some(key));
         assert_eq!(read(log, &options).unwrap(), "GET@1 PUT@4 | PUT@2");
     }
