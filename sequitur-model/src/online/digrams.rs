@@ -1,14 +1,17 @@
 //! Where each digram occurs.
 //!
-//! The time goes on cache misses, so a look-up reads one cache line. The table holds hashes and
-//! nodes only: the digrams themselves are in the arena.
+//! The time goes on waiting for main memory, so the table is built to avoid it:
+//! - It holds hashes and nodes only, a bucket to a cache line. The digrams are in the arena.
+//! - Most look-ups fail. A Bloom filter for each bucket, all small enough to stay in the cache,
+//!   answers those.
+//! - A new entry waits in a short queue while its bucket loads. Many are removed before then.
 
 use super::memory::{prefetch, roomy_vec};
 use super::value::{Digram, NodeId};
 
 const SLOTS: usize = 7;
 /// The mean number of entries in a bucket at which the table doubles.
-const MAX_LOAD: usize = 4;
+const MAX_LOAD: usize = 5;
 const EMPTY: u32 = 0;
 
 #[derive(Clone, Copy, Default)]
@@ -25,18 +28,22 @@ impl Bucket {
     /// A bit for each slot that has this hash.
     #[inline]
     fn matches(&self, hash: u32) -> u32 {
-        let mut bits = 0;
-        for (slot, &other) in self.hashes.iter().enumerate() {
-            bits |= u32::from(other == hash) << slot;
-        }
-        bits & ((1 << SLOTS) - 1)
+        let bits = self.hashes.iter().zip([1, 2, 4, 8, 16, 32, 64, 128]);
+        bits.fold(0, |all, (&other, bit)| all | if other == hash { bit } else { 0 })
     }
-}
 
-#[derive(Clone)]
-pub struct Digrams {
-    buckets: Vec<Bucket>,
-    entries: usize,
+    #[inline]
+    fn slot_of(&self, hash: u32, is_it: impl Fn(NodeId) -> bool) -> Option<usize> {
+        let mut matches = self.matches(hash);
+        while matches != 0 {
+            let slot = matches.trailing_zeros() as usize;
+            if is_it(self.nodes[slot]) {
+                return Some(slot);
+            }
+            matches &= matches - 1;
+        }
+        None
+    }
 }
 
 /// Never [`EMPTY`].
@@ -47,9 +54,84 @@ pub fn hash((left, right): Digram) -> u32 {
     ((product >> 64) as u32 ^ (product >> 32) as u32) | 1
 }
 
+/// The two bits that a hash sets in a filter, or none for [`EMPTY`].
+#[inline]
+fn filter_bits(hash: u32) -> u32 {
+    (hash & 1) << (hash >> 1 & 31) | (hash & 1) << (hash >> 6 & 31)
+}
+
+#[derive(Clone)]
+pub struct Digrams {
+    buckets: Vec<Bucket>,
+    filters: Vec<u32>,
+    placed: usize,
+    queue: Bucket,
+    oldest_in_queue: usize,
+}
+
 impl Digrams {
     pub fn new() -> Self {
-        Self { buckets: vec![Bucket::default(); 4], entries: 0 }
+        Self {
+            buckets: vec![Bucket::default(); 4],
+            filters: vec![0; 4],
+            placed: 0,
+            queue: Bucket::default(),
+            oldest_in_queue: 0,
+        }
+    }
+
+    /// The node on record for a digram. `is_it` tells that node from others of the same hash.
+    #[inline]
+    pub fn find(&self, digram: Digram, is_it: impl Fn(NodeId) -> bool) -> Option<NodeId> {
+        let hash = hash(digram);
+        if let Some(slot) = self.queue.slot_of(hash, &is_it) {
+            return Some(self.queue.nodes[slot]);
+        }
+        if !self.may_have(hash) {
+            return None;
+        }
+        self.locate(hash, is_it).map(|(bucket, slot)| self.buckets[bucket].nodes[slot])
+    }
+
+    /// Records a digram that is not on record.
+    #[inline]
+    pub fn insert(&mut self, digram: Digram, node: NodeId) {
+        let (hash, slot) = (hash(digram), self.oldest_in_queue);
+        prefetch(&self.buckets[self.home(hash)]);
+        self.oldest_in_queue = (slot + 1) % SLOTS;
+        let old_hash = std::mem::replace(&mut self.queue.hashes[slot], hash);
+        let old_node = std::mem::replace(&mut self.queue.nodes[slot], node);
+        if old_hash != EMPTY {
+            self.place(old_hash, old_node);
+            self.placed += 1;
+            if self.placed == self.buckets.len() * MAX_LOAD {
+                self.double();
+            }
+        }
+    }
+
+    /// Drops the record of a digram if it is of `node`, and says whether it was.
+    #[inline]
+    pub fn remove(&mut self, digram: Digram, node: NodeId) -> bool {
+        let hash = hash(digram);
+        if let Some(slot) = self.queue.slot_of(hash, |other| other == node) {
+            self.queue.hashes[slot] = EMPTY;
+            return true;
+        }
+        let Some((index, slot)) = self.locate(hash, |other| other == node) else { return false };
+        self.placed -= 1;
+        let bucket = &mut self.buckets[index];
+        bucket.hashes[slot] = EMPTY;
+        // A filter also covers the entries that spilled from its bucket, which are not at hand.
+        if bucket.spilled == 0 {
+            self.filters[index] = bucket.hashes.iter().fold(0, |all, &it| all | filter_bits(it));
+        }
+        let mut passed = self.home(hash);
+        while passed != index {
+            self.buckets[passed].spilled -= 1;
+            passed = self.after(passed);
+        }
+        true
     }
 
     /// The high bits choose, so that doubling reads and writes in order.
@@ -64,8 +146,8 @@ impl Digrams {
     }
 
     #[inline]
-    pub fn prefetch(&self, digram: Digram) {
-        prefetch(&self.buckets[self.home(hash(digram))]);
+    fn may_have(&self, hash: u32) -> bool {
+        filter_bits(hash) & !self.filters[self.home(hash)] == 0
     }
 
     #[inline]
@@ -74,43 +156,20 @@ impl Digrams {
         let mut index = home;
         loop {
             let bucket = &self.buckets[index];
-            let mut matches = bucket.matches(hash);
-            while matches != 0 {
-                let slot = matches.trailing_zeros() as usize;
-                if is_it(bucket.nodes[slot]) {
-                    return Some((index, slot));
-                }
-                matches &= matches - 1;
-            }
-            if bucket.spilled == 0 {
-                return None;
+            if let Some(slot) = bucket.slot_of(hash, &is_it) {
+                return Some((index, slot));
             }
             index = self.after(index);
-            if index == home {
+            if bucket.spilled == 0 || index == home {
                 return None;
             }
         }
-    }
-
-    /// The node on record for a digram. `is_it` tells that node from others of the same hash.
-    #[inline]
-    pub fn find(&self, digram: Digram, is_it: impl Fn(NodeId) -> bool) -> Option<NodeId> {
-        self.locate(hash(digram), is_it).map(|(bucket, slot)| self.buckets[bucket].nodes[slot])
-    }
-
-    /// Records a digram that is not on record.
-    #[inline]
-    pub fn insert(&mut self, digram: Digram, node: NodeId) {
-        if self.entries == self.buckets.len() * MAX_LOAD {
-            self.double();
-        }
-        self.entries += 1;
-        self.place(hash(digram), node);
     }
 
     #[inline]
     fn place(&mut self, hash: u32, node: NodeId) {
         let mut index = self.home(hash);
+        self.filters[index] |= filter_bits(hash);
         loop {
             let bucket = &mut self.buckets[index];
             let slot = bucket.matches(EMPTY).trailing_zeros() as usize;
@@ -123,26 +182,13 @@ impl Digrams {
         }
     }
 
-    /// Drops the record of a digram if it is of `node`, and says whether it was.
-    #[inline]
-    pub fn remove(&mut self, digram: Digram, node: NodeId) -> bool {
-        let hash = hash(digram);
-        let Some((bucket, slot)) = self.locate(hash, |other| other == node) else { return false };
-        self.buckets[bucket].hashes[slot] = EMPTY;
-        self.entries -= 1;
-        let mut passed = self.home(hash);
-        while passed != bucket {
-            self.buckets[passed].spilled -= 1;
-            passed = self.after(passed);
-        }
-        true
-    }
-
     #[cold]
     fn double(&mut self) {
         let count = self.buckets.len() * 2;
         let old = std::mem::replace(&mut self.buckets, roomy_vec(count));
         self.buckets.resize(count, Bucket::default());
+        self.filters = roomy_vec(count);
+        self.filters.resize(count, 0);
         for bucket in &old {
             for (&hash, &node) in bucket.hashes.iter().zip(&bucket.nodes) {
                 if hash != EMPTY {

@@ -92,7 +92,14 @@ impl<T: Eq + Hash> Sequitur<T> {
     /// # Panics
     /// If the grammar outgrows 2³⁰ symbols and rules, which takes over a billion tokens.
     pub fn push(&mut self, token: T) {
-        self.extend([token]);
+        self.begin_sequence();
+        self.length += 1;
+        let known = self.tokens.get_index_of(&token);
+        let index = known.unwrap_or_else(|| self.tokens.insert_full(token).0);
+        self.rewriter.push(Value::token(index));
+        if let Some(generosity) = &mut self.generosity {
+            generosity.after_push(&mut self.rewriter);
+        }
     }
 
     /// Ends the current sequence, which may be empty. No rule will cross this point.
@@ -109,15 +116,9 @@ impl<T: Eq + Hash> Sequitur<T> {
         }
     }
 
-    #[inline]
-    fn intern(&mut self, token: T) -> Value {
-        let known = self.tokens.get_index_of(&token);
-        Value::token(known.unwrap_or_else(|| self.tokens.insert_full(token).0))
-    }
-
     fn begin_sequence(&mut self) {
         if std::mem::take(&mut self.ended) {
-            self.rewriter.push(Value::BOUNDARY, Value::BOUNDARY);
+            self.rewriter.push(Value::BOUNDARY);
         }
     }
 }
@@ -183,16 +184,8 @@ impl<T> Sequitur<T> {
 
 impl<T: Eq + Hash> Extend<T> for Sequitur<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, tokens: I) {
-        let mut tokens = tokens.into_iter();
-        let mut upcoming = tokens.next().map(|token| self.intern(token));
-        while let Some(value) = upcoming {
-            upcoming = tokens.next().map(|token| self.intern(token));
-            self.begin_sequence();
-            self.length += 1;
-            self.rewriter.push(value, upcoming.unwrap_or(value));
-            if let Some(generosity) = &mut self.generosity {
-                generosity.after_push(&mut self.rewriter);
-            }
+        for token in tokens {
+            self.push(token);
         }
     }
 }

@@ -30,11 +30,10 @@ impl Rewriter {
         &self.store.arena
     }
 
-    /// Appends to the start rule. `upcoming` is a guess at the next value, to prefetch for.
-    pub fn push(&mut self, mut value: Value, upcoming: Value) {
+    /// Appends to the start rule.
+    pub fn push(&mut self, mut value: Value) {
         // The common case first: the value completes a rule, which may complete another in turn.
         let (last, repeats) = loop {
-            self.store.digrams.prefetch((value, upcoming));
             let last = self.arena().prev(START);
             let digram = (self.arena().value(last), value);
             let rule = if let Some(rule) = self.store.pairs.get(digram) {

@@ -20,7 +20,7 @@ enum Edit {
 #[derive(Clone)]
 pub struct Store {
     pub arena: Arena,
-    pub digrams: Digrams,
+    digrams: Digrams,
     pub pairs: Pairs,
     /// Only generous parsing needs these often enough to keep them.
     uses: Option<Uses>,
