@@ -76,10 +76,20 @@ pub fn progress(label: &str, total: Option<u64>) -> ProgressBar {
     bar.with_style(style.with_key("line", line)).with_finish(ProgressFinish::AndClear)
 }
 
+/// Shows the time that some work has taken, for work that cannot count its steps.
+pub fn busy(label: &str) -> ProgressBar {
+    let bar = progress(label, None);
+    bar.enable_steady_tick(PATIENCE);
+    bar
+}
+
 fn describe(state: &ProgressState) -> String {
     const CELLS: usize = 24;
-    if state.len().is_none() {
-        return format!("{}, {} s", indicatif::HumanCount(state.pos()), state.elapsed().as_secs());
+    let seconds = state.elapsed().as_secs();
+    match (state.len(), state.pos()) {
+        (None, 0) => return format!("for {seconds} s"),
+        (None, steps) => return format!("{}, {seconds} s", indicatif::HumanCount(steps)),
+        (Some(_), _) => {}
     }
     let done = "=".repeat((state.fraction() * CELLS as f32) as usize);
     format!("[{done:CELLS$}] {:.0}%, {} s left", state.fraction() * 100.0, state.eta().as_secs())

@@ -35,6 +35,9 @@ pub struct Args {
     /// Also grow a rule when all its uses have the same neighbour, for a smaller grammar
     #[arg(long)]
     generous: bool,
+    /// Search the whole input for the smallest grammar, which takes much longer
+    #[arg(long, conflicts_with = "generous")]
+    smallest: bool,
     /// Print the rules, or the phrases, as JSON
     #[arg(long, conflicts_with = "stats")]
     json: bool,
@@ -91,13 +94,21 @@ impl Args {
         tokens::note_skipped(skipped);
 
         let mut out = terminal::output();
-        if self.stats {
+        if self.stats && !self.smallest {
+            // Copying the grammar out would take more memory than the parse did.
             let (symbols, rules, size) = (sequitur.len(), sequitur.rule_count(), sequitur.size());
             return terminal::write_json(&mut out, &Stats { symbols, rules, size });
         }
-        let grammar = sequitur.grammar();
+        let mut grammar = sequitur.grammar();
         drop(sequitur);
-        if self.phrases {
+        if self.smallest {
+            let _busy = terminal::busy("searching");
+            grammar = grammar.smallest()?;
+        }
+        if self.stats {
+            let (symbols, rules, size) = (grammar.length(0), grammar.rule_count(), grammar.size());
+            terminal::write_json(&mut out, &Stats { symbols, rules, size })?;
+        } else if self.phrases {
             let write = if self.json { phrases::write_json } else { phrases::write_table };
             write(&mut out, &phrases::Source { grammar, vocabulary, lines }, self.top)?;
         } else if self.draw || self.svg {

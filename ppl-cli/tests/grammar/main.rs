@@ -26,6 +26,7 @@ fn json_and_stats_have_their_fixed_forms() {
     assert_prints("--json --tokens bytes", b"\xFF\r\n", r#"{"rules":[["ÿ","\r","\n"]]}"#);
     assert_prints("--stats", "bcdbcdbcefacef", r#"{"symbols":14,"rules":4,"size":13}"#);
     assert_prints("--stats --generous", "bcdbcdbcefacef", r#"{"symbols":14,"rules":3,"size":12}"#);
+    assert_prints("--stats --smallest", "bcdbcdbcefacef", r#"{"symbols":14,"rules":3,"size":12}"#);
 }
 
 #[test]
@@ -52,6 +53,9 @@ fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
     for (arguments, code, message) in [
         ("--capture (", 2, "unclosed group"),
         ("--tokens bytes --mask-numbers", 2, "bytes are read exactly"),
+        ("--group-by user", 2, "cannot group by"),
+        ("--generous --smallest", 2, "--smallest"),
+        ("--stats --line 2", 2, "--line"),
         ("--top 3", 2, "--phrases"),
         ("--stats --top 3", 2, "--top"),
         ("--draw --length 10001", 2, "10000"),

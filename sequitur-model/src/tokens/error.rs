@@ -15,6 +15,11 @@ pub enum TokenError {
     /// A regex among the options is not valid.
     #[error(transparent)]
     Regex(#[from] regex::Error),
+    /// The key to group by is a bare name, and there is nothing for it to name.
+    #[error(
+        "cannot group by {0:?}: also choose a column or a field, or name a group of the capture, or give a regex"
+    )]
+    UnknownKey(String),
     /// A line is not a JSON object.
     #[error("{input}, line {line}: expected one JSON object a line: {reason}")]
     Json {
@@ -42,6 +47,6 @@ impl TokenError {
     /// Whether the options are at fault, whatever the input.
     #[must_use]
     pub fn is_in_options(&self) -> bool {
-        matches!(self, Self::Options(_) | Self::Regex(_))
+        matches!(self, Self::Options(_) | Self::Regex(_) | Self::UnknownKey(_))
     }
 }

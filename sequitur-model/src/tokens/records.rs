@@ -43,7 +43,7 @@ impl Records {
         let key = options.group_by.as_deref();
         Ok(match &options.field {
             None if !whole_lines && key.is_none() => Self::Pieces(text),
-            None => Self::Lines { text, capture: None, key: key.map(Capture::first).transpose()? },
+            None => Self::Lines { text, capture: None, key: key.map(Capture::key).transpose()? },
             Some(Field::Capture(pattern)) => {
                 let (capture, key) = Capture::with_key(pattern, key)?;
                 Self::Lines { text, capture: Some(capture), key }
@@ -111,15 +111,19 @@ impl Capture {
         Self { locations: regex.capture_locations(), regex, group }
     }
 
-    /// The first group, or else the whole match.
-    fn first(pattern: &str) -> Result<Self, regex::Error> {
+    /// A key that is a regex of its own: its first group, or else its whole match.
+    fn key(pattern: &str) -> Result<Self, TokenError> {
+        // As a regex, a bare name could only ever give one group.
+        if pattern.chars().all(|it| it.is_alphanumeric() || "_- ".contains(it)) {
+            return Err(TokenError::UnknownKey(pattern.to_owned()));
+        }
         let regex = Regex::new(pattern)?;
         let group = usize::from(regex.captures_len() > 1);
         Ok(Self::new(regex, group))
     }
 
     /// The captures for the token and for the key, which may name a group of the same regex.
-    fn with_key(pattern: &str, key: Option<&str>) -> Result<(Self, Option<Self>), regex::Error> {
+    fn with_key(pattern: &str, key: Option<&str>) -> Result<(Self, Option<Self>), TokenError> {
         let regex = Regex::new(pattern)?;
         let named = |name| regex.capture_names().position(|group| group == Some(name));
         let numbered = |key: &str| key.parse().ok().filter(|&group| group < regex.captures_len());
@@ -128,7 +132,7 @@ impl Capture {
         let group = named("token").or(other_group).unwrap_or(0);
         let key = match key_group {
             Some(group) => Some(Self::new(regex.clone(), group)),
-            None => key.map(Self::first).transpose()?,
+            None => key.map(Self::key).transpose()?,
         };
         Ok((Self::new(regex, group), key))
     }
