@@ -35,16 +35,28 @@ pub(super) fn decode(coded: &[u8], length: usize) -> Option<Vec<u8>> {
     let mut receiver = Receiver::new(coded)?;
     let alphabet = Alphabet::pass(&mut receiver, &[0; 256])?;
     let mut model = Model::new(receiver, alphabet, length);
-    // Each rule is named at least once after it is defined, and names do not overlap, so the rules
-    // together are no longer than the block. Holding to that keeps time and memory linear.
-    let most_spelt = model.spelt() + length;
     while model.text().len() < length {
         if !model.pass_definition(0) {
             model.pass_symbol(&[]);
         }
-        if model.channel.is_lost() || model.spelt() > most_spelt {
+        // Each rule is named at least once after it is defined, and names do not overlap, so the
+        // rules together are no longer than the block. Holding to that bounds time and memory.
+        if model.channel.is_lost() || model.defined() > length {
             return None;
         }
     }
     (model.text().len() == length).then(|| model.text().to_vec())
+}
+
+#[test]
+fn rules_longer_in_all_than_the_block_are_refused() {
+    // Each byte extends the last rule, which no name ever uses: quadratic work, were it allowed.
+    let mut sender = Sender::default();
+    let alphabet = Alphabet::pass(&mut sender, &[1; 256]).unwrap();
+    let mut model = Model::new(sender, alphabet, 100);
+    for _ in 0..100 {
+        while model.pass_definition(2) {}
+        model.pass_symbol(b"a");
+    }
+    assert_eq!(decode(&model.channel.into_bytes(), 100), None);
 }

@@ -39,6 +39,7 @@ pub(super) struct Model<C> {
     phrases: Phrases,
     text: Vec<u8>,
     loose: Vec<Loose>,
+    defined: usize,
     /// The counters of "is a rule defined here?", by the last symbol's class.
     defines: [Counter; CLASSES],
     /// The counters of "does its body reach further back?", by the class of the symbol at stake.
@@ -54,6 +55,7 @@ impl<C: Channel> Model<C> {
             phrases: Phrases::new(alphabet),
             text: vec![0; LEAD_IN],
             loose: Vec::new(),
+            defined: 0,
             defines: [Counter::NEW; CLASSES],
             reaches: [Counter::NEW; CLASSES],
         }
@@ -64,9 +66,9 @@ impl<C: Channel> Model<C> {
         &self.text[LEAD_IN..]
     }
 
-    /// The total length of the known symbols' expansions.
-    pub fn spelt(&self) -> usize {
-        self.phrases.spelt()
+    /// The total length of the expansions of the rules defined so far.
+    pub fn defined(&self) -> usize {
+        self.defined
     }
 
     /// Passes a symbol. The sender gives its expansion.
@@ -129,6 +131,7 @@ impl<C: Channel> Model<C> {
         let contexts = Context::of_symbol(self.bytes_before(start));
         let phrase = &self.text[start..];
         self.phrases.define(phrase, &mut self.predictor, contexts);
+        self.defined += phrase.len();
         self.loose.truncate(first);
         self.loose.push(Loose::new(start, phrase.len(), 1));
     }

@@ -75,11 +75,6 @@ impl Phrases {
         phrases
     }
 
-    /// The total length of the phrases.
-    pub fn spelt(&self) -> usize {
-        self.spellings.len()
-    }
-
     /// Passes one phrase, and gives it with its number of uses.
     #[inline]
     pub fn pass(
