@@ -1,1 +1,73 @@
-//! Inference algorithms for probabilistic models written as Rust closures.
+//! Inference for probabilistic models that are written as ordinary Rust closures.
+//!
+//! ```
+//! use ppl_infer::prelude::*;
+//!
+//! let flips = [true, true, false, true];
+//! let coin = |cx: &mut Context| {
+//!     let bias = cx.sample(Beta::new(2.0, 2.0))?;
+//!     for &flip in &flips {
+//!         cx.observe(Bernoulli::new(bias), flip)?;
+//!     }
+//!     Ok(bias)
+//! };
+//! for line in ["rejection", "importance", "mh", "smc particles=5000", "pg sweeps=300"] {
+//!     let posterior = infer(&coin, line)?;
+//!     assert!((posterior.expectation(|&bias| bias) - 0.625).abs() < 0.02);
+//! }
+//! # Ok::<(), ppl_infer::Error>(())
+//! ```
+//!
+//! [`infer`] runs a model under a [`Config`] line and gives a [`Posterior`]. [`Inference`] does the
+//! same with more options. The [`prelude`] has everything that a model needs.
+
+#![forbid(unsafe_code)]
+
+mod cache;
+mod chains;
+pub mod config;
+mod enumerate;
+mod error;
+mod forward;
+mod inference;
+mod job;
+mod mh;
+mod pg;
+mod posterior;
+mod predict;
+mod repeatable;
+mod smc;
+mod workers;
+
+pub use cache::Cache;
+pub use config::Config;
+pub use error::Error;
+pub use inference::{Inference, enumerate, infer};
+pub use job::Progress;
+pub use mh::{Execution, Kernel};
+pub use posterior::{Acceptance, Draws, EssByStep, Marginal, Moves, Posterior, Report};
+pub use ppl_core::{
+    Address, Effect, Event, Failure, Fault, InvalidParameter, Items, Location, Model, Name, State,
+    Value, distributions, handler,
+};
+pub use predict::predict_prior;
+pub use smc::Filter;
+
+/// Everything that a model and a call of [`infer`] need.
+pub mod prelude {
+    pub use ordered_float::OrderedFloat;
+    pub use ppl_core::distributions::{
+        Bernoulli, Beta, Binomial, Categorical, Cauchy, Delta, Dirichlet, DiscreteUniform,
+        Exponential, Gamma, Geometric, HalfCauchy, HalfNormal, InverseGamma, Laplace, LogNormal,
+        Mixture, Multinomial, MultivariateNormal, NegativeBinomial, Normal, Poisson, Restaurant,
+        StudentT, Truncated, Uniform, log_sum_exp,
+    };
+    pub use ppl_core::{
+        Change, Choices, Context, Distribution, Halt, LocalMove, Memo, Move, Proposal, Random,
+        Support, Sweep, Trace,
+    };
+
+    pub use crate::{
+        Cache, Config, Filter, Inference, Marginal, Posterior, enumerate, infer, predict_prior,
+    };
+}

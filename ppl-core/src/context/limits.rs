@@ -1,0 +1,133 @@
+//! Stops executions that are too long, too deep or out of time.
+//!
+//! Effects only count down a ration of fuel. The limits are checked when it runs out.
+
+use std::ops::Range;
+
+use super::slow::Halted;
+use super::{Context, Progress, Status};
+use crate::{Failure, Fault, Halt, Location, Random};
+
+/// Effects between checks.
+const RATION: u64 = 256;
+/// The stack that one execution may use: enough for about a million nested calls.
+const DEEPEST: usize = 64 << 20;
+/// On a small stack, the room to leave for the frames of one more ration.
+const HEADROOM: usize = 512 << 10;
+/// The effects that a halted model may ask for before it counts as never stopping.
+const MOST_IGNORED: u64 = 10_000_000;
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+impl Progress {
+    #[inline(always)]
+    pub(super) fn new(random: Random, replayed: u64, counted_stages: Range<u64>) -> Self {
+        // Replay burns no fuel, so its length is charged up front.
+        let spent = replayed + counted_stages.start;
+        let fuel = RATION.saturating_sub(spent);
+        Self {
+            random,
+            log_weight: 0.0,
+            fuel,
+            granted: spent + fuel,
+            stack_base: stack_address(),
+            stage: 0,
+            stride: 1,
+            counted_stages,
+            fold: None,
+            status: Status::Running,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn effects(&self) -> u64 {
+        self.granted - self.fuel
+    }
+
+    /// Sends the next effect down the slow path.
+    #[inline(always)]
+    pub(super) fn drain_fuel(&mut self) {
+        self.granted -= self.fuel;
+        self.fuel = 0;
+    }
+
+    /// Starts the weight and the limits afresh, for the next particle.
+    #[inline(always)]
+    pub fn restart(&mut self) {
+        self.log_weight = 0.0;
+        self.fuel = RATION;
+        self.granted = RATION;
+    }
+}
+
+impl Context<'_> {
+    /// Counts one effect.
+    #[inline(always)]
+    pub(super) fn spend(&mut self, location: Location) -> Result<(), Halted> {
+        if self.progress.fuel == 0 {
+            return self.refuel(location);
+        }
+        self.progress.fuel -= 1;
+        Ok(())
+    }
+
+    /// Counts one step of a fold as an effect, so that a fold without end is stopped too.
+    #[inline(always)]
+    pub(crate) fn count_step(&mut self, location: Location) -> Result<(), Halt> {
+        self.spend(location).map_err(Halted::into_halt)
+    }
+
+    #[cold]
+    fn refuel(&mut self, location: Location) -> Result<(), Halted> {
+        if !self.is_running() {
+            self.count_ignored_halt();
+            return Err(Halted);
+        }
+        if self.runner.is_interrupted() {
+            return Err(self.fail(Fault::Interrupted, location));
+        }
+        let limit = self.runner.environment.effect_limit;
+        if self.progress.granted >= limit {
+            return Err(self.run_away(Fault::TooLong(limit), location));
+        }
+        if self.progress.stack_base.abs_diff(stack_address()) > DEEPEST
+            || stacker::remaining_stack().is_some_and(|left| left < HEADROOM)
+        {
+            return Err(self.run_away(Fault::TooDeep, location));
+        }
+        // A watching handler must see every weight, so it gets no fast path.
+        let ration = if self.is_watched() { 1 } else { RATION.min(limit - self.progress.granted) };
+        self.progress.granted += ration;
+        self.progress.fuel = ration - 1;
+        Ok(())
+    }
+
+    fn run_away(&mut self, fault: Fault, location: Location) -> Halted {
+        if !self.runner.environment.rejects_runaways {
+            return self.fail(fault, location);
+        }
+        self.runner.tally.runaways += 1;
+        self.stop(Status::Rejected(location))
+    }
+
+    /// Unwinding is the only way out of a model that drops every halt and loops on.
+    #[cold]
+    pub(super) fn count_ignored_halt(&mut self) {
+        self.progress.granted += 1;
+        let limit = self.runner.environment.effect_limit.min(u64::from(u32::MAX));
+        if self.progress.granted > limit + MOST_IGNORED
+            || stacker::remaining_stack().is_some_and(|left| left < HEADROOM / 2)
+        {
+            let location = match &self.progress.status {
+                Status::Rejected(location) => Some(*location),
+                Status::Failed(failure) => failure.location(),
+                Status::Running | Status::Paused => None,
+            };
+            std::panic::resume_unwind(Box::new(Failure::new(Fault::IgnoredHalt, location)));
+        }
+    }
+}

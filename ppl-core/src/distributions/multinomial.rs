@@ -1,0 +1,90 @@
+use super::require::{self, Checked};
+use super::special::{ln_factorial, times_ln};
+use super::{Binomial, Categorical};
+use crate::{Distribution, Random, Support};
+
+/// How often each index comes up in `trials` draws from `Categorical(weights)`.
+///
+/// ```
+/// # use ppl_core::{Distribution, distributions::Multinomial};
+/// assert_eq!(Multinomial::new(2, &[1.0, 0.0]).log_prob(&vec![2, 0]), 0.0);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Multinomial<'a> {
+    trials: usize,
+    weights: &'a [f64],
+}
+
+impl<'a> Multinomial<'a> {
+    /// Needs weights that are finite, not negative, and not all zero.
+    pub fn new(trials: usize, weights: &'a [f64]) -> Self {
+        Self { trials, weights }
+    }
+}
+
+/// The ways to split `trials` among `parts`, or `u64::MAX` if there are more.
+fn splits(trials: usize, parts: usize) -> u64 {
+    let next =
+        |ways: u64, part: u128| (u128::from(ways) * (trials as u128 + part) / part).try_into();
+    (1..parts as u128).try_fold(1, next).unwrap_or(u64::MAX)
+}
+
+impl Distribution for Multinomial<'_> {
+    type Value = Vec<usize>;
+
+    fn sample(&self, random: &mut Random) -> Vec<usize> {
+        // Backwards over running totals, so that the first positive weight gets exactly the rest.
+        let mut total = 0.0;
+        let shares: Vec<f64> = (self.weights.iter())
+            .map(|&weight| {
+                total += weight;
+                if weight > 0.0 { weight / total } else { 0.0 }
+            })
+            .collect();
+        let mut counts = vec![0; shares.len()];
+        let mut left = self.trials;
+        for (count, &share) in counts.iter_mut().zip(&shares).rev() {
+            *count = Binomial::new(left, share).sample(random);
+            left -= *count;
+        }
+        counts
+    }
+
+    fn log_prob(&self, counts: &Vec<usize>) -> f64 {
+        let trials = counts.iter().try_fold(0, |sum: usize, &count| sum.checked_add(count));
+        if counts.len() != self.weights.len() || trials != Some(self.trials) {
+            return f64::NEG_INFINITY;
+        }
+        let index = Categorical::new(self.weights);
+        let term =
+            |(part, &count)| times_ln(count as f64, index.log_prob(&part)) - ln_factorial(count);
+        ln_factorial(self.trials) + counts.iter().enumerate().map(term).sum::<f64>()
+    }
+
+    fn support(&self) -> Support {
+        let all = Support::Finite {
+            count: splits(self.trials, self.weights.len()),
+            key: self.trials as u64,
+        };
+        all.restricted(Categorical::new(self.weights).key())
+    }
+
+    fn outcome(&self, mut index: u64) -> Option<Vec<usize>> {
+        let mut counts = Vec::with_capacity(self.weights.len());
+        let mut left = self.trials;
+        for parts_after in (1..self.weights.len()).rev() {
+            let mut count = 0;
+            while let Some(later) = index.checked_sub(splits(left, parts_after)) {
+                (index, count, left) = (later, count + 1, left.checked_sub(1)?);
+            }
+            counts.push(count);
+        }
+        counts.push(left);
+        (index == 0).then_some(counts)
+    }
+
+    fn check(&self) -> Checked {
+        Binomial::new(self.trials, 0.0).check()?;
+        require::weights("Multinomial's weights", require::total_of(self.weights))
+    }
+}

@@ -1,0 +1,67 @@
+use std::f64::consts::PI;
+
+use statrs::function::beta::checked_beta_reg;
+
+use super::Gamma;
+use super::require::{self, Checked};
+use super::special::{ln_one_plus_square, ln_rising};
+use super::{Tails, Truncatable};
+use crate::{Distribution, Random, Support};
+
+/// Student's t distribution with `df` degrees of freedom, shifted and scaled.
+///
+/// ```
+/// # use ppl_core::{Distribution, distributions::StudentT};
+/// assert!((StudentT::new(1.0, 0.0, 1.0).log_prob(&0.0).exp() - 0.318310).abs() < 1e-6);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StudentT {
+    df: f64,
+    location: f64,
+    scale: f64,
+}
+
+impl StudentT {
+    /// Needs `df` > 0, a finite `location` and `scale` > 0.
+    #[inline]
+    pub fn new(df: f64, location: f64, scale: f64) -> Self {
+        Self { df, location, scale }
+    }
+}
+
+impl Distribution for StudentT {
+    type Value = f64;
+
+    #[inline]
+    fn sample(&self, random: &mut Random) -> f64 {
+        let precision = Gamma::new(self.df / 2.0, self.df / 2.0).sample(random);
+        (self.location + self.scale * random.normal() / precision.sqrt()).clamp(f64::MIN, f64::MAX)
+    }
+
+    #[inline]
+    fn log_prob(&self, &x: &f64) -> f64 {
+        let z = (x - self.location) / self.scale;
+        let log_peak = ln_rising(self.df / 2.0, 0.5) - ((PI * self.df).sqrt() * self.scale).ln();
+        log_peak - 0.5 * (self.df + 1.0) * ln_one_plus_square(z / self.df.sqrt())
+    }
+
+    #[inline]
+    fn support(&self) -> Support {
+        Support::REAL
+    }
+
+    #[inline]
+    fn check(&self) -> Checked {
+        require::positive("StudentT's df", self.df)?;
+        require::finite("StudentT's location", self.location)?;
+        require::positive("StudentT's scale", self.scale)
+    }
+}
+
+impl Truncatable for StudentT {
+    fn tails(&self, x: f64) -> Tails {
+        let z = (x - self.location) / self.scale;
+        let both = checked_beta_reg(self.df / 2.0, 0.5, self.df / (self.df + z * z));
+        Tails::symmetric(z, (both.unwrap_or(f64::NAN) / 2.0).ln())
+    }
+}

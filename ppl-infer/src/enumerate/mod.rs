@@ -1,0 +1,165 @@
+//! Enumeration: runs the model once for each way that its choices can go.
+
+mod explorer;
+mod frontier;
+
+use explorer::Explorer;
+use frontier::{Branch, Frontier};
+use ppl_core::distributions::log_sum_exp;
+use ppl_core::handler::{Outcome, Plan};
+
+use crate::config::{Enumerate, Strategy};
+use crate::job::Job;
+use crate::{Draws, Error};
+
+/// A branch this far below the evidence, in logarithms, cannot change an `f64`.
+const VANISHING: f64 = -745.0;
+/// An endless search stops when all open branches together are this far below it: about 10⁻²⁰.
+const NEGLIGIBLE: f64 = -46.0;
+/// At the default bound, an answer is given only if they are this far below it: about 10⁻³.
+const TOLERABLE: f64 = -7.0;
+const BATCH: u64 = 1 << 14;
+
+pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
+    crate::repeatable::check(job)?;
+    let usual =
+        if settings.executions.is_some() { Strategy::LikelyFirst } else { Strategy::DepthFirst };
+    let mut search = Search {
+        explorer: Explorer::new(settings.strategy.unwrap_or(usual), settings.strategy.is_none()),
+        draws: Draws::default(),
+        evidence: Evidence::NONE,
+        finished: 0,
+        paused: 0,
+        dropped: f64::NEG_INFINITY,
+    };
+    let mut next = Some(Branch::ROOT);
+    while let Some(branch) = next {
+        let finished_before = search.finished;
+        match search.explore(branch, job) {
+            Err(Error::Interrupted) => job.report.partial = true,
+            other => other?,
+        }
+        if search.finished > finished_before && search.finished % BATCH == 0 {
+            (job.deliver)(std::mem::take(&mut search.draws))?;
+            job.report_progress(search.finished, None, "executions");
+        }
+        let frontier = &mut search.explorer.frontier;
+        job.report.partial |= job.runner.is_interrupted() && !frontier.is_empty();
+        let bound = settings.executions.unwrap_or_else(|| frontier.default_bound(job.stores_draws));
+        let stops = job.report.partial || search.finished >= bound;
+        next = if stops { None } else { search.next_branch() };
+    }
+    (job.deliver)(std::mem::take(&mut search.draws))?;
+    search.conclude(settings, job)
+}
+
+struct Search<T> {
+    explorer: Explorer,
+    draws: Draws<T>,
+    evidence: Evidence,
+    /// Runs that returned or were rejected.
+    finished: u64,
+    /// Runs that only opened branches.
+    paused: u64,
+    /// The log prior mass of the branches that were too light to explore.
+    dropped: f64,
+}
+
+impl<T> Search<T> {
+    #[inline]
+    fn explore(&mut self, branch: Branch, job: &mut Job<T>) -> Result<(), Error> {
+        // An ordered search can open branches for ever without ending one. Once it seems to, each
+        // run may go twice as far as the last before it yields.
+        let surplus = self.paused.saturating_sub(4 * self.finished + 1000);
+        let mut path = self.explorer.begin(branch, (1 << surplus.min(40)) - 1);
+        let plan = Plan { replay: &path, ..Plan::handled_by(&mut self.explorer) };
+        let outcome = job.runner.run_with(job.problem.model, plan);
+        let log_prior = self.explorer.end(&mut path);
+        match outcome {
+            Ok(Outcome::Finished { value, log_weight }) => {
+                self.finished += 1;
+                self.evidence.add(log_prior, log_weight);
+                self.draws.values.push(value);
+                self.draws.log_weights.push(log_prior + log_weight);
+                if job.problem.keeps_choices {
+                    self.draws.choices.push(path.clone());
+                }
+            }
+            Ok(Outcome::Rejected) => self.finished += 1,
+            Ok(Outcome::Paused { .. }) => self.paused += 1,
+            Err(failure) => {
+                self.dropped = log_sum_exp([self.dropped, log_prior]);
+                return Err(failure.into());
+            }
+        }
+        self.explorer.put_back(path);
+        Ok(())
+    }
+
+    #[inline]
+    fn next_branch(&mut self) -> Option<Branch> {
+        let frontier = &mut self.explorer.frontier;
+        // Weights still to come are taken to be no larger than the largest so far.
+        let floor = self.evidence.log_scale - self.evidence.largest_log_weight.max(0.0);
+        if frontier.open_score_bound().is_some_and(|open| open < floor + NEGLIGIBLE) {
+            return None;
+        }
+        loop {
+            let branch = frontier.pop()?;
+            if branch.log_score.max(branch.log_prior) >= floor + VANISHING {
+                return Some(branch);
+            }
+            self.dropped = log_sum_exp([self.dropped, branch.log_prior]);
+        }
+    }
+
+    fn conclude(self, settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
+        let frontier: &Frontier = &self.explorer.frontier;
+        let log_prior = frontier.open().map(|branch| branch.log_prior).chain([self.dropped]);
+        let log_unexplored = log_sum_exp(log_prior);
+        let unexplored = log_unexplored.exp().min(1.0);
+        let log_evidence = self.evidence.log_scale + self.evidence.scaled.ln();
+
+        let open_score =
+            log_sum_exp(frontier.open().map(|branch| branch.log_score.max(branch.log_prior)));
+        let open_score = open_score + self.evidence.largest_log_weight.max(0.0);
+        let chose_to_stop = settings.executions.is_some() || job.report.partial;
+        if !chose_to_stop
+            && !frontier.is_empty()
+            && open_score > log_evidence + TOLERABLE
+            && frontier.open_score_bound().is_none_or(|open| open > log_evidence + TOLERABLE)
+        {
+            return Err(Error::TooManyExecutions { executions: self.finished, unexplored });
+        }
+        if log_evidence == f64::NEG_INFINITY && !job.report.partial {
+            return Err(job.impossible(self.finished));
+        }
+        job.report.executions = self.finished;
+        job.report.log_evidence = Some(log_evidence);
+        job.report.unexplored = (log_unexplored > f64::NEG_INFINITY).then_some(unexplored);
+        Ok(())
+    }
+}
+
+/// A running sum of probabilities, as a multiple of the largest.
+struct Evidence {
+    log_scale: f64,
+    scaled: f64,
+    largest_log_weight: f64,
+}
+
+impl Evidence {
+    const NONE: Self =
+        Self { log_scale: f64::NEG_INFINITY, scaled: 0.0, largest_log_weight: f64::NEG_INFINITY };
+
+    #[inline]
+    fn add(&mut self, log_prior: f64, log_weight: f64) {
+        let log_joint = log_prior + log_weight;
+        if log_joint > self.log_scale {
+            self.scaled *= (self.log_scale - log_joint).exp();
+            self.log_scale = log_joint;
+        }
+        self.scaled += (log_joint - self.log_scale).exp();
+        self.largest_log_weight = self.largest_log_weight.max(log_weight);
+    }
+}

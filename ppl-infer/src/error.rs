@@ -1,0 +1,156 @@
+//! Why an inference has no answer.
+
+use std::convert::Infallible;
+
+use ppl_core::{Failure, Fault, Location, Name};
+
+use crate::config::ConfigError;
+
+/// Why an inference has no answer.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The config line is wrong.
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// Something is wrong with the model, or the algorithm cannot run it.
+    #[error(transparent)]
+    Model(Failure),
+    /// Every execution that was tried had probability zero.
+    #[error(
+        "none of {attempts} executions has a positive probability{}",
+        blame("most", *.most_rejecting)
+    )]
+    Impossible {
+        /// How many were tried.
+        attempts: u64,
+        /// The condition or observation that rejected the most.
+        most_rejecting: Option<Location>,
+    },
+    /// Every particle had probability zero.
+    #[error(
+        "all {particles} particles died at step {step}{}; if the model is right, use more particles",
+        blame("most of the last", *.most_rejecting)
+    )]
+    AllParticlesDead {
+        /// How many there were.
+        particles: usize,
+        /// The step at which the last ones died, from 0.
+        step: u64,
+        /// The condition or observation that rejected the most of those.
+        most_rejecting: Option<Location>,
+    },
+    /// Rejection sampling met a weight above its bound.
+    #[error(
+        "an execution has log weight {log_weight}, above the bound of {bound}; set `bound` to the \
+         largest possible log weight, or use `importance`"
+    )]
+    BoundExceeded {
+        /// The execution's log weight.
+        log_weight: f64,
+        /// The bound.
+        bound: f64,
+    },
+    /// Rejection sampling found possible executions, but all far below its bound.
+    #[error(
+        "none of {attempts} executions was accepted: the best log weight was {best}, against a \
+         bound of {bound}; lower `bound`, or use `mh` or `smc`"
+    )]
+    NoneAccepted {
+        /// How many were tried.
+        attempts: u64,
+        /// The largest log weight among them.
+        best: f64,
+        /// The bound.
+        bound: f64,
+    },
+    /// Enumeration reached its default bound with much of the posterior unexplored.
+    #[error(
+        "after {executions} executions, {unexplored:.3e} of the prior is still unexplored; set \
+         `executions` to go further or to accept a truncated answer, or use `smc` or `mh`"
+    )]
+    TooManyExecutions {
+        /// How many were explored.
+        executions: u64,
+        /// The prior mass of the rest.
+        unexplored: f64,
+    },
+    /// The draws would not fit in a reasonable amount of memory.
+    #[error(
+        "a posterior holds at most {0} values; use `thin`, fewer samples, or `Inference::stream`"
+    )]
+    TooManyDraws(usize),
+    /// A value was given for a name that no choice has.
+    #[error("the model has no choice named `{name}`{}", did_you_mean(.suggestion.as_deref()))]
+    UnknownName {
+        /// The name.
+        name: Name,
+        /// The nearest name that the model does have.
+        suggestion: Option<String>,
+    },
+    /// A timeout or the caller stopped the inference before it had any result.
+    #[error("stopped before any result was ready; allow more time, or ask for less work")]
+    Interrupted,
+    /// The call does not fit the config; the text says why, and what would.
+    #[error("{0}")]
+    Unsupported(&'static str),
+    /// The threads could not be started.
+    #[error("cannot start the threads ({0}); set `threads=1`")]
+    Threads(String),
+    /// The receiver of streamed draws failed.
+    #[error("cannot deliver the draws: {0}")]
+    Stream(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Whether the search found no possible execution, as opposed to meeting a fault.
+    pub fn found_nothing(&self) -> bool {
+        matches!(
+            self,
+            Self::Impossible { .. } | Self::AllParticlesDead { .. } | Self::NoneAccepted { .. }
+        )
+    }
+
+    pub(crate) fn unknown_name(name: Name, known: impl Iterator<Item = Name>) -> Self {
+        let suggestion = nearest(&name.to_string(), known.map(|name| name.to_string()));
+        Self::UnknownName { name, suggestion }
+    }
+}
+
+/// The message, because this is what `unwrap` and a failing `main` print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure.fault() {
+            Fault::Interrupted => Self::Interrupted,
+            _ => Self::Model(failure),
+        }
+    }
+}
+
+impl From<Infallible> for Error {
+    fn from(never: Infallible) -> Self {
+        match never {}
+    }
+}
+
+fn blame(share: &str, location: Option<Location>) -> String {
+    location.map(|location| format!("; {share} were rejected at {location}")).unwrap_or_default()
+}
+
+pub(crate) fn did_you_mean(suggestion: Option<&str>) -> String {
+    suggestion.map(|word| format!("; did you mean `{word}`?")).unwrap_or_default()
+}
+
+/// The word among `known` that `word` is most likely a slip for.
+pub(crate) fn nearest<S: AsRef<str>>(word: &str, known: impl Iterator<Item = S>) -> Option<S> {
+    let word = word.to_lowercase();
+    let distance = |other: &S| strsim::damerau_levenshtein(&word, &other.as_ref().to_lowercase());
+    let is_near = |other: &S| distance(other) <= other.as_ref().len().div_ceil(2);
+    known.filter(is_near).min_by_key(|other| (distance(other), other.as_ref().to_owned()))
+}

@@ -1,0 +1,114 @@
+//! A posterior as a distribution, for nested inference.
+
+use ppl_core::{Datum, Distribution, Random, Support};
+use rustc_hash::FxHashMap;
+
+use super::Posterior;
+
+/// Running totals of weights, to draw an index from by bisection.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cumulative(Vec<f64>);
+
+impl FromIterator<f64> for Cumulative {
+    fn from_iter<I: IntoIterator<Item = f64>>(weights: I) -> Self {
+        let mut cumulative = Self::default();
+        cumulative.refill(weights);
+        cumulative
+    }
+}
+
+impl Cumulative {
+    pub fn refill(&mut self, weights: impl IntoIterator<Item = f64>) {
+        let mut total = 0.0;
+        self.0.clear();
+        self.0.extend(weights.into_iter().map(|weight| {
+            total += weight;
+            total
+        }));
+    }
+
+    #[inline]
+    pub fn pick(&self, random: &mut Random) -> usize {
+        let total = self.0.last().copied().unwrap_or(0.0);
+        let point = random.uniform_among(|| self.0.iter().map(|sum| sum / total).collect()) * total;
+        self.0.partition_point(|&sum| sum <= point.min(total.next_down()))
+    }
+}
+
+/// The distinct values of a posterior. They need not be hashable, so they are found by a key that
+/// comes from their bits or from how they print.
+#[derive(Clone, Debug)]
+pub(super) struct Atoms {
+    /// The index of each one's first draw, and its total probability.
+    atoms: Vec<(usize, f64)>,
+    by_key: FxHashMap<u64, Vec<usize>>,
+    cumulative: Cumulative,
+    support: Support,
+}
+
+/// Up to this many values, comparing with each is faster than a key.
+const FEW: usize = 16;
+
+impl Atoms {
+    fn of<T: Datum>(posterior: &Posterior<T>) -> Self {
+        let values = &posterior.values;
+        let (atoms, by_key, cumulative) = Default::default();
+        let mut found = Self { atoms, by_key, cumulative, support: Support::Other };
+        for (index, weight) in posterior.weighted_indices() {
+            match found.find(values, &values[index]) {
+                Some(atom) => found.atoms[atom].1 += weight,
+                None => {
+                    let atom = found.atoms.len();
+                    if atom >= FEW {
+                        found.by_key.entry(Support::key_of(&values[index])).or_default().push(atom);
+                    }
+                    found.atoms.push((index, weight));
+                }
+            }
+        }
+        found.cumulative = found.atoms.iter().map(|&(_, probability)| probability).collect();
+        found.support = Support::of(found.atoms.iter().map(|&(index, _)| &values[index]));
+        found
+    }
+
+    fn find<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
+        let is_it = |&atom: &usize| values[self.atoms[atom].0] == *value;
+        (0..self.atoms.len().min(FEW)).find(is_it).or_else(|| {
+            let has_more = self.atoms.len() > FEW;
+            self.by_key.get(&has_more.then(|| Support::key_of(value))?)?.iter().copied().find(is_it)
+        })
+    }
+}
+
+impl<T: Datum> Posterior<T> {
+    fn atoms(&self) -> &Atoms {
+        self.atoms.get_or_init(|| Atoms::of(self))
+    }
+}
+
+/// The discrete distribution over its values. An observation must equal one of them.
+impl<T: Datum> Distribution for Posterior<T> {
+    type Value = T;
+
+    fn sample(&self, random: &mut Random) -> T {
+        let Atoms { atoms, cumulative, .. } = self.atoms();
+        self.values[atoms[cumulative.pick(random)].0].clone()
+    }
+
+    fn log_prob(&self, value: &T) -> f64 {
+        let known = self.atoms();
+        // Equal values can print differently, as 0.0 and -0.0 do.
+        let by_search = || known.atoms.iter().position(|&(index, _)| self.values[index] == *value);
+        let atom = known.find(&self.values, value).or_else(by_search);
+        atom.map_or(f64::NEG_INFINITY, |atom| known.atoms[atom].1.ln())
+    }
+
+    fn support(&self) -> Support {
+        self.atoms().support
+    }
+
+    fn outcome(&self, index: u64) -> Option<T> {
+        let &(index, _) = self.atoms().atoms.get(usize::try_from(index).ok()?)?;
+        Some(self.values[index].clone())
+    }
+}

@@ -1,0 +1,64 @@
+//! A probability for each distinct value.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+use ppl_core::{Datum, Distribution, Random, Support};
+use rustc_hash::FxBuildHasher;
+
+use super::atoms::Cumulative;
+
+/// A probability for each distinct value, most probable first. It is a [`Distribution`] too.
+///
+/// For real values, wrap them in [`OrderedFloat`](ordered_float::OrderedFloat).
+#[derive(Clone, Debug)]
+pub struct Marginal<K> {
+    probabilities: IndexMap<K, f64, FxBuildHasher>,
+    cumulative: Cumulative,
+    support: std::sync::OnceLock<Support>,
+}
+
+impl<K: Eq + Hash> Marginal<K> {
+    pub(super) fn new(mut probabilities: IndexMap<K, f64, FxBuildHasher>) -> Self {
+        probabilities.retain(|_, probability| *probability > 0.0);
+        probabilities.sort_by(|_, left, _, right| right.total_cmp(left));
+        let cumulative = probabilities.values().copied().collect();
+        Self { probabilities, cumulative, support: std::sync::OnceLock::new() }
+    }
+
+    /// The probability of `value`: 0 if it never came up.
+    pub fn probability(&self, value: &K) -> f64 {
+        self.probabilities.get(value).copied().unwrap_or(0.0)
+    }
+
+    /// Each value with its probability, most probable first.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&K, f64)> {
+        self.probabilities.iter().map(|(value, &probability)| (value, probability))
+    }
+
+    /// The most probable value.
+    #[expect(clippy::missing_panics_doc, reason = "it is never empty")]
+    pub fn mode(&self) -> &K {
+        self.probabilities.keys().next().expect("a posterior is never empty")
+    }
+}
+
+impl<K: Datum + Eq + Hash> Distribution for Marginal<K> {
+    type Value = K;
+
+    fn sample(&self, random: &mut Random) -> K {
+        self.probabilities.keys()[self.cumulative.pick(random)].clone()
+    }
+
+    fn log_prob(&self, value: &K) -> f64 {
+        self.probability(value).ln()
+    }
+
+    fn support(&self) -> Support {
+        *self.support.get_or_init(|| Support::of(self.probabilities.keys()))
+    }
+
+    fn outcome(&self, index: u64) -> Option<K> {
+        Some(self.probabilities.get_index(index.try_into().ok()?)?.0.clone())
+    }
+}

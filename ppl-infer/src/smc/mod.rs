@@ -1,0 +1,90 @@
+//! Sequential Monte Carlo (Wood, van de Meent and Mansinghka, 2014).
+//!
+//! All particles run one stage, and are resampled when few carry the weight. A particle that has
+//! finished stays in the population with a weight of one for each later stage.
+
+mod filter;
+mod history;
+mod population;
+mod resample;
+mod sampler;
+mod stepper;
+mod temper;
+mod traced;
+mod weights;
+
+use std::time::{Duration, Instant};
+
+pub use filter::Filter;
+pub(crate) use history::History;
+pub(crate) use population::{Population, Stage};
+use ppl_core::handler::Runner;
+use ppl_core::{Failure, Fault, Model, Random};
+pub(crate) use resample::Resampler;
+use sampler::Sampler;
+pub(crate) use stepper::Source;
+pub(crate) use weights::{Weights, log_total, normalise};
+
+use crate::Error;
+use crate::config::{Smc, Tempering};
+use crate::job::Job;
+
+/// A stage that takes less than this does not pay for sharing it among threads.
+const WORTH_SHARING: Duration = Duration::from_micros(150);
+
+pub(crate) fn run<T: Clone + Send + Sync>(settings: &Smc, job: &mut Job<T>) -> Result<(), Error> {
+    crate::repeatable::check(job)?;
+    let problem = job.problem;
+    let mut sampler =
+        Sampler::new(settings, problem.seed, problem.keeps_choices, problem.proposals);
+    let mut power = 0.0;
+    let mut step = |sampler: &mut Sampler<T>, parallel, runner: &mut Runner| {
+        if settings.temper == Tempering::Off {
+            check_for_an_end(problem.model, sampler.stages_done, settings.particles, runner)?;
+            sampler.step(problem.model, parallel, runner)?;
+            return Ok::<_, Error>(sampler.is_finished());
+        }
+        power = sampler.temper(power, problem.model, parallel, runner)?;
+        Ok(power >= 1.0)
+    };
+
+    // Before any stage is timed, a large population or a slow check of the model must decide.
+    let mut is_heavy = settings.particles >= 50_000 || job.deserves_threads();
+    let mut is_finished = false;
+    while !is_finished {
+        let (was_heavy, runner) = (is_heavy, &mut job.runner);
+        let round = |parallel| {
+            let started = Instant::now();
+            let mut last = started;
+            while !is_finished && is_heavy == was_heavy && last - started < Job::<T>::ROUND {
+                is_finished = step(&mut sampler, parallel, runner)?;
+                let took = std::mem::replace(&mut last, Instant::now()).elapsed();
+                is_heavy = took > if was_heavy { WORTH_SHARING / 3 } else { WORTH_SHARING };
+            }
+            Ok(())
+        };
+        job.workers.run(was_heavy, round)?;
+        job.report_progress(sampler.stages_done, None, "steps");
+    }
+    let draws = sampler.conclude(problem.keeps_choices, &mut job.report);
+    (job.deliver)(draws)
+}
+
+/// A population would take far too long to reach the limit on effects, so once a model has gone on
+/// for many stages, a few single runs find out whether it ever ends.
+pub(crate) fn check_for_an_end<T>(
+    model: &Model<T>,
+    stage: u64,
+    particles: usize,
+    runner: &Runner,
+) -> Result<(), Failure> {
+    const SUSPICIOUS_STAGE: u64 = 1024;
+    if stage == SUSPICIOUS_STAGE {
+        let mut probe = runner.fork(Random::new(stage));
+        for _ in 0..(particles / 100).clamp(1, 16) {
+            probe.run(model)?;
+        }
+    }
+    let limit = runner.environment().effect_limit;
+    if stage > limit { Err(Failure::new(Fault::TooLong(limit), None)) } else { Ok(()) }
+}

@@ -1,0 +1,191 @@
+//! Particles with no trace, in groups that have made the same choices outside any fold.
+//!
+//! Ancestors are sorted, so a group's particles stay next to one another, and resampling only
+//! changes its size.
+
+use std::sync::Arc;
+
+use ppl_core::handler::{Cohort, Runner};
+use ppl_core::{Model, Value};
+
+use super::stepper::{Source, Stepper};
+use crate::Error;
+use crate::workers::{map_tasks, task_size};
+
+#[derive(Clone)]
+pub(crate) struct Population<T> {
+    groups: Vec<Group<T>>,
+    spare: Vec<Group<T>>,
+    /// The most stages outside any fold that a particle has replayed.
+    pub replayed_stages: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct Group<T> {
+    pub size: usize,
+    pub prefix: Prefix,
+    pub place: Place<T>,
+}
+
+/// What it takes to replay a group up to where it is.
+#[derive(Clone, Default)]
+pub(super) struct Prefix {
+    /// The choices outside any fold.
+    pub choices: Vec<Value>,
+    pub folds: Vec<FinishedFold>,
+}
+
+#[derive(Clone)]
+pub(super) struct FinishedFold {
+    pub cohort: Arc<Cohort>,
+    pub member: usize,
+}
+
+#[derive(Clone)]
+pub(super) enum Place<T> {
+    OutsideFold,
+    InFold(Cohort),
+    Finished(T),
+    Dead,
+}
+
+/// One stage's work.
+#[derive(Clone, Copy)]
+pub(crate) struct Stage {
+    pub index: u64,
+    /// The seed of its random streams.
+    pub seed: u64,
+    /// Whether this thread is in a pool that the work may spread over.
+    pub parallel: bool,
+}
+
+impl<T: Clone + Send + Sync> Population<T> {
+    pub fn new(size: usize) -> Self {
+        let all = Group { size, prefix: Prefix::default(), place: Place::OutsideFold };
+        Self { groups: vec![all], spare: Vec::new(), replayed_stages: 0 }
+    }
+
+    /// Runs every particle to the end of `stage`, and adds that stage's weight to its own. A
+    /// `source` makes the choices, on this thread.
+    pub fn advance(
+        &mut self,
+        model: &Model<T>,
+        stage: Stage,
+        log_weights: &mut [f64],
+        source: Option<&mut dyn Source>,
+        runner: &mut Runner,
+    ) -> Result<(), Error> {
+        if let Some(group) = self.groups.iter().find(|group| group.is_running()) {
+            self.replayed_stages =
+                self.replayed_stages.max(group.stages_outside_folds(stage.index));
+        }
+        if !stage.parallel
+            || source.is_some()
+            || self.groups.len() == 1 && self.groups[0].is_in_fold()
+        {
+            std::mem::swap(&mut self.groups, &mut self.spare);
+            let mut stepper = Stepper::new(model, stage, source, runner, &mut self.groups);
+            return stepper.advance_all(self.spare.drain(..), 0, log_weights);
+        }
+
+        let tasks = self.split(log_weights);
+        let advance = |(groups, first, log_weights): Task<T>, runner: &mut Runner| {
+            let mut advanced = Vec::with_capacity(groups.len());
+            let mut stepper = Stepper::new(model, stage, None, runner, &mut advanced);
+            stepper.advance_all(groups.into_iter(), first, log_weights)?;
+            Ok(advanced)
+        };
+        for mut advanced in map_tasks(true, runner, tasks, advance)? {
+            self.groups.append(&mut advanced);
+        }
+        Ok(())
+    }
+
+    /// Deals the groups out into tasks of about equal numbers of particles.
+    fn split<'w>(&mut self, mut log_weights: &'w mut [f64]) -> Vec<Task<'w, T>> {
+        let wanted = task_size(true, log_weights.len());
+        let mut tasks = Vec::new();
+        let (mut groups, mut first, mut size) = (Vec::new(), 0, 0);
+        for group in self.groups.drain(..) {
+            size += group.size;
+            groups.push(group);
+            if size >= wanted || size == log_weights.len() {
+                let own = log_weights.split_off_mut(..size).unwrap_or_default();
+                tasks.push((std::mem::take(&mut groups), first, own));
+                (first, size) = (first + size, 0);
+            }
+        }
+        tasks
+    }
+
+    /// Replaces the particles with copies of `ancestors`, which are sorted.
+    pub fn resample(&mut self, mut ancestors: &[u32]) {
+        let mut first = 0;
+        self.groups.retain_mut(|group| {
+            let end = first + group.size as u32;
+            // A search from the front suits many small groups, and bisection a few large ones.
+            let size = if group.size < 16 {
+                ancestors.iter().take_while(|&&ancestor| ancestor < end).count()
+            } else {
+                ancestors.partition_point(|&ancestor| ancestor < end)
+            };
+            let own = ancestors.split_off(..size).unwrap_or_default();
+            if let Place::InFold(cohort) = &mut group.place
+                && size > 0
+                && (size, group.size) != (1, 1)
+            {
+                cohort.resample(own, first);
+            }
+            (first, group.size) = (end, size);
+            size > 0
+        });
+    }
+
+    pub fn is_finished(&self) -> bool {
+        !self.groups.iter().any(Group::is_running)
+    }
+
+    /// Whether the same later choices would make all living particles go exactly alike.
+    pub fn has_merged(&self) -> bool {
+        let mut living = self.groups.iter().filter(|group| !matches!(group.place, Place::Dead));
+        match (living.next().map(|group| &group.place), living.next()) {
+            (Some(Place::InFold(cohort)), None) => cohort.has_merged(),
+            _ => false,
+        }
+    }
+
+    /// The number of distinct histories outside any fold, if they hold a real value.
+    pub fn histories(&self) -> Option<usize> {
+        let first = self.groups.first()?.prefix.choices.first()?;
+        first.get::<f64>().map(|_| self.groups.len())
+    }
+
+    /// The index and result of each particle that has finished.
+    pub fn results(&self) -> impl Iterator<Item = (usize, &T)> {
+        let mut end = 0;
+        self.groups.iter().flat_map(move |group| {
+            end += group.size;
+            let value = if let Place::Finished(value) = &group.place { Some(value) } else { None };
+            (end - group.size..end).filter_map(move |particle| Some((particle, value?)))
+        })
+    }
+}
+
+/// Consecutive groups, the index of their first particle, and their log weights.
+type Task<'w, T> = (Vec<Group<T>>, usize, &'w mut [f64]);
+
+impl<T> Group<T> {
+    fn is_running(&self) -> bool {
+        matches!(self.place, Place::OutsideFold | Place::InFold(_))
+    }
+
+    fn is_in_fold(&self) -> bool {
+        matches!(self.place, Place::InFold(_))
+    }
+
+    fn stages_outside_folds(&self, stage: u64) -> u64 {
+        let finished: usize = self.prefix.folds.iter().map(|fold| fold.cohort.steps_done()).sum();
+        let current = if let Place::InFold(cohort) = &self.place { cohort.steps_done() } else { 0 };
+        stage.saturating_sub((finished + current) as u64)
+    }
+}

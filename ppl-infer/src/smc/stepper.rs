@@ -1,0 +1,363 @@
+//! Takes groups of particles through one stage, by entering the model again for each.
+
+use std::sync::Arc;
+
+use ppl_core::handler::{Advance, Cohort, Fold, Handler, Outcome, Plan, Runner, Site, Stop};
+use ppl_core::{Context, Failure, Fault, Halt, Model, Random, Value};
+use rayon::prelude::*;
+
+use super::population::{FinishedFold, Group, Place, Prefix, Stage};
+use crate::Error;
+use crate::workers::{map_tasks, task_size};
+
+/// Makes the particles' choices, in place of plain draws.
+pub(crate) trait Source {
+    fn choose(&mut self, particle: usize, site: &Site, random: &mut Random) -> Result<Value, Stop>;
+
+    /// Whether particles that are outside a fold run to their end, and not just through the stage.
+    fn runs_to_end(&self) -> bool {
+        false
+    }
+}
+
+pub(super) struct Stepper<'a, 's, T> {
+    model: &'a Model<'a, T>,
+    stage: Stage,
+    source: Option<&'a mut (dyn Source + 's)>,
+    runner: &'a mut Runner,
+    advanced: &'a mut Vec<Group<T>>,
+    /// The choices that the last run made outside any fold.
+    fresh: Vec<Value>,
+}
+
+/// Particles that are outside a fold, or just leaving one.
+#[derive(Clone, Copy)]
+struct Outside<'a> {
+    prefix: &'a Prefix,
+    leaving: Option<&'a Arc<Cohort>>,
+    /// The index of the group's first particle.
+    first: usize,
+}
+
+impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
+    pub fn new(
+        model: &'a Model<'a, T>,
+        stage: Stage,
+        source: Option<&'a mut (dyn Source + 's)>,
+        runner: &'a mut Runner,
+        advanced: &'a mut Vec<Group<T>>,
+    ) -> Self {
+        let stage = Stage { parallel: stage.parallel && source.is_none(), ..stage };
+        Self { model, stage, source, runner, advanced, fresh: Vec::new() }
+    }
+
+    pub fn advance_all(
+        &mut self,
+        groups: impl Iterator<Item = Group<T>>,
+        mut first: usize,
+        mut log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        for group in groups {
+            if self.runner.is_interrupted() {
+                return Err(Error::Interrupted);
+            }
+            let size = group.size;
+            self.advance(group, first, log_weights.split_off_mut(..size).unwrap_or_default())?;
+            first += size;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(
+        &mut self,
+        mut group: Group<T>,
+        first: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        let has_stepped = match &mut group.place {
+            Place::Finished(_) | Place::Dead => true,
+            Place::InFold(cohort) => self.step_fold(&group.prefix, cohort, first, log_weights)?,
+            Place::OutsideFold => false,
+        };
+        if has_stepped {
+            self.advanced.push(group);
+            return Ok(());
+        }
+        match group.place {
+            Place::InFold(cohort) => {
+                let leaving = Some(&Arc::new(cohort));
+                self.run_each(Outside { prefix: &group.prefix, leaving, first }, 0, log_weights)
+            }
+            _ => self.run_group(group.prefix, first, log_weights),
+        }
+    }
+
+    /// Runs the next step of the fold for the whole cohort. False if the fold has ended.
+    fn step_fold(
+        &mut self,
+        prefix: &Prefix,
+        cohort: &mut Cohort,
+        first: usize,
+        log_weights: &mut [f64],
+    ) -> Result<bool, Error> {
+        let Stage { index, seed, parallel } = self.stage;
+        let how = Advance { log_weights, seed, first_stream: first as u64, parallel };
+        let mut entry = FoldEntry {
+            finished: prefix.folds.iter(),
+            members: self.source.as_deref_mut().map(|source| Members {
+                source,
+                first,
+                particle: first,
+            }),
+            step: Some((cohort, how)),
+            has_stepped: false,
+        };
+        let plan =
+            Plan { replay: &prefix.choices, handler: Some(&mut entry), stages: index..index + 1 };
+        let outcome = self.runner.run_with(self.model, plan)?;
+        let (Outcome::Paused { log_weight }, None) = (outcome, &entry.step) else {
+            return Err(Failure::new(Fault::NotRepeatable, None).into());
+        };
+        // A guide's correction just before the fold belongs to the stage of its first step.
+        let has_stepped = entry.has_stepped;
+        if has_stepped && log_weight != 0.0 {
+            log_weights.iter_mut().for_each(|own| *own += log_weight);
+        }
+        Ok(has_stepped)
+    }
+
+    /// Runs a group that is outside any fold. It stays one group unless it makes a choice.
+    #[inline]
+    fn run_group(
+        &mut self,
+        mut prefix: Prefix,
+        first: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        let outside = Outside { prefix: &prefix, leaving: None, first };
+        let (place, log_weight) = self.run(outside, 0, log_weights.len())?;
+        if self.fresh.is_empty() || log_weights.len() == 1 {
+            prefix.choices.append(&mut self.fresh);
+            return self.settle(prefix, place, log_weight, first, log_weights);
+        }
+        let (own, others) = log_weights.split_at_mut(1);
+        let own_prefix = self.extended(outside, 0, &place);
+        self.settle(own_prefix, place, log_weight, first, own)?;
+        self.run_each(outside, 1, others)
+    }
+
+    /// Runs the members from `first_member` on, each as a group of its own.
+    fn run_each(
+        &mut self,
+        outside: Outside,
+        first_member: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        if self.stage.parallel && log_weights.len() > 16 {
+            return self.run_each_in_parallel(outside, first_member, log_weights);
+        }
+        for (member, own) in (first_member..).zip(log_weights) {
+            if self.runner.is_interrupted() {
+                return Err(Error::Interrupted);
+            }
+            let (place, log_weight) = if *own > f64::NEG_INFINITY {
+                self.run(outside, member, 1)?
+            } else {
+                (Place::Dead, 0.0)
+            };
+            let prefix = self.extended(outside, member, &place);
+            self.settle(
+                prefix,
+                place,
+                log_weight,
+                outside.first + member,
+                std::slice::from_mut(own),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn run_each_in_parallel(
+        &mut self,
+        outside: Outside,
+        first_member: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        let size = task_size(true, log_weights.len());
+        let tasks = (first_member..).step_by(size).zip(log_weights.chunks_mut(size));
+        let (model, stage) = (self.model, Stage { parallel: false, ..self.stage });
+        let run = |(first_member, log_weights): (usize, &mut [f64]), runner: &mut Runner| {
+            let mut advanced = Vec::with_capacity(log_weights.len());
+            Stepper::new(model, stage, None, runner, &mut advanced).run_each(
+                outside,
+                first_member,
+                log_weights,
+            )?;
+            Ok(advanced)
+        };
+        self.advanced
+            .par_extend(map_tasks(true, self.runner, tasks, run)?.into_par_iter().flatten());
+        Ok(())
+    }
+
+    /// Runs one member until the stage ends or a fold begins. If it gets to the fold without making
+    /// a choice, `sharing` particles enter it together.
+    #[inline]
+    fn run(
+        &mut self,
+        outside: Outside,
+        member: usize,
+        sharing: usize,
+    ) -> Result<(Place<T>, f64), Error> {
+        let Outside { prefix, leaving, first } = outside;
+        let particle = first + member;
+        // A particle can pass several empty folds in one stage, and needs a new stream after each.
+        let folds = prefix.folds.len() + usize::from(leaving.is_some());
+        let seed = Random::derive_seed(self.stage.seed, folds as u64);
+        self.runner.random = Random::stream(seed, particle as u64);
+        self.fresh.clear();
+
+        let runs_to_end = self.source.as_ref().is_some_and(|source| source.runs_to_end());
+        let stages = self.stage.index..if runs_to_end { u64::MAX } else { self.stage.index + 1 };
+        let mut entry = PlainEntry {
+            finished: prefix.folds.iter(),
+            leaving: leaving.map(|cohort| (&**cohort, member)),
+            source: self.source.as_deref_mut(),
+            particle,
+            fresh: &mut self.fresh,
+            sharing: (!runs_to_end).then_some(sharing),
+            entered: None,
+        };
+        let plan = Plan { replay: &prefix.choices, handler: Some(&mut entry), stages };
+        Ok(match (self.runner.run_with(self.model, plan)?, entry.entered) {
+            // The run that takes the first step counts any weight from before the fold.
+            (Outcome::Paused { .. }, Some(cohort)) => (Place::InFold(cohort), 0.0),
+            (Outcome::Paused { log_weight }, None) => (Place::OutsideFold, log_weight),
+            (Outcome::Finished { value, log_weight }, _) => (Place::Finished(value), log_weight),
+            (Outcome::Rejected, _) => (Place::Dead, f64::NEG_INFINITY),
+        })
+    }
+
+    /// The member's own prefix after the last run, if it will need one.
+    #[inline]
+    fn extended(&mut self, outside: Outside, member: usize, place: &Place<T>) -> Prefix {
+        if matches!(place, Place::Finished(_) | Place::Dead) {
+            return Prefix::default();
+        }
+        // Room for a few more stages' choices saves moving the list at once.
+        let mut choices = Vec::with_capacity(outside.prefix.choices.len() + 4 * self.fresh.len());
+        choices.extend_from_slice(&outside.prefix.choices);
+        choices.append(&mut self.fresh);
+        let left =
+            outside.leaving.map(|cohort| FinishedFold { cohort: Arc::clone(cohort), member });
+        Prefix { choices, folds: outside.prefix.folds.iter().cloned().chain(left).collect() }
+    }
+
+    /// Files particles that have run. Those that have just reached a fold still owe its first step.
+    #[inline]
+    fn settle(
+        &mut self,
+        prefix: Prefix,
+        place: Place<T>,
+        log_weight: f64,
+        first: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        log_weights.iter_mut().for_each(|own| *own += log_weight);
+        let group = Group { size: log_weights.len(), prefix, place };
+        if let Place::InFold(_) = group.place {
+            return self.enter_fold(group, first, log_weights);
+        }
+        self.advanced.push(group);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn enter_fold(
+        &mut self,
+        group: Group<T>,
+        first: usize,
+        log_weights: &mut [f64],
+    ) -> Result<(), Error> {
+        self.advance(group, first, log_weights)
+    }
+}
+
+/// Enters the model to reach the fold that a cohort is in.
+struct FoldEntry<'a, 's> {
+    finished: std::slice::Iter<'a, FinishedFold>,
+    members: Option<Members<'a, 's>>,
+    step: Option<(&'a mut Cohort, Advance<'a>)>,
+    has_stepped: bool,
+}
+
+impl Handler for FoldEntry<'_, '_> {
+    fn choose(&mut self, _: &Site, _: &mut Random) -> Result<Value, Stop> {
+        Err(Fault::NotRepeatable.into())
+    }
+
+    fn fold(&mut self, fold: &mut dyn Fold, cx: &mut Context) -> Result<(), Halt> {
+        if let Some(finished) = self.finished.next() {
+            return fold.finish_as(cx, &finished.cohort, finished.member);
+        }
+        if let Some((cohort, how)) = self.step.take() {
+            self.has_stepped = match &mut self.members {
+                Some(members) => cx.with_handler(members, |cx| fold.advance(cx, cohort, how))?,
+                None => fold.advance(cx, cohort, how)?,
+            };
+        }
+        Err(cx.halt(Stop::Pause))
+    }
+}
+
+/// Passes the choices of a cohort's members to a source.
+struct Members<'a, 's> {
+    source: &'a mut (dyn Source + 's),
+    first: usize,
+    particle: usize,
+}
+
+impl Handler for Members<'_, '_> {
+    fn choose(&mut self, site: &Site, random: &mut Random) -> Result<Value, Stop> {
+        self.source.choose(self.particle, site, random)
+    }
+
+    fn begin_member(&mut self, member: usize) {
+        self.particle = self.first + member;
+    }
+}
+
+/// Enters the model to carry one particle on outside any fold.
+struct PlainEntry<'a, 's> {
+    finished: std::slice::Iter<'a, FinishedFold>,
+    leaving: Option<(&'a Cohort, usize)>,
+    source: Option<&'a mut (dyn Source + 's)>,
+    particle: usize,
+    fresh: &'a mut Vec<Value>,
+    /// `None` to run a new fold as a plain loop.
+    sharing: Option<usize>,
+    entered: Option<Cohort>,
+}
+
+impl Handler for PlainEntry<'_, '_> {
+    fn choose(&mut self, site: &Site, random: &mut Random) -> Result<Value, Stop> {
+        let value = match &mut self.source {
+            Some(source) => source.choose(self.particle, site, random),
+            None => Ok(site.distribution.draw(random)),
+        };
+        // Even a refused choice is this particle's own, so its fate is not the whole group's.
+        self.fresh.push(value.as_ref().map_or(Value::new(false), Value::clone));
+        value
+    }
+
+    fn fold(&mut self, fold: &mut dyn Fold, cx: &mut Context) -> Result<(), Halt> {
+        let finished = self.finished.next().map(|finished| (&*finished.cohort, finished.member));
+        if let Some((cohort, member)) = finished.or_else(|| self.leaving.take()) {
+            return fold.finish_as(cx, cohort, member);
+        }
+        let Some(sharing) = self.sharing else { return Ok(()) };
+        self.entered = Some(fold.cohort(if self.fresh.is_empty() { sharing } else { 1 }));
+        Err(cx.halt(Stop::Pause))
+    }
+}
