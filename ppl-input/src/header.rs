@@ -47,7 +47,7 @@ pub(crate) fn find(text: &mut Text, names: &[&str]) -> Result<Start, Error> {
     let mut head = String::new();
     let mut widest = StringRecord::new();
     // A row with only the name in it may be a title, so the row after it gets a look too.
-    let mut lone: Option<(u8, usize)> = None;
+    let mut solitary: Option<(u8, usize)> = None;
     let mut found = None;
     for _ in 0..MAX_TITLE_LINES {
         let Some(line) = text.next_line()? else { break };
@@ -55,26 +55,26 @@ pub(crate) fn find(text: &mut Text, names: &[&str]) -> Result<Start, Error> {
         if line.text.bytes().all(|byte| byte == b' ' || DELIMITERS.contains(&byte)) {
             continue;
         }
-        let had_lone = lone.is_some();
+        let had_solitary = solitary.is_some();
         for (delimiter, row) in DELIMITERS.map(|delimiter| (delimiter, last_row(&head, delimiter)))
         {
             if names.iter().all(|name| !columns_named(&row, name).is_empty()) {
                 let offset = row.position().map_or(0, |position| position.byte() as usize);
                 if filled(&row) > 1 {
                     found = Some((delimiter, offset));
-                } else if !had_lone {
-                    lone = Some((if row.len() > 1 { delimiter } else { NO_DELIMITER }, offset));
+                } else if !had_solitary {
+                    solitary = Some((if row.len() > 1 { delimiter } else { NO_DELIMITER }, offset));
                 }
             }
             if filled(&row) > filled(&widest) {
                 widest = row;
             }
         }
-        if found.is_some() || had_lone || head.len() > MAX_TITLE_BYTES {
+        if found.is_some() || had_solitary || head.len() > MAX_TITLE_BYTES {
             break;
         }
     }
-    let Some((delimiter, offset)) = found.or(lone) else {
+    let Some((delimiter, offset)) = found.or(solitary) else {
         return Err(text.error(None, no_such_column(&widest, names)));
     };
     let line = 1 + head[..offset].matches('\n').count() as u64;

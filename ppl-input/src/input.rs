@@ -1,6 +1,6 @@
 //! A named source of bytes.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
@@ -28,7 +28,7 @@ impl Input {
         let name = path.display().to_string();
         match File::open(path) {
             Ok(file) => {
-                let size = file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+                let size = file.metadata().ok().filter(Metadata::is_file).map(|it| it.len());
                 Ok(Self { name, size, reader: Box::new(file) })
             }
             Err(error) => Err(Error { input: name, line: None, problem: Problem::Io(error) }),

@@ -44,7 +44,7 @@ pub struct Args {
     /// Print only the number of tokens and rules, and the grammar's size, as JSON
     #[arg(long)]
     stats: bool,
-    /// List the phrases that save the most, and where they occur
+    /// List the phrases that save the most, and where the parse uses them
     #[arg(long)]
     phrases: bool,
     /// How many phrases to list

@@ -43,7 +43,7 @@ pub fn write_table(out: &mut impl Write, source: &Source, count: usize) -> anyho
         let (offsets, lines) = (list(&phrase.offsets), list(&source.lines_of(&phrase)));
         writeln!(
             out,
-            "{:36}{}",
+            "{:12}{}",
             "",
             colour.paint(DIM, format!("offsets {offsets}; lines {lines}"))
         )?;

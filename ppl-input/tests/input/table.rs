@@ -28,7 +28,7 @@ proptest! {
         for (value, blank_rows) in rows {
             saved += ["", "\n", &format!("{delimiter}\n\n")][blank_rows];
             expected.push((1 + saved.matches('\n').count() as u64, value.clone()));
-            saved += &format!("7{delimiter}\"{}\"\n", value.replace('"', "\"\""));
+            saved.extend(["7", delimiter, "\"", &value.replace('"', "\"\""), "\"\n"]);
         }
         prop_assert_eq!(column(&saved.replace('\n', line_end), "code"), Ok(expected));
     }

@@ -15,7 +15,8 @@ impl Figure {
                 lines.push_str(&" ".repeat(margin));
                 write_line(&mut lines, level.iter().map(|span| (&span.columns, bar(span))));
             }
-            lines.push_str(&format!("{:>1$}  ", row.line, margin - 2));
+            let number = format!("{:>1$}  ", row.line, margin - 2);
+            lines.push_str(&number);
             write_line(&mut lines, row.labels.iter().map(|(columns, label)| (columns, label)));
             lines
         });

@@ -173,6 +173,7 @@ impl<T> Sequitur<T> {
     ///
     /// Rule 0 is the start rule. Other numbers must come from this method, and hold until the next
     /// push; they are not those of [`Sequitur::grammar`].
+    #[must_use]
     pub fn live_rule(&self, rule: usize) -> impl DoubleEndedIterator<Item = Symbol<&T>> {
         let values = self.rewriter.arena().body(rule as u32);
         values.filter(|value| value.is_symbol()).map(|value| match value.as_rule() {

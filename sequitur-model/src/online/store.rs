@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// The node on record for a digram.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, digram: Digram) -> Option<NodeId> {
         self.digrams.find(digram, |node| self.arena.digram(node) == Some(digram))
     }
@@ -69,7 +69,7 @@ impl Store {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn insert_after(&mut self, before: NodeId, value: Value) -> NodeId {
         let node = self.arena.insert_after(before, value);
         if let Some(uses) = &mut self.uses {
@@ -81,7 +81,7 @@ impl Store {
         node
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, node: NodeId) {
         if let Some(uses) = &mut self.uses {
             let value = self.arena.value(node);
