@@ -47,6 +47,11 @@ pub enum Problem {
         /// The second.
         second: usize,
     },
+    /// The row with the names lies right under one as wide, so it may be data.
+    #[error(
+        "the name is in this row, which looks like data; if it is the header, put a blank line above it"
+    )]
+    UnclearHeader,
     /// A row is wider than the header, so its cells cannot be matched to their columns.
     #[error("{cells} cells under a header of {columns}; quote any value that holds {delimiter:?}")]
     TooManyCells {

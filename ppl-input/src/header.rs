@@ -78,7 +78,17 @@ pub(crate) fn find(text: &mut Text, names: &[&str]) -> Result<Start, Error> {
         return Err(text.error(None, no_such_column(&widest, names)));
     };
     let line = 1 + head[..offset].matches('\n').count() as u64;
-    Ok(Start { delimiter, line, text: head.split_off(offset) })
+    let table = head.split_off(offset);
+    if continues_table(&head, &table, delimiter) {
+        return Err(text.error(Some(line), Problem::UnclearHeader));
+    }
+    Ok(Start { delimiter, line, text: table })
+}
+
+/// Whether a row lies right under another as full. Two cells may be a title with a comma in it.
+fn continues_table(above: &str, row: &str, delimiter: u8) -> bool {
+    let width = filled(&last_row(row, delimiter));
+    !row.starts_with('\n') && width > 2 && filled(&last_row(above, delimiter)) >= width
 }
 
 fn last_row(head: &str, delimiter: u8) -> StringRecord {
