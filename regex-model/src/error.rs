@@ -70,4 +70,7 @@ pub enum Error {
         /// Its first character outside the alphabet.
         character: char,
     },
+    /// The inference algorithm could not run the model.
+    #[error(transparent)]
+    Inference(#[from] ppl_infer::Error),
 }

@@ -7,6 +7,7 @@ mod error;
 mod examples;
 mod explain;
 mod files;
+pub mod learner;
 mod lesson;
 pub mod paper;
 mod syntax;

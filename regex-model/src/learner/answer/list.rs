@@ -1,0 +1,184 @@
+//! The list that the user sees: one entry for each language, checked against every example.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Belief;
+use crate::learner::language::{Alphabet, Count, Item, Pattern};
+use crate::learner::sample::Sample;
+use crate::learner::score::log_sum_exp;
+use crate::{Candidate, Examples, Language, Regex};
+
+/// How many spellings are merged into languages, beyond two for each entry asked for.
+const SPELLINGS: usize = 40;
+/// A regex that fits every example is plausible within this many nats of the best one.
+const PLAUSIBLE: f32 = 25.0;
+/// A rule that one example stands against is listed within this many nats of the first entry.
+const WORTH_A_DOUBT: f32 = 9.0;
+const MAX_DOUBTS: usize = 2;
+/// Regexes that differ only in their bounds are twins. Past this many, a twin has to be likely.
+const MAX_TWINS: usize = 4;
+const LIKELY: f32 = 0.03;
+/// The least probability that a few short words are all that the user means.
+const LISTS_ALL: f32 = 0.05;
+
+/// The spellings of one language, merged.
+pub(crate) struct Entry {
+    /// Its likeliest spelling, with the probability of them all.
+    pub belief: Belief,
+    pub language: Language,
+    regex: Regex,
+}
+
+/// The likeliest languages, best first, with the examples that `sample` left out weighed in.
+pub(crate) fn languages(
+    beliefs: &[Belief],
+    alphabet: &Alphabet,
+    sample: &Sample,
+    examples: &Examples,
+    top: usize,
+) -> Vec<Entry> {
+    let (mut fitting, mut doubting) = (0, 0);
+    let wanted = SPELLINGS + top.saturating_mul(2).min(beliefs.len());
+    let chosen = beliefs.iter().filter(|belief| {
+        let (count, most) =
+            if belief.mistakes == 0 { (&mut fitting, wanted) } else { (&mut doubting, wanted / 4) };
+        *count += 1;
+        *count <= most
+    });
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut places: FxHashMap<Language, usize> = FxHashMap::default();
+    for belief in chosen {
+        let regex = belief.pattern.to_regex(alphabet);
+        let Ok(language) = language(&regex, examples) else { continue };
+        if let Some(&place) = places.get(&language) {
+            let merged = &mut entries[place].belief;
+            merged.log_prob = log_sum_exp([merged.log_prob, belief.log_prob]);
+        } else {
+            places.insert(language.clone(), entries.len());
+            entries.push(Entry { belief: belief.clone(), language, regex });
+        }
+    }
+    let total = total(&entries);
+    for Entry { belief, language, .. } in &mut entries {
+        let wrong = sample.counterexamples(language).count();
+        belief.mistakes += wrong;
+        belief.log_prob -= cost_of_outliers(wrong, sample.left_out());
+    }
+    rescale(&mut entries, total);
+    entries
+}
+
+fn language(regex: &Regex, examples: &Examples) -> Result<Language, crate::Error> {
+    examples
+        .alphabet()
+        .map_or_else(|| Language::of(regex), |alphabet| Language::over(regex, alphabet))
+}
+
+/// Dirt comes in batches: the first outlier costs what a slip does, and then their share counts.
+fn cost_of_outliers(wrong: usize, among: usize) -> f32 {
+    if wrong == 0 {
+        0.0
+    } else {
+        7.0 + 2.0 * (wrong as f32).ln() + 300.0 * wrong as f32 / (among + 300) as f32
+    }
+}
+
+fn total(entries: &[Entry]) -> f32 {
+    log_sum_exp(entries.iter().map(|entry| entry.belief.log_prob))
+}
+
+/// Scales the probabilities to sum to `exp(log_total)`, and puts the likeliest first.
+fn rescale(entries: &mut [Entry], log_total: f32) {
+    let shift = log_total - total(entries);
+    for entry in entries.iter_mut() {
+        entry.belief.log_prob += shift;
+    }
+    entries.sort_by(|a, b| b.belief.log_prob.total_cmp(&a.belief.log_prob));
+}
+
+/// The `top` entries to show.
+pub(crate) fn candidates(
+    mut entries: Vec<Entry>,
+    alphabet: &Alphabet,
+    examples: &Examples,
+    top: usize,
+) -> Vec<Candidate> {
+    offer_the_listing(&mut entries, alphabet, examples);
+    trust_the_labels(&mut entries);
+    let Some(first) = entries.first().map(|entry| entry.belief.log_prob) else { return Vec::new() };
+    let mut twins: FxHashMap<Pattern, usize> = FxHashMap::default();
+    let mut doubts = 0;
+    // Lower comes first: what must be shown, then the rest, then the surplus twins.
+    let mut urgency = |(place, Entry { belief, .. }): (usize, &Entry)| {
+        let is_doubt = belief.mistakes > 0 && belief.log_prob > first - WORTH_A_DOUBT;
+        doubts += usize::from(is_doubt);
+        let earlier_twins = twins.entry(without_bounds(&belief.pattern)).or_default();
+        *earlier_twins += 1;
+        if place == 0 || (is_doubt && doubts <= MAX_DOUBTS.min(top / 4)) {
+            0
+        } else if *earlier_twins <= MAX_TWINS || belief.log_prob > LIKELY.ln() {
+            1
+        } else {
+            2
+        }
+    };
+    let mut shown: Vec<(u8, usize)> =
+        entries.iter().enumerate().map(|entry| (urgency(entry), entry.0)).collect();
+    shown.sort_unstable();
+    shown.truncate(top);
+    shown.sort_unstable_by_key(|&(_, place)| place);
+    let candidate = |&(_, place): &(u8, usize)| {
+        let Entry { belief, regex, .. } = &entries[place];
+        Candidate::new(regex.simplified(), f64::from(belief.log_prob).exp(), examples)
+    };
+    shown.iter().map(candidate).collect()
+}
+
+/// Someone who gives a few short words may mean those and no others, which no feature of the words
+/// can show. Their listing is also the last resort when nothing else fits every example.
+fn offer_the_listing(entries: &mut Vec<Entry>, alphabet: &Alphabet, examples: &Examples) {
+    let words = examples.positive();
+    let is_word =
+        |text: &String| text.chars().count() <= 12 && text.chars().all(char::is_alphabetic);
+    let Some(first) = entries.first().map(|entry| entry.belief.log_prob) else { return };
+    let floor = match words.len() {
+        3..=16 if examples.negative().is_empty() && words.iter().all(is_word) => {
+            LISTS_ALL.ln().min(first - 1.0)
+        }
+        1..=100 if entries.iter().all(|entry| entry.belief.mistakes > 0) => first - 2.0 * PLAUSIBLE,
+        _ => return,
+    };
+    let regex = Regex::alt(words.iter().map(|word| Regex::literal(word)));
+    let Ok(language) = language(&regex, examples) else { return };
+    let total = total(entries);
+    if let Some(listed) = entries.iter_mut().find(|entry| entry.language == language) {
+        listed.belief.log_prob = listed.belief.log_prob.max(floor);
+    } else {
+        let pattern = Arc::new(Pattern::from_regex(&regex, alphabet));
+        entries.push(Entry {
+            belief: Belief { pattern, log_prob: floor, mistakes: 0 },
+            language,
+            regex,
+        });
+    }
+    rescale(entries, total);
+}
+
+/// While a plausible regex fits every example, one that does not is never the likelier.
+fn trust_the_labels(entries: &mut [Entry]) {
+    let Some(fitting) = entries.iter().find(|entry| entry.belief.mistakes == 0) else { return };
+    let lead = entries[0].belief.log_prob - fitting.belief.log_prob;
+    if entries[0].belief.mistakes > 0 && lead < PLAUSIBLE {
+        let total = total(entries);
+        for entry in entries.iter_mut().filter(|entry| entry.belief.mistakes > 0) {
+            entry.belief.log_prob -= lead + 0.05;
+        }
+        rescale(entries, total);
+    }
+}
+
+fn without_bounds(pattern: &Pattern) -> Pattern {
+    pattern.rewritten(|_, item| Some(vec![Item::run(item.class()?, Count::ONCE)]))
+}

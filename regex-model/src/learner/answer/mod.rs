@@ -1,0 +1,10 @@
+//! From the hypotheses that inference met to a ranked list and a question.
+
+mod list;
+mod posterior;
+mod probes;
+mod question;
+
+pub(super) use list::{candidates, languages};
+pub(super) use posterior::{Belief, coverage_features, posterior};
+pub(super) use question::best_question;

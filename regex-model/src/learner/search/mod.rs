@@ -1,0 +1,12 @@
+//! The probabilistic program, its guide and its proposal.
+
+mod dice;
+mod draft;
+mod generalize;
+mod model;
+mod pool;
+mod revise;
+mod sketch;
+
+pub(super) use model::explore;
+pub(super) use pool::{Hypothesis, Pool};
