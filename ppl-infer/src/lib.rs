@@ -26,6 +26,7 @@
 mod cache;
 mod chains;
 pub mod config;
+mod diagnostics;
 mod enumerate;
 mod error;
 mod forward;
@@ -37,6 +38,7 @@ mod posterior;
 mod predict;
 mod repeatable;
 mod smc;
+pub mod summary;
 mod workers;
 
 pub use cache::Cache;
@@ -45,7 +47,9 @@ pub use error::Error;
 pub use inference::{Inference, enumerate, infer};
 pub use job::Progress;
 pub use mh::{Execution, Kernel};
-pub use posterior::{Acceptance, Draws, EssByStep, Marginal, Moves, Posterior, Report};
+pub use posterior::{
+    Acceptance, Draw, Draws, EssByStep, Marginal, MergeError, MergedRun, Moves, Posterior, Report,
+};
 pub use ppl_core::{
     Address, Effect, Event, Failure, Fault, InvalidParameter, Items, Location, Model, Name, State,
     Value, distributions, handler,

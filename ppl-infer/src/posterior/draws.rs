@@ -10,6 +10,18 @@ use rustc_hash::FxBuildHasher;
 use super::{Marginal, Posterior, Report};
 use crate::Error;
 
+/// One draw of a [`Posterior`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Draw<'a, T> {
+    /// The model's result.
+    pub value: &'a T,
+    /// The Markov chain that it comes from, or 0.
+    pub chain: usize,
+    /// Its share of the weight, if the posterior [is weighted](Posterior::is_weighted).
+    pub weight: Option<f64>,
+}
+
 /// A batch of draws; see [`Inference::stream`](crate::Inference::stream).
 #[derive(Clone, Debug)]
 pub struct Draws<T> {
@@ -54,6 +66,11 @@ impl<T> Draws<T> {
     /// The chain that they come from, or 0.
     pub fn chain(&self) -> usize {
         self.chain
+    }
+
+    /// Whether they follow one another in a Markov chain.
+    pub fn is_chain(&self) -> bool {
+        !self.repeats.is_empty()
     }
 
     /// Each draw in order, with its log weight unless all weights are equal.

@@ -3,6 +3,7 @@
 mod atoms;
 mod draws;
 mod marginal;
+mod merge;
 mod report;
 
 use std::hash::Hash;
@@ -10,12 +11,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use atoms::Cumulative;
-pub use draws::Draws;
 pub(crate) use draws::{Collector, Merger};
+pub use draws::{Draw, Draws};
 use indexmap::IndexMap;
 pub use marginal::Marginal;
+pub use merge::MergeError;
 use ppl_core::{Context, Halt, Trace, Value};
-pub use report::{Acceptance, EssByStep, Moves, Report};
+pub use report::{Acceptance, EssByStep, MergedRun, Moves, Report};
 
 use crate::Error;
 use crate::workers::Workers;
@@ -152,9 +154,30 @@ impl<T> Posterior<T> {
         self.chains.iter().map(move |range| range.clone().flat_map(repeated))
     }
 
+    /// Every draw in order, with each repeat in a chain as a draw of its own.
+    pub fn draws(&self) -> impl Iterator<Item = Draw<'_, T>> {
+        let mut chain = 0;
+        self.weighted_indices().flat_map(move |(index, weight)| {
+            chain += self.chains[chain..].iter().take_while(|own| own.end <= index).count();
+            let draw = Draw {
+                value: &self.values[index],
+                chain,
+                weight: self.is_weighted().then_some(weight),
+            };
+            (0..self.repeats.get(index).copied().unwrap_or(1)).map(move |_| Draw { ..draw })
+        })
+    }
+
     /// The same posterior, of `part` of the result.
     pub fn map<U>(&self, part: impl FnMut(&T) -> U) -> Posterior<U> {
         self.with_values(self.values.iter().map(part).collect())
+    }
+
+    pub(crate) fn try_map<U, E>(
+        &self,
+        part: impl FnMut(&T) -> Result<U, E>,
+    ) -> Result<Posterior<U>, E> {
+        Ok(self.with_values(self.values.iter().map(part).collect::<Result<_, _>>()?))
     }
 
     fn with_values<U>(&self, values: Vec<U>) -> Posterior<U> {
@@ -175,8 +198,7 @@ impl<T> Posterior<T> {
         mut change: impl FnMut(&T) -> Result<U, Error>,
     ) -> Result<Posterior<U>, Error> {
         if self.chains.is_empty() {
-            let values = self.values.iter().map(change).collect::<Result<_, _>>()?;
-            return Ok(self.with_values(values));
+            return self.try_map(change);
         }
         let mut collector = Collector::default();
         for (index, chain) in self.chains().enumerate() {
@@ -208,6 +230,18 @@ impl<T> Posterior<T> {
             self.choices.iter().map(replay).collect::<Result<Vec<U>, Error>>()
         })?;
         Ok(self.with_values(parts))
+    }
+
+    /// The pointwise log-likelihoods, for comparing models: each draw's log probability of each
+    /// observation, in order. Needs `traces=true`.
+    ///
+    /// # Errors
+    /// As for [`traces`](Self::traces).
+    pub fn log_likelihoods<R>(
+        &self,
+        model: &(impl Fn(&mut Context) -> Result<R, Halt> + Sync),
+    ) -> Result<Posterior<Vec<f64>>, Error> {
+        self.traces(model, |trace| trace.log_likelihoods().collect())
     }
 
     /// The execution with the highest joint density among the draws. Needs `traces=true`.

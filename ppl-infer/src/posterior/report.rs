@@ -41,6 +41,8 @@ pub struct Report {
     pub replayed_stages: u64,
     /// The time that it took.
     pub elapsed: Duration,
+    /// The runs that it was [merged](crate::Posterior::merge) from, if it was.
+    pub merged: Vec<MergedRun>,
     #[serde(skip)]
     environment: Arc<Environment>,
 }
@@ -61,6 +63,7 @@ impl Report {
             fewest_histories: None,
             replayed_stages: 0,
             elapsed: Duration::ZERO,
+            merged: Vec::new(),
             environment,
         }
     }
@@ -69,6 +72,16 @@ impl Report {
     pub(crate) fn runner(&self) -> Runner {
         Runner::within(Arc::clone(&self.environment), Random::stream(self.config.seed, u64::MAX))
     }
+}
+
+/// One of the runs that a posterior was merged from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MergedRun {
+    /// Its seed.
+    pub seed: u64,
+    /// Its own estimate of the log evidence.
+    pub log_evidence: Option<f64>,
 }
 
 /// How many proposals were made, and how many accepted.
@@ -151,6 +164,20 @@ impl EssByStep {
     /// Each entry's first step, from 0, and its share.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u64, f64)> {
         self.lowest.iter().enumerate().map(|(entry, &ess)| ((entry as u64) << self.halvings, ess))
+    }
+
+    /// The step with the lowest share, and that share.
+    pub fn lowest(&self) -> Option<(u64, f64)> {
+        self.iter().min_by(|left, right| left.1.total_cmp(&right.1))
+    }
+
+    /// Lowers each entry to that of `other`, where they cover the same steps.
+    pub(super) fn keep_lowest(&mut self, other: &Self) {
+        if self.halvings == other.halvings {
+            for (own, other) in self.lowest.iter_mut().zip(&other.lowest) {
+                *own = own.min(*other);
+            }
+        }
     }
 
     pub(crate) fn push(&mut self, ess: f64) {

@@ -1,0 +1,167 @@
+//! A posterior's draws as columns.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+
+use super::columns::{WHOLE, families};
+use super::{Columns, Plain, TableError};
+use crate::{Posterior, Report};
+
+/// A posterior's draws, flattened into [`Columns`]. Summaries and plots are made from it.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The weights and chains, with each draw's row in place of its value.
+    pub(super) rows: Posterior<usize>,
+    row_count: usize,
+    pub(super) columns: Vec<Column>,
+    /// Each result as one label, if none holds a float and they have several parts.
+    pub(super) whole: Option<Column>,
+    /// How many columns [`Table::thinned`] has dropped.
+    pub(super) left_out: usize,
+}
+
+/// What a column holds. One that holds several kinds counts as the last of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Truth values, which count as 0 and 1.
+    #[default]
+    Bool,
+    /// Whole numbers.
+    Integer,
+    /// Floats.
+    Real,
+    /// Strings and variants.
+    Text,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Column {
+    pub name: String,
+    pub kind: Kind,
+    /// For text, indices into `labels`.
+    values: Vec<f64>,
+    /// The row of each value. Empty while no row has been skipped.
+    rows: Vec<usize>,
+    labels: IndexSet<String, FxBuildHasher>,
+}
+
+impl Table {
+    /// Flattens `posterior`.
+    ///
+    /// # Errors
+    /// Says that a result is too deep or too wide, or why it refused to be serialised.
+    pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, TableError> {
+        let mut names = Columns::default();
+        let mut columns: Vec<Column> = Vec::new();
+        let mut whole = Some(Column { name: WHOLE.into(), ..Column::default() });
+        let mut row_count = 0;
+        let rows = posterior.try_map(|value| {
+            let (row, value) = (row_count, Plain::of(value)?);
+            row_count += 1;
+            names.flatten(&value, |index, cell| {
+                columns.resize_with(columns.len().max(index + 1), Column::default);
+                columns[index].push(row, cell);
+            })?;
+            whole.take_if(|_| value.has_reals());
+            if let Some(whole) = &mut whole {
+                whole.push(row, &Plain::Text(value.to_string().into()));
+            }
+            Ok::<_, TableError>(row)
+        })?;
+        let named = |(index, name): (usize, &str)| Column {
+            name: name.into(),
+            ..std::mem::take(&mut columns[index])
+        };
+        let columns: Vec<_> = names.iter().map(named).collect();
+        whole.take_if(|_| matches!(&columns[..], [only] if only.values.len() == row_count));
+        Ok(Self { rows, row_count, columns, whole, left_out: 0 })
+    }
+
+    /// Keeps at most `most` columns: every lone field if it can, and evenly spaced elements of
+    /// each vector.
+    #[must_use]
+    pub fn thinned(mut self, most: usize) -> Self {
+        let families = families(self.columns.iter().map(|column| column.name.as_str()));
+        let fits =
+            |&quota: &usize| families.iter().map(|own| own.len().min(quota)).sum::<usize>() <= most;
+        let quota = (1..=most.min(self.columns.len())).take_while(fits).last().unwrap_or(1);
+        let spread = |family: Vec<usize>| {
+            let count = family.len().min(quota);
+            (0..count).map(move |step| family[step * (family.len() - 1) / (count - 1).max(1)])
+        };
+        let kept = families.into_iter().flat_map(spread).take(most);
+        let kept: Vec<_> = kept.map(|index| std::mem::take(&mut self.columns[index])).collect();
+        self.left_out += self.columns.len() - kept.len();
+        Self { columns: kept, ..self }
+    }
+
+    /// Each column's name and kind.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = (&str, Kind)> {
+        self.columns.iter().map(|column| (column.name.as_str(), column.kind))
+    }
+
+    /// The posterior of the column `name`, if there is one and it holds numbers or truth values.
+    /// A draw that lacks it, as a short vector does, has `None`.
+    pub fn numbers(&self, name: &str) -> Option<Posterior<Option<f64>>> {
+        let column = self.columns.iter().find(|own| own.name == name && own.kind != Kind::Text)?;
+        Some(self.rows.map(|&row| column.get(row)))
+    }
+
+    /// What the inference says about itself.
+    pub fn report(&self) -> &Report {
+        self.rows.report()
+    }
+
+    pub(super) fn is_in_every_row(&self, column: &Column) -> bool {
+        column.values.len() == self.row_count
+    }
+}
+
+impl Column {
+    fn push(&mut self, row: usize, cell: &Plain) {
+        let value = match *cell {
+            Plain::Bool(value) if self.kind != Kind::Text => f64::from(value),
+            Plain::Integer(value) if self.kind != Kind::Text => {
+                self.kind = self.kind.max(Kind::Integer);
+                value as f64
+            }
+            Plain::Real(value) if self.kind != Kind::Text => {
+                self.kind = Kind::Real;
+                value
+            }
+            _ => {
+                if self.kind != Kind::Text {
+                    let earlier = std::mem::take(&mut self.values).into_iter();
+                    self.values = earlier.map(|value| self.code(self.label(value))).collect();
+                    self.kind = Kind::Text;
+                }
+                self.code(cell.to_string())
+            }
+        };
+        if self.rows.is_empty() && row > self.values.len() {
+            self.rows.extend(0..self.values.len());
+            self.rows.push(row);
+        } else if !self.rows.is_empty() {
+            self.rows.push(row);
+        }
+        self.values.push(value);
+    }
+
+    fn code(&mut self, label: String) -> f64 {
+        self.labels.insert_full(label).0 as f64
+    }
+
+    pub fn get(&self, row: usize) -> Option<f64> {
+        let index = if self.rows.is_empty() { row } else { self.rows.binary_search(&row).ok()? };
+        self.values.get(index).copied()
+    }
+
+    pub fn label(&self, value: f64) -> String {
+        match self.kind {
+            Kind::Bool => (value != 0.0).to_string(),
+            Kind::Integer | Kind::Real => value.to_string(),
+            Kind::Text => self.labels[value as usize].clone(),
+        }
+    }
+}
