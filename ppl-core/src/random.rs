@@ -13,7 +13,11 @@ use rand_pcg::Pcg64Mcg;
 /// assert_eq!(random.pick(&[0.0, 2.5, 0.0]), 1);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Random(Pcg64Mcg);
+pub struct Random {
+    generator: Pcg64Mcg,
+    /// Made one draw ahead, so that a branch on it need not wait for the generator.
+    upcoming: u64,
+}
 
 impl Random {
     /// The stream of `seed`.
@@ -28,7 +32,8 @@ impl Random {
     pub fn stream(seed: u64, index: u64) -> Self {
         let high = Self::derive_seed(seed, index);
         let low = Self::derive_seed(high, seed);
-        Self(Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low)))
+        let mut generator = Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low));
+        Self { upcoming: generator.next_u64(), generator }
     }
 
     /// A seed for part `index` of a job, whose streams are independent of those of other parts.
@@ -38,9 +43,9 @@ impl Random {
     }
 
     /// A fresh seed.
-    #[inline]
+    #[inline(always)]
     pub fn seed(&mut self) -> u64 {
-        self.0.next_u64()
+        std::mem::replace(&mut self.upcoming, self.generator.next_u64())
     }
 
     /// A uniform draw from [0, 1).
@@ -66,6 +71,18 @@ impl Random {
     #[inline(always)]
     pub fn flip(&mut self, p: f64) -> bool {
         self.uniform_among(|| vec![p]) < p
+    }
+
+    /// [`flip`](Self::flip) for the bits of a `p` in [0, 1], in integer arithmetic alone.
+    #[inline(always)]
+    pub(crate) fn flip_bits(&mut self, p_bits: u64) -> bool {
+        #[cfg(feature = "scripted")]
+        if crate::scripted::is_active() {
+            return self.flip(f64::from_bits(p_bits));
+        }
+        // p · 2⁶³ is the significand, shifted by the exponent.
+        let shift = 1023_u32.wrapping_sub((p_bits >> 52) as u32);
+        self.seed() >> 1 < (p_bits << 11 | 1 << 63).unbounded_shr(shift)
     }
 
     /// The Metropolis-Hastings rule: true with probability min(1, exp(`log_ratio`)), and never
@@ -148,15 +165,15 @@ impl TryRng for Random {
 
     #[inline(always)]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        Ok(self.0.next_u32())
+        Ok(self.seed() as u32)
     }
 
     #[inline(always)]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        Ok(self.0.next_u64())
+        Ok(self.seed())
     }
 
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.0.try_fill_bytes(bytes)
+        self.generator.try_fill_bytes(bytes)
     }
 }

@@ -18,6 +18,8 @@ pub struct Runner {
     /// How executions have ended so far.
     pub tally: Tally,
     pub(crate) environment: Arc<Environment>,
+    /// The environment's, at hand for the end of each execution.
+    pub(crate) effect_limit: u64,
 }
 
 /// What holds for every execution of one inference.
@@ -112,7 +114,12 @@ impl Runner {
 
     /// A runner in `environment`.
     pub fn within(environment: Arc<Environment>, random: Random) -> Self {
-        Self { random, tally: Tally::default(), environment }
+        Self {
+            random,
+            tally: Tally::default(),
+            effect_limit: environment.effect_limit,
+            environment,
+        }
     }
 
     /// A runner for another thread: the same environment, another stream and an empty tally.
@@ -150,7 +157,50 @@ impl Runner {
         let Plan { replay, handler, stages } = plan;
         let mut cx = Context::new(self, replay, handler.map(|handler| handler as _), stages);
         let result = model(&mut cx);
+        cx.runner.random = cx.progress.random.clone();
         cx.conclude(result)
+    }
+
+    /// Starts a series of runs like [`run`](Self::run), which spend less on setting up.
+    #[inline]
+    pub fn series(&mut self) -> Series<'_> {
+        Series(Context::new(self, &[], None, 0..u64::MAX))
+    }
+}
+
+/// Runs that draw every choice from its distribution; see [`Runner::series`].
+pub struct Series<'a>(Context<'a>);
+
+impl Series<'_> {
+    /// Runs `model` once more.
+    ///
+    /// # Errors
+    /// Reports a fault of the model.
+    #[inline(always)]
+    pub fn run<T>(&mut self, model: &Model<T>) -> Result<Outcome<T>, Failure> {
+        let progress = &mut self.0.progress;
+        progress.restart(true);
+        (progress.stage, progress.stride, progress.fold) = (0, 1, None);
+        let result = model(&mut self.0);
+        self.0.conclude(result)
+    }
+
+    /// The stream that the runs draw from. The runner gets it back when the series ends.
+    #[inline(always)]
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.0.progress.random
+    }
+
+    /// The runner.
+    #[inline(always)]
+    pub fn runner(&self) -> &Runner {
+        self.0.runner
+    }
+}
+
+impl Drop for Series<'_> {
+    fn drop(&mut self) {
+        self.0.runner.random = self.0.progress.random.clone();
     }
 }
 
@@ -166,7 +216,8 @@ pub struct Tally {
 
 impl Tally {
     #[inline]
-    pub(crate) fn count_rejections(&mut self, location: Location, count: u64) {
+    pub(crate) fn count_rejections(&mut self, location: Option<Location>, count: u64) {
+        let Some(location) = location else { return };
         match self.rejections.iter_mut().find(|(seen, _)| std::ptr::eq(*seen, location)) {
             Some((_, total)) => *total += count,
             None => self.rejections.push((location, count)),
@@ -178,7 +229,7 @@ impl Tally {
         self.runaways += other.runaways;
         self.effects += other.effects;
         for &(location, count) in &other.rejections {
-            self.count_rejections(location, count);
+            self.count_rejections(Some(location), count);
         }
     }
 

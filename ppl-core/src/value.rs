@@ -19,14 +19,6 @@ impl<V: Clone + PartialEq + Debug + Send + Sync + 'static> Datum for V {}
 #[derive(Clone, PartialEq)]
 pub struct Value(Stored);
 
-#[derive(Clone, PartialEq)]
-enum Stored {
-    Real(f64),
-    Bool(bool),
-    Integer(IntegerType, u64),
-    Shared(Arc<dyn Shared>),
-}
-
 trait Shared: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
 }
@@ -43,139 +35,135 @@ impl PartialEq for dyn Shared {
     }
 }
 
+#[inline(always)]
+fn is<V: Any, Other: Any>() -> bool {
+    TypeId::of::<V>() == TypeId::of::<Other>()
+}
+
 /// Views `value` as a `V`. Both types are known at compile time, so this costs nothing.
 #[inline(always)]
 fn cast<V: Any>(value: &impl Any) -> Option<&V> {
     (value as &dyn Any).downcast_ref()
 }
 
-macro_rules! integer_types {
+macro_rules! stored {
     ($($variant:ident $integer:ty),*) => {
-        #[derive(Clone, Copy, PartialEq)]
-        enum IntegerType { $($variant),* }
+        /// Every variant holds one word, so that a value travels in two registers.
+        #[derive(Clone, PartialEq)]
+        enum Stored {
+            Real(u64),
+            Bool(u64),
+            $($variant(u64),)*
+            Shared(Arc<Box<dyn Shared>>),
+        }
 
-        impl IntegerType {
+        impl Stored {
             #[inline(always)]
-            fn of<V: Any>() -> Option<Self> {
-                $(if TypeId::of::<V>() == TypeId::of::<$integer>() { return Some(Self::$variant) })*
-                None
-            }
-
-            #[inline(always)]
-            fn pack(value: &impl Any) -> Option<Stored> {
+            fn pack(value: &impl Any) -> Option<Self> {
                 $(if let Some(&value) = cast::<$integer>(value) {
-                    return Some(Stored::Integer(Self::$variant, value as u64));
+                    return Some(Self::$variant(value as u64));
                 })*
-                None
+                let real = cast::<f64>(value).map(|real| Self::Real(real.to_bits()));
+                real.or(cast::<bool>(value).map(|&truth| Self::Bool(truth.into())))
             }
 
             #[inline(always)]
-            fn unpack<V: Datum>(self, bits: u64) -> Option<V> {
-                match self { $(Self::$variant => cast(&(bits as $integer)).cloned()),* }
+            fn unpack<V: Datum>(&self) -> Option<V> {
+                match *self {
+                    Self::Real(bits) if is::<V, f64>() => cast(&f64::from_bits(bits)).cloned(),
+                    Self::Bool(bits) if is::<V, bool>() => cast(&(bits != 0)).cloned(),
+                    $(Self::$variant(bits) if is::<V, $integer>() => cast(&(bits as $integer)).cloned(),)*
+                    _ => None,
+                }
             }
 
-            fn widen(self, bits: u64) -> i128 {
-                match self { $(Self::$variant => bits as $integer as i128),* }
+            #[inline(always)]
+            fn packs<V: Any>() -> bool {
+                is::<V, f64>() || is::<V, bool>() $(|| is::<V, $integer>())*
             }
 
-            fn narrow(self, wide: i128) -> Option<Stored> {
-                match self { $(Self::$variant => Self::pack(&<$integer>::try_from(wide).ok()?)),* }
+            #[inline]
+            fn integer(&self) -> Option<i128> {
+                match *self {
+                    $(Self::$variant(bits) => Some(bits as $integer as i128),)*
+                    _ => None,
+                }
+            }
+
+            /// `integer` in the type of this one.
+            #[inline]
+            fn alike(&self, integer: i128) -> Option<Self> {
+                match self {
+                    $(Self::$variant(_) => Self::pack(&<$integer>::try_from(integer).ok()?),)*
+                    _ => None,
+                }
+            }
+
+            /// `integer` as a `V`, if that is a type of number that holds it.
+            fn number<V: Datum>(integer: i128) -> Option<V> {
+                $(if is::<V, $integer>() {
+                    return cast(&<$integer>::try_from(integer).ok()?).cloned();
+                })*
+                cast(&(integer as f64)).cloned()
             }
         }
     };
 }
 
-integer_types!(Usize usize, U64 u64, U32 u32, U16 u16, U8 u8, Isize isize, I64 i64, I32 i32, I16 i16, I8 i8);
+stored!(Usize usize, U64 u64, U32 u32, U16 u16, U8 u8, Isize isize, I64 i64, I32 i32, I16 i16, I8 i8);
 
 impl Value {
     /// Erases the type of `value`.
     #[inline(always)]
     pub fn new<V: Datum>(value: V) -> Self {
-        Self::unshared(&value).unwrap_or_else(|| Self(Stored::Shared(Arc::new(value))))
-    }
-
-    #[inline(always)]
-    fn unshared(value: &impl Any) -> Option<Self> {
-        let real = cast(value).copied().map(Stored::Real);
-        let truth = cast(value).copied().map(Stored::Bool);
-        real.or(truth).or(IntegerType::pack(value)).map(Self)
+        Self(Stored::pack(&value).unwrap_or_else(|| Stored::Shared(Arc::new(Box::new(value)))))
     }
 
     /// A copy of the value, if its type is `V`.
     #[inline(always)]
     pub fn get<V: Datum>(&self) -> Option<V> {
-        let own_type = IntegerType::of::<V>();
-        match &self.0 {
-            Stored::Real(real) => cast(real).cloned(),
-            Stored::Bool(truth) => cast(truth).cloned(),
-            &Stored::Integer(kind, bits) if own_type == Some(kind) => own_type?.unpack(bits),
-            _ => self.shared().cloned(),
-        }
+        if Stored::packs::<V>() { self.0.unpack() } else { self.with(V::clone) }
     }
 
     /// Calls `read` on the value, if its type is `V`, without copying a large one.
     #[inline(always)]
     pub fn with<V: Datum, R>(&self, read: impl FnOnce(&V) -> R) -> Option<R> {
-        let small;
-        let value = if let Some(shared) = self.shared() {
-            shared
-        } else {
-            small = self.get()?;
-            &small
-        };
-        Some(read(value))
-    }
-
-    #[inline(always)]
-    fn shared<V: Datum>(&self) -> Option<&V> {
-        let never_shared = TypeId::of::<V>() == TypeId::of::<f64>()
-            || TypeId::of::<V>() == TypeId::of::<bool>()
-            || IntegerType::of::<V>().is_some();
-        match &self.0 {
-            Stored::Shared(shared) if !never_shared => (&**shared as &dyn Any).downcast_ref(),
-            _ => None,
+        if Stored::packs::<V>() {
+            return self.0.unpack().as_ref().map(read);
         }
+        let Stored::Shared(shared) = &self.0 else { return None };
+        (&***shared as &dyn Any).downcast_ref().map(read)
     }
 
     /// Like [`get`](Self::get), but an integer also converts to any numeric type that holds it.
     /// This is for values that people type, where `3` may mean `3_usize` or `3.0`.
     pub fn convert<V: Datum>(&self) -> Option<V> {
-        let Stored::Integer(kind, bits) = self.0 else { return self.get() };
-        let wide = kind.widen(bits);
-        match IntegerType::of::<V>() {
-            Some(wanted) => Self(wanted.narrow(wide)?).get(),
-            None => cast(&(wide as f64)).cloned(),
-        }
+        self.0.integer().map_or_else(|| self.get(), Stored::number)
     }
 
     /// The value as a number, if it is a real, an integer or a boolean (0 or 1).
     pub fn as_number(&self) -> Option<f64> {
-        match self.0 {
-            Stored::Real(real) => Some(real),
-            Stored::Bool(truth) => Some(f64::from(truth)),
-            Stored::Integer(kind, bits) => Some(kind.widen(bits) as f64),
-            Stored::Shared(_) => None,
-        }
+        let integer = self.0.integer().map(|integer| integer as f64);
+        self.get().or(self.get::<bool>().map(f64::from)).or(integer)
     }
 
     /// Whether the value is of a primitive integer type.
+    #[inline]
     pub fn is_integer(&self) -> bool {
-        matches!(self.0, Stored::Integer(..))
+        self.0.integer().is_some()
     }
 
     /// An integer plus `offset`, in its own type. `None` for other values and on overflow.
+    #[inline]
     pub fn offset_by(&self, offset: i64) -> Option<Self> {
-        let Stored::Integer(kind, bits) = self.0 else { return None };
-        kind.narrow(kind.widen(bits) + i128::from(offset)).map(Self)
+        self.0.alike(self.0.integer()? + i128::from(offset)).map(Self)
     }
 
     /// The bits of a real, an integer or a boolean.
     pub(crate) fn bits_of(value: &impl Any) -> Option<u64> {
-        match Self::unshared(value)?.0 {
-            Stored::Real(real) => Some(real.to_bits()),
-            Stored::Bool(truth) => Some(u64::from(truth)),
-            Stored::Integer(_, bits) => Some(bits),
-            Stored::Shared(_) => None,
+        match Stored::pack(value)? {
+            Stored::Real(bits) | Stored::Bool(bits) => Some(bits),
+            other => other.integer().map(|integer| integer as u64),
         }
     }
 }
@@ -183,10 +171,10 @@ impl Value {
 impl Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Stored::Real(real) => real.fmt(f),
-            Stored::Bool(truth) => truth.fmt(f),
-            Stored::Integer(kind, bits) => kind.widen(*bits).fmt(f),
+            Stored::Real(bits) => f64::from_bits(*bits).fmt(f),
+            Stored::Bool(bits) => (*bits != 0).fmt(f),
             Stored::Shared(shared) => shared.fmt(f),
+            other => other.integer().unwrap_or_default().fmt(f),
         }
     }
 }

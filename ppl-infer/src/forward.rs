@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use ppl_core::distributions::log_sum_exp;
-use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop};
+use ppl_core::handler::{Handler, Outcome, Plan, Runner, Series, Site, Stop};
 use ppl_core::{Model, Random, Value};
 
 use crate::config::{Importance, Rejection};
-use crate::job::{Job, Problem};
+use crate::job::Job;
 use crate::smc::log_total;
 use crate::workers::map_tasks;
 use crate::{Draws, Error};
@@ -19,26 +19,28 @@ const PATIENCE: u64 = 200_000_000;
 /// share kept.
 pub(crate) fn rejection<T: Send>(settings: &Rejection, job: &mut Job<T>) -> Result<(), Error> {
     let &Rejection { samples, bound, attempts } = settings;
+    let highest = bound + 1e-12 * (1.0 + bound.abs());
     let problem = job.problem;
-    let totals = run_blocks(job, samples, |wanted, block, runner| {
+    let totals = run_blocks(job, samples, |wanted, block, series| {
         let share = |attempts| (u128::from(attempts) * u128::from(wanted)).div_ceil(samples.into());
         let allowed = attempts.map_or(u64::MAX, |attempts| share(attempts) as u64);
         let patience = if attempts.is_some() { u64::MAX } else { PATIENCE };
-        let mut effects_at_last_success = runner.tally.effects;
+        let mut effects_at_last_success = series.runner().tally.effects;
         while (block.draws.len() as u64) < wanted && block.totals.attempts < allowed {
-            let stream = runner.random.clone();
-            if let Some((value, log_weight)) = block.attempt(problem.model, runner)? {
-                if log_weight > bound + 1e-12 * (1.0 + bound.abs()) {
+            let stream = problem.keeps_choices.then(|| series.random().clone());
+            if let Some((value, log_weight)) = block.attempt(problem.model, series)? {
+                if log_weight > highest {
                     return Err(Error::BoundExceeded { log_weight, bound });
                 }
-                block.totals.best = block.totals.best.max(log_weight);
-                if runner.random.accept(log_weight - bound) {
-                    block.keep(value, problem, stream, runner)?;
-                    effects_at_last_success = runner.tally.effects;
+                if series.random().accept(log_weight - bound) {
+                    block.keep(value, problem.model, stream, series.runner())?;
+                    effects_at_last_success = series.runner().tally.effects;
+                    continue;
                 }
+                block.totals.best = block.totals.best.max(log_weight);
             }
-            if runner.tally.effects - effects_at_last_success > patience {
-                return Err(block.totals.nothing_accepted(bound, runner));
+            if series.runner().tally.effects - effects_at_last_success > patience {
+                return Err(block.totals.nothing_accepted(bound, series.runner()));
             }
         }
         Ok(())
@@ -54,12 +56,12 @@ pub(crate) fn rejection<T: Send>(settings: &Rejection, job: &mut Job<T>) -> Resu
 /// Keeps each run with its weight. The evidence is the mean weight.
 pub(crate) fn importance<T: Send>(settings: &Importance, job: &mut Job<T>) -> Result<(), Error> {
     let problem = job.problem;
-    let totals = run_blocks(job, settings.samples, |wanted, block, runner| {
+    let totals = run_blocks(job, settings.samples, |wanted, block, series| {
         block.draws.log_weights.reserve(wanted as usize);
         for _ in 0..wanted {
-            let stream = runner.random.clone();
-            if let Some((value, log_weight)) = block.attempt(problem.model, runner)? {
-                block.keep(value, problem, stream, runner)?;
+            let stream = problem.keeps_choices.then(|| series.random().clone());
+            if let Some((value, log_weight)) = block.attempt(problem.model, series)? {
+                block.keep(value, problem.model, stream, series.runner())?;
                 block.draws.log_weights.push(log_weight);
             }
         }
@@ -112,12 +114,12 @@ impl<T> Block<T> {
     fn attempt(
         &mut self,
         model: &Model<T>,
-        runner: &mut Runner,
+        series: &mut Series,
     ) -> Result<Option<(T, f64)>, Error> {
-        if runner.is_interrupted() {
+        if series.runner().is_interrupted() {
             return Err(Error::Interrupted);
         }
-        let outcome = runner.run(model)?;
+        let outcome = series.run(model)?;
         self.totals.attempts += 1;
         Ok(match outcome {
             Outcome::Finished { value, log_weight } => Some((value, log_weight)),
@@ -131,13 +133,13 @@ impl<T> Block<T> {
     fn keep(
         &mut self,
         value: T,
-        problem: Problem<T>,
-        stream: Random,
+        model: &Model<T>,
+        stream: Option<Random>,
         runner: &Runner,
     ) -> Result<(), Error> {
-        if problem.keeps_choices {
+        if let Some(stream) = stream {
             let mut recorder = Recorder(Vec::new());
-            runner.fork(stream).run_with(problem.model, Plan::handled_by(&mut recorder))?;
+            runner.fork(stream).run_with(model, Plan::handled_by(&mut recorder))?;
             self.draws.choices.push(recorder.0);
         }
         self.draws.values.push(value);
@@ -157,7 +159,7 @@ impl Handler for Recorder {
 fn run_blocks<T: Send>(
     job: &mut Job<T>,
     samples: u64,
-    fill: impl Fn(u64, &mut Block<T>, &mut Runner) -> Result<(), Error> + Sync,
+    fill: impl Fn(u64, &mut Block<T>, &mut Series) -> Result<(), Error> + Sync,
 ) -> Result<Totals, Error> {
     let block_size = (samples / 64).clamp(1, 4096);
     let blocks = samples.div_ceil(block_size);
@@ -167,7 +169,7 @@ fn run_blocks<T: Send>(
         let wanted = block_size.min(samples - index * block_size);
         let mut block = Block { draws: Draws::default(), totals: Totals::NONE, interrupted: false };
         block.draws.values.reserve(wanted as usize);
-        match fill(wanted, &mut block, runner) {
+        match fill(wanted, &mut block, &mut runner.series()) {
             Err(Error::Interrupted) => block.interrupted = true,
             other => other?,
         }

@@ -33,6 +33,7 @@ impl Progress {
             random,
             log_weight: 0.0,
             fuel,
+            free_draws: 0,
             granted: spent + fuel,
             stack_base: stack_address(),
             stage: 0,
@@ -45,22 +46,36 @@ impl Progress {
 
     #[inline(always)]
     pub(super) fn effects(&self) -> u64 {
-        self.granted - self.fuel
+        self.granted - self.fuel - self.free_draws
     }
 
     /// Sends the next effect down the slow path.
     #[inline(always)]
     pub(super) fn drain_fuel(&mut self) {
-        self.granted -= self.fuel;
-        self.fuel = 0;
+        self.granted = self.effects();
+        (self.fuel, self.free_draws) = (0, 0);
     }
 
-    /// Starts the weight and the limits afresh, for the next particle.
+    /// Lets the next choices be plain draws on the fast path.
     #[inline(always)]
-    pub fn restart(&mut self) {
+    pub(super) fn allow_draws(&mut self) {
+        self.granted += RATION - self.free_draws;
+        self.free_draws = RATION;
+    }
+
+    /// Sends the next choices to the handler.
+    #[inline(always)]
+    pub fn forbid_draws(&mut self) {
+        self.granted -= std::mem::take(&mut self.free_draws);
+    }
+
+    /// Starts the weight and the limits afresh, for the next particle or execution.
+    #[inline(always)]
+    pub fn restart(&mut self, draws_freely: bool) {
         self.log_weight = 0.0;
         self.fuel = RATION;
-        self.granted = RATION;
+        self.free_draws = if draws_freely { RATION } else { 0 };
+        self.granted = RATION + self.free_draws;
     }
 }
 
@@ -83,6 +98,33 @@ impl Context<'_> {
 
     #[cold]
     fn refuel(&mut self, location: Location) -> Result<(), Halted> {
+        self.check_limits(location)?;
+        // A watching handler must see every weight, so it gets no fast path.
+        let ration = if self.is_watched() { 1 } else { RATION };
+        self.progress.granted += ration;
+        self.progress.fuel = ration - 1;
+        Ok(())
+    }
+
+    /// Counts one plain draw, and allows more.
+    #[cold]
+    pub(super) fn renew_draws(&mut self, location: Location) -> Result<(), Halted> {
+        self.check_limits(location)?;
+        self.progress.granted += 1;
+        self.progress.allow_draws();
+        Ok(())
+    }
+
+    /// Holds an execution that ended between two checks to the limit too.
+    #[inline(always)]
+    pub(super) fn check_length(&mut self) {
+        let limit = self.runner.effect_limit;
+        if self.progress.effects() > limit && self.is_running() {
+            self.run_away(Fault::TooLong(limit), None);
+        }
+    }
+
+    fn check_limits(&mut self, location: Location) -> Result<(), Halted> {
         if !self.is_running() {
             self.count_ignored_halt();
             return Err(Halted);
@@ -90,25 +132,22 @@ impl Context<'_> {
         if self.runner.is_interrupted() {
             return Err(self.fail(Fault::Interrupted, location));
         }
-        let limit = self.runner.environment.effect_limit;
-        if self.progress.granted >= limit {
-            return Err(self.run_away(Fault::TooLong(limit), location));
+        let limit = self.runner.effect_limit;
+        if self.progress.effects() >= limit {
+            return Err(self.run_away(Fault::TooLong(limit), Some(location)));
         }
         if self.progress.stack_base.abs_diff(stack_address()) > DEEPEST
             || stacker::remaining_stack().is_some_and(|left| left < HEADROOM)
         {
-            return Err(self.run_away(Fault::TooDeep, location));
+            return Err(self.run_away(Fault::TooDeep, Some(location)));
         }
-        // A watching handler must see every weight, so it gets no fast path.
-        let ration = if self.is_watched() { 1 } else { RATION.min(limit - self.progress.granted) };
-        self.progress.granted += ration;
-        self.progress.fuel = ration - 1;
         Ok(())
     }
 
-    fn run_away(&mut self, fault: Fault, location: Location) -> Halted {
+    #[cold]
+    fn run_away(&mut self, fault: Fault, location: Option<Location>) -> Halted {
         if !self.runner.environment.rejects_runaways {
-            return self.fail(fault, location);
+            return self.stop(Status::Failed(Failure::new(fault, location)));
         }
         self.runner.tally.runaways += 1;
         self.stop(Status::Rejected(location))
@@ -118,12 +157,12 @@ impl Context<'_> {
     #[cold]
     pub(super) fn count_ignored_halt(&mut self) {
         self.progress.granted += 1;
-        let limit = self.runner.environment.effect_limit.min(u64::from(u32::MAX));
+        let limit = self.runner.effect_limit.min(u64::from(u32::MAX));
         if self.progress.granted > limit + MOST_IGNORED
             || stacker::remaining_stack().is_some_and(|left| left < HEADROOM / 2)
         {
             let location = match &self.progress.status {
-                Status::Rejected(location) => Some(*location),
+                Status::Rejected(location) => *location,
                 Status::Failed(failure) => failure.location(),
                 Status::Running | Status::Paused => None,
             };

@@ -30,7 +30,9 @@ pub(crate) struct Progress {
     pub log_weight: f64,
     /// How many more effects may take the fast path before the limits are checked.
     fuel: u64,
-    /// The number of effects so far, plus the fuel.
+    /// Fuel for plain draws alone. There is none while a replay or a handler makes the choices.
+    free_draws: u64,
+    /// The number of effects so far, plus the fuel of both kinds.
     granted: u64,
     stack_base: usize,
     pub stage: u64,
@@ -45,7 +47,7 @@ pub(crate) struct Progress {
 enum Status {
     Running,
     Paused,
-    Rejected(Location),
+    Rejected(Option<Location>),
     Failed(Failure),
 }
 
@@ -59,12 +61,12 @@ impl Context<'_> {
         if self.is_held(distribution.name()) {
             return self.hold(distribution, location);
         }
+        if self.progress.free_draws > 0 && distribution.check().is_ok() {
+            self.progress.free_draws -= 1;
+            return Ok(distribution.sample(&mut self.progress.random));
+        }
         if let Some(recorded) = self.replay.next() {
             return recorded.get().ok_or_else(|| self.diverge(location).into_halt());
-        }
-        if self.progress.fuel > 0 && self.handler.is_none() && distribution.check().is_ok() {
-            self.progress.fuel -= 1;
-            return Ok(distribution.sample(&mut self.progress.random));
         }
         self.sample_slowly(distribution, location).map_err(slow::Halted::into_halt)
     }
@@ -106,10 +108,11 @@ impl Context<'_> {
         if holds {
             return self.factor(0.0);
         }
-        if self.handler.is_some() {
+        // A handler that watches is never given fuel.
+        if self.progress.fuel == 0 {
             return self.factor(f64::NEG_INFINITY);
         }
-        Err(self.stop(Status::Rejected(Caller::caller())).into_halt())
+        Err(self.stop(Status::Rejected(Some(Caller::caller()))).into_halt())
     }
 
     /// Observes each of `values` under one distribution, as a single stage.

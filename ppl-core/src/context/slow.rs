@@ -31,6 +31,8 @@ impl<'a> Context<'a> {
         let mut cx = Self { progress, runner, handler, replay: replay.iter() };
         if cx.is_watched() {
             cx.progress.drain_fuel();
+        } else if cx.handler.is_none() && replay.is_empty() {
+            cx.progress.allow_draws();
         }
         cx
     }
@@ -38,22 +40,41 @@ impl<'a> Context<'a> {
     /// Turns what the model returned into an outcome. A halt counts even if the model dropped it.
     #[inline(always)]
     pub(crate) fn conclude<T>(&mut self, result: Result<T, Halt>) -> Result<Outcome<T>, Failure> {
-        self.runner.random = self.progress.random.clone();
+        self.check_length();
         self.runner.tally.effects += self.progress.effects();
         let log_weight = self.progress.log_weight;
-        let unrepeatable = || Failure::new(Fault::NotRepeatable, None);
-        match (std::mem::replace(&mut self.progress.status, Status::Running), result) {
+        match (&self.progress.status, result) {
             (Status::Running, Ok(value)) if self.replay.len() == 0 => {
                 Ok(Outcome::Finished { value, log_weight })
             }
-            (Status::Running, Ok(_)) => Err(unrepeatable()),
-            (Status::Running, Err(Halt(failure))) => Err(failure.unwrap_or_else(unrepeatable)),
-            (Status::Paused, _) => Ok(Outcome::Paused { log_weight }),
-            (Status::Rejected(location), _) => {
+            (&Status::Rejected(location), Err(Halt(None))) => {
                 self.runner.tally.count_rejections(location, 1);
+                self.resume();
                 Ok(Outcome::Rejected)
             }
-            (Status::Failed(failure), _) => Err(failure),
+            (Status::Paused, _) => Ok(Outcome::Paused { log_weight }),
+            (_, result) => self.conclude_oddly(result.err()).map(|()| Outcome::Rejected),
+        }
+    }
+
+    #[inline(always)]
+    fn resume(&mut self) {
+        // Nothing to drop: the old status is no failure.
+        std::mem::forget(std::mem::replace(&mut self.progress.status, Status::Running));
+    }
+
+    #[cold]
+    fn conclude_oddly(&mut self, halt: Option<Halt>) -> Result<(), Failure> {
+        match std::mem::replace(&mut self.progress.status, Status::Running) {
+            Status::Rejected(location) => {
+                self.runner.tally.count_rejections(location, 1);
+                Ok(())
+            }
+            Status::Failed(failure) => Err(failure),
+            Status::Running | Status::Paused => {
+                let own = halt.and_then(|halt| halt.0);
+                Err(own.unwrap_or_else(|| Failure::new(Fault::NotRepeatable, None)))
+            }
         }
     }
 }
@@ -68,6 +89,7 @@ impl Context<'_> {
     ) -> R {
         let mut inner = Context::new(self.runner, &[], Some(handler), 0..0);
         std::mem::swap(&mut inner.progress, &mut self.progress);
+        inner.progress.forbid_draws();
         if inner.is_watched() {
             inner.progress.drain_fuel();
         }
@@ -124,7 +146,7 @@ impl Context<'_> {
 
     fn obey(&mut self, stop: Stop, location: Location) -> Halted {
         match stop {
-            Stop::Reject => self.stop(Status::Rejected(location)),
+            Stop::Reject => self.stop(Status::Rejected(Some(location))),
             Stop::Pause => self.stop(Status::Paused),
             Stop::Fail(fault) => self.fail(*fault, location),
         }
@@ -145,12 +167,14 @@ impl Context<'_> {
         distribution: D,
         location: Location,
     ) -> Result<D::Value, Halted> {
-        self.spend(location)?;
         self.require(distribution.check(), location)?;
-        let position = self.position(location);
-        let Some(handler) = &mut self.handler else {
+        if self.handler.is_none() {
+            self.renew_draws(location)?;
             return Ok(distribution.sample(&mut self.progress.random));
-        };
+        }
+        self.spend(location)?;
+        let position = self.position(location);
+        let Some(handler) = &mut self.handler else { return Err(self.diverge(location)) };
         let log_weight = self.progress.log_weight;
         let site = Site { position, distribution: &Erased(distribution), log_weight };
         match handler.choose(&site, &mut self.progress.random) {
@@ -212,7 +236,7 @@ impl Context<'_> {
         };
         let total = self.progress.log_weight + log_weight;
         if total == f64::NEG_INFINITY {
-            return Err(self.stop(Status::Rejected(location)));
+            return Err(self.stop(Status::Rejected(Some(location))));
         }
         if !total.is_finite() {
             return Err(self.fail(Fault::InvalidWeight(total), location));

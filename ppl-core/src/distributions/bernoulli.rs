@@ -9,14 +9,22 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bernoulli {
-    p: f64,
+    /// As bits, which order as the number does. A model's `if` between two probabilities then
+    /// compiles to a conditional move, where one between floats is a branch to mispredict.
+    p_bits: u64,
 }
 
 impl Bernoulli {
     /// Needs 0 ≤ `p` ≤ 1.
     #[inline(always)]
     pub fn new(p: f64) -> Self {
-        Self { p }
+        // Adding zero turns -0.0, whose bits are large, into 0.0.
+        Self { p_bits: (p + 0.0).to_bits() }
+    }
+
+    #[inline(always)]
+    fn p(self) -> f64 {
+        f64::from_bits(self.p_bits)
     }
 }
 
@@ -25,17 +33,25 @@ impl Distribution for Bernoulli {
 
     #[inline(always)]
     fn sample(&self, random: &mut Random) -> bool {
-        random.flip(self.p)
+        random.flip_bits(self.p_bits)
     }
 
     #[inline(always)]
     fn log_prob(&self, &value: &bool) -> f64 {
-        if value { self.p.ln() } else { (-self.p).ln_1p() }
+        // `ln_1p` is several times slower, and adds nothing unless `p` is small.
+        match value {
+            true => self.p().ln(),
+            false if self.p() < 0.01 => (-self.p()).ln_1p(),
+            false => (1.0 - self.p()).ln(),
+        }
     }
 
     #[inline]
     fn support(&self) -> Support {
-        Support::Finite { count: 2, key: u64::from(self.p <= 0.0) + 2 * u64::from(self.p >= 1.0) }
+        Support::Finite {
+            count: 2,
+            key: u64::from(self.p() <= 0.0) + 2 * u64::from(self.p() >= 1.0),
+        }
     }
 
     #[inline]
@@ -45,6 +61,11 @@ impl Distribution for Bernoulli {
 
     #[inline(always)]
     fn check(&self) -> Checked {
-        require::probability("Bernoulli's p", self.p)
+        require::that(
+            self.p_bits <= 1.0_f64.to_bits(),
+            "Bernoulli's p",
+            "between 0 and 1",
+            self.p(),
+        )
     }
 }

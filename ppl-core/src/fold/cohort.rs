@@ -185,28 +185,29 @@ impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
         item: &Item,
     ) -> Result<(), Failure> {
         let counted_stages = cx.progress.counted_stages.clone();
-        for (member, (slot, log_weight)) in self.states.iter_mut().zip(self.log_weights).enumerate()
-        {
-            if member % BLOCK == 0 {
-                cx.progress.random = Random::stream(self.seed, self.first_stream + member as u64);
-            }
-            let Some(state) = slot.take() else { continue };
-            if let Some(handler) = &mut cx.handler {
-                handler.begin_member(member);
-            }
-            cx.progress.restart();
-            match step(cx, state, item.clone()) {
-                Ok((state, output)) if cx.is_running() => {
-                    *slot = Some(state);
-                    *log_weight += cx.progress.log_weight;
-                    if SCAN {
-                        self.outputs[member] = Some(output);
-                    }
+        let draws_freely = cx.handler.is_none();
+        let blocks = self.states.chunks_mut(BLOCK).zip(self.log_weights.chunks_mut(BLOCK));
+        for (first, (states, log_weights)) in (0..).step_by(BLOCK).zip(blocks) {
+            cx.progress.random = Random::stream(self.seed, self.first_stream + first as u64);
+            for (offset, (slot, log_weight)) in states.iter_mut().zip(log_weights).enumerate() {
+                let Some(state) = slot.take() else { continue };
+                if !draws_freely && let Some(handler) = &mut cx.handler {
+                    handler.begin_member(first + offset);
                 }
-                stopped => {
-                    reject_member(cx, stopped.map(drop))?;
-                    cx.progress.counted_stages = counted_stages.clone();
-                    *log_weight = f64::NEG_INFINITY;
+                cx.progress.restart(draws_freely);
+                match step(cx, state, item.clone()) {
+                    Ok((state, output)) if cx.is_running() => {
+                        *slot = Some(state);
+                        *log_weight += cx.progress.log_weight;
+                        if SCAN {
+                            self.outputs[first + offset] = Some(output);
+                        }
+                    }
+                    stopped => {
+                        reject_member(cx, stopped.map(drop))?;
+                        cx.progress.counted_stages = counted_stages.clone();
+                        *log_weight = f64::NEG_INFINITY;
+                    }
                 }
             }
         }

@@ -105,6 +105,7 @@ impl Context<'_> {
         if let Some(handler) = self.handler.take() {
             let handled = handler.fold(&mut call, self);
             self.handler = Some(handler);
+            self.progress.forbid_draws();
             handled?;
         }
         let result = match call.result {

@@ -21,7 +21,8 @@ pub(super) struct Branch {
 
 pub(super) enum Next {
     Value(Value),
-    Rest(Rest),
+    /// Boxed, since it is rare and branches are moved often.
+    Rest(Box<Rest>),
 }
 
 /// The outcomes of a choice from some index on. A large support is listed a part at a time.
@@ -34,19 +35,10 @@ pub(super) struct Rest {
     pub log_prior_before: f64,
 }
 
-impl Branch {
-    pub const ROOT: Self = Self {
-        depth: 0,
-        next: Next::Rest(Rest { first: 0, listed: 0.0, log_prior_before: 0.0 }),
-        log_prior: 0.0,
-        log_score: 0.0,
-    };
-}
-
 pub(super) struct Frontier {
     strategy: Strategy,
-    /// Depth-first branches. Each starts from a prefix of the current path.
-    stack: Vec<Branch>,
+    /// Depth-first branches, each from a prefix of the current path. Any new branch starts here.
+    pub stack: Vec<Branch>,
     queue: BinaryHeap<Queued>,
     /// The paths that queued branches start from, as values with their parents.
     tree: Vec<(Option<usize>, Value)>,
@@ -62,8 +54,10 @@ struct Queued {
 
 impl Frontier {
     pub fn new(strategy: Strategy) -> Self {
-        let (stack, queue, tree) = Default::default();
-        Self { strategy, stack, queue, tree, tip: None, pushed: 0 }
+        let (queue, tree) = Default::default();
+        let root =
+            Branch { depth: 0, next: Next::Rest(Box::default()), log_prior: 0.0, log_score: 0.0 };
+        Self { strategy, stack: vec![root], queue, tree, tip: None, pushed: 0 }
     }
 
     #[inline]
@@ -86,15 +80,14 @@ impl Frontier {
         }
     }
 
-    /// Adds the branches of the current path's next choice, and empties the list.
+    /// Puts the branches of the current path's next choice, from `first` on the stack, in order.
     #[inline]
-    pub fn extend(&mut self, branches: &mut Vec<Branch>) {
+    pub fn arrange(&mut self, first: usize) {
         if self.is_depth_first() {
-            while let Some(branch) = branches.pop() {
-                self.stack.push(branch);
-            }
-        } else {
-            branches.drain(..).for_each(|branch| self.enqueue(branch, self.tip));
+            return self.stack[first..].reverse();
+        }
+        for branch in self.stack.split_off(first) {
+            self.enqueue(branch, self.tip);
         }
     }
 
@@ -120,22 +113,22 @@ impl Frontier {
         }
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Option<Branch> {
-        if self.is_depth_first() {
-            return self.stack.pop();
+    /// Brings the next branch in order to the top of the stack.
+    #[inline(always)]
+    pub fn raise_next(&mut self) {
+        if let Some(Queued { parent, branch, .. }) = self.queue.pop() {
+            self.tip = parent;
+            self.stack.push(branch);
         }
-        let Queued { parent, branch, .. } = self.queue.pop()?;
-        self.tip = parent;
-        Some(branch)
     }
 
-    /// Turns `path` into the choices before the branch that was popped last.
-    #[inline]
+    /// Turns `path` into the choices before the branch that was raised last.
+    #[inline(always)]
     pub fn rewind(&self, path: &mut Vec<Value>, depth: usize) {
-        if self.is_depth_first() {
-            return path.truncate(depth);
-        }
+        if self.is_depth_first() { path.truncate(depth) } else { self.rebuild(path) }
+    }
+
+    fn rebuild(&self, path: &mut Vec<Value>) {
         let nodes = std::iter::successors(self.tip, |&node| self.tree[node].0);
         path.clear();
         path.extend(nodes.map(|node| self.tree[node].1.clone()));

@@ -5,6 +5,7 @@ mod frontier;
 
 use explorer::Explorer;
 use frontier::{Branch, Frontier};
+use ppl_core::Value;
 use ppl_core::distributions::log_sum_exp;
 use ppl_core::handler::{Outcome, Plan};
 
@@ -26,14 +27,14 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
         if settings.executions.is_some() { Strategy::LikelyFirst } else { Strategy::DepthFirst };
     let mut search = Search {
         explorer: Explorer::new(settings.strategy.unwrap_or(usual), settings.strategy.is_none()),
+        path: Vec::new(),
         draws: Draws::default(),
         evidence: Evidence::NONE,
         finished: 0,
         paused: 0,
         dropped: f64::NEG_INFINITY,
     };
-    let mut next = Some(Branch::ROOT);
-    while let Some(branch) = next {
+    while let Some(branch) = search.explorer.frontier.stack.pop() {
         let finished_before = search.finished;
         match search.explore(branch, job) {
             Err(Error::Interrupted) => job.report.partial = true,
@@ -46,8 +47,9 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
         let frontier = &mut search.explorer.frontier;
         job.report.partial |= job.runner.is_interrupted() && !frontier.is_empty();
         let bound = settings.executions.unwrap_or_else(|| frontier.default_bound(job.stores_draws));
-        let stops = job.report.partial || search.finished >= bound;
-        next = if stops { None } else { search.next_branch() };
+        if job.report.partial || search.finished >= bound || !search.raise_next() {
+            break;
+        }
     }
     (job.deliver)(std::mem::take(&mut search.draws))?;
     search.conclude(settings, job)
@@ -55,6 +57,8 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
 
 struct Search<T> {
     explorer: Explorer,
+    /// The choices of the last run.
+    path: Vec<Value>,
     draws: Draws<T>,
     evidence: Evidence,
     /// Runs that returned or were rejected.
@@ -66,15 +70,15 @@ struct Search<T> {
 }
 
 impl<T> Search<T> {
-    #[inline]
+    #[inline(always)]
     fn explore(&mut self, branch: Branch, job: &mut Job<T>) -> Result<(), Error> {
         // An ordered search can open branches for ever without ending one. Once it seems to, each
         // run may go twice as far as the last before it yields.
         let surplus = self.paused.saturating_sub(4 * self.finished + 1000);
-        let mut path = self.explorer.begin(branch, (1 << surplus.min(40)) - 1);
-        let plan = Plan { replay: &path, ..Plan::handled_by(&mut self.explorer) };
+        self.explorer.begin(branch, (1 << surplus.min(40)) - 1, &mut self.path);
+        let plan = Plan { replay: &self.path, ..Plan::handled_by(&mut self.explorer) };
         let outcome = job.runner.run_with(job.problem.model, plan);
-        let log_prior = self.explorer.end(&mut path);
+        let log_prior = self.explorer.end(&mut self.path);
         match outcome {
             Ok(Outcome::Finished { value, log_weight }) => {
                 self.finished += 1;
@@ -82,7 +86,7 @@ impl<T> Search<T> {
                 self.draws.values.push(value);
                 self.draws.log_weights.push(log_prior + log_weight);
                 if job.problem.keeps_choices {
-                    self.draws.choices.push(path.clone());
+                    self.draws.choices.push(self.path.clone());
                 }
             }
             Ok(Outcome::Rejected) => self.finished += 1,
@@ -92,24 +96,27 @@ impl<T> Search<T> {
                 return Err(failure.into());
             }
         }
-        self.explorer.put_back(path);
         Ok(())
     }
 
-    #[inline]
-    fn next_branch(&mut self) -> Option<Branch> {
+    /// Puts the next branch that is worth exploring on top of the stack. False if there is none.
+    #[inline(always)]
+    fn raise_next(&mut self) -> bool {
         let frontier = &mut self.explorer.frontier;
         // Weights still to come are taken to be no larger than the largest so far.
-        let floor = self.evidence.log_scale - self.evidence.largest_log_weight.max(0.0);
+        let floor = self.evidence.log_scale - self.evidence.largest_log_weight;
         if frontier.open_score_bound().is_some_and(|open| open < floor + NEGLIGIBLE) {
-            return None;
+            return false;
         }
         loop {
-            let branch = frontier.pop()?;
-            if branch.log_score.max(branch.log_prior) >= floor + VANISHING {
-                return Some(branch);
-            }
-            self.dropped = log_sum_exp([self.dropped, branch.log_prior]);
+            frontier.raise_next();
+            let is_light = |own: &mut Branch| {
+                own.log_prior < floor + VANISHING && own.log_score < floor + VANISHING
+            };
+            let Some(light) = frontier.stack.pop_if(is_light) else {
+                return !frontier.stack.is_empty();
+            };
+            self.dropped = log_sum_exp([self.dropped, light.log_prior]);
         }
     }
 
@@ -122,7 +129,7 @@ impl<T> Search<T> {
 
         let open_score =
             log_sum_exp(frontier.open().map(|branch| branch.log_score.max(branch.log_prior)));
-        let open_score = open_score + self.evidence.largest_log_weight.max(0.0);
+        let open_score = open_score + self.evidence.largest_log_weight;
         let chose_to_stop = settings.executions.is_some() || job.report.partial;
         if !chose_to_stop
             && !frontier.is_empty()
@@ -145,12 +152,12 @@ impl<T> Search<T> {
 struct Evidence {
     log_scale: f64,
     scaled: f64,
+    /// At least zero.
     largest_log_weight: f64,
 }
 
 impl Evidence {
-    const NONE: Self =
-        Self { log_scale: f64::NEG_INFINITY, scaled: 0.0, largest_log_weight: f64::NEG_INFINITY };
+    const NONE: Self = Self { log_scale: f64::NEG_INFINITY, scaled: 0.0, largest_log_weight: 0.0 };
 
     #[inline]
     fn add(&mut self, log_prior: f64, log_weight: f64) {

@@ -19,19 +19,22 @@ impl FromIterator<f64> for Cumulative {
 
 impl Cumulative {
     pub fn refill(&mut self, weights: impl IntoIterator<Item = f64>) {
-        let mut total = 0.0;
         self.0.clear();
-        self.0.extend(weights.into_iter().map(|weight| {
-            total += weight;
-            total
-        }));
+        self.0.extend(weights);
+        let mut total = 0.0;
+        for weight in &mut self.0 {
+            total += *weight;
+            *weight = total;
+        }
     }
 
     #[inline]
     pub fn pick(&self, random: &mut Random) -> usize {
         let total = self.0.last().copied().unwrap_or(0.0);
         let point = random.uniform_among(|| self.0.iter().map(|sum| sum / total).collect()) * total;
-        self.0.partition_point(|&sum| sum <= point.min(total.next_down()))
+        // A draw below 1 times the total rounds to below the total, so the index is in range. The
+        // bits of numbers that are not negative order as the numbers do, and compare faster.
+        self.0.partition_point(|sum| sum.to_bits() <= point.to_bits())
     }
 }
 

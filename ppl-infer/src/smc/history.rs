@@ -7,8 +7,9 @@ use super::Source;
 
 #[derive(Clone, Default)]
 pub(crate) struct History {
-    /// Each choice with its particle. Within a stage they are in the particles' order.
-    choices: Vec<(u32, Value)>,
+    choices: Vec<Value>,
+    /// The particle that made each choice. Within a stage they are in order.
+    owners: Vec<u32>,
     ancestors: Vec<u32>,
     stages: Vec<Marks>,
 }
@@ -24,6 +25,7 @@ struct Marks {
 impl History {
     pub fn clear(&mut self) {
         self.choices.clear();
+        self.owners.clear();
         self.ancestors.clear();
         self.stages.clear();
     }
@@ -40,7 +42,8 @@ impl History {
 
     #[inline]
     pub fn record(&mut self, particle: usize, value: Value) -> Value {
-        self.choices.push((particle as u32, value.clone()));
+        self.owners.push(particle as u32);
+        self.choices.push(value.clone());
         value
     }
 
@@ -49,10 +52,10 @@ impl History {
         let mut path = Vec::new();
         let (mut particle, mut end) = (particle as u32, self.choices.len());
         for marks in self.stages.iter().rev() {
-            let stage = &self.choices[marks.choices..end];
-            let up_to_own = &stage[..stage.partition_point(|&(owner, _)| owner <= particle)];
-            let own = up_to_own.iter().rev().take_while(|&&(owner, _)| owner == particle);
-            path.extend(own.map(|(_, value)| value.clone()));
+            let owners = &self.owners[marks.choices..end];
+            let before =
+                |particle| marks.choices + owners.partition_point(|&owner| owner < particle);
+            path.extend(self.choices[before(particle)..before(particle + 1)].iter().rev().cloned());
             particle =
                 marks.ancestors.map_or(particle, |first| self.ancestors[first + particle as usize]);
             end = marks.choices;

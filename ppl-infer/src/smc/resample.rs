@@ -1,7 +1,7 @@
 //! Turns weights into a sorted list of ancestors.
 //!
-//! Every scheme marks where each particle's children end, and a running maximum fills in the rest.
-//! So no branch depends on a weight.
+//! Every scheme marks where each particle's children end. A child's ancestor is then the number of
+//! marks up to its place, so no branch depends on a weight.
 
 use ppl_core::Random;
 
@@ -39,7 +39,14 @@ impl Resampler {
         match scheme {
             Resampling::Systematic => {
                 let offset = random.uniform_among(|| ends().map(|end| end.ceil() - end).collect());
-                fill(&mut self.ancestors, weights, ends().map(|end| (end + offset) as u32))
+                // In fixed point, because a chain of integer additions is several times faster.
+                let places = 50 - count.ilog2();
+                let unit = (1_u64 << places) as f64;
+                let ends = weights.linear.iter().scan((offset * unit) as u64, |sum, weight| {
+                    *sum += rounded(weight * (scale * unit));
+                    Some((*sum >> places) as u32)
+                });
+                fill(&mut self.ancestors, weights, ends)
             }
             Resampling::Stratified => {
                 let within = |stratum: usize| ends().map(|end| end - stratum as f64).collect();
@@ -95,6 +102,13 @@ impl Resampler {
     }
 }
 
+/// The nearest whole number to `x`, for 0 ≤ `x` < 2⁵². A cast would also test for overflow and NaN.
+#[inline]
+fn rounded(x: f64) -> u64 {
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    (x + ROUNDER).to_bits() - ROUNDER.to_bits()
+}
+
 /// `ends` has, for each particle, the number of children of it and of those before it.
 #[inline]
 fn fill<'a>(
@@ -107,14 +121,15 @@ fn fill<'a>(
     ancestors.resize(count + 1, 0);
     // The last living particle takes all that is left, whatever the rounding.
     let last_living = weights.log.iter().rposition(|&log| log > f64::NEG_INFINITY).unwrap_or(0);
-    for (next, end) in (1..).zip(ends.take(last_living)) {
-        ancestors[(end as usize).min(count)] = next;
+    let marks = &mut ancestors[..=count];
+    for (_, end) in (0..last_living).zip(ends) {
+        marks[(end as usize).min(count)] += 1;
     }
     ancestors.truncate(count);
-    let mut current = 0;
+    let mut passed = 0;
     for ancestor in ancestors.iter_mut() {
-        current = current.max(*ancestor);
-        *ancestor = current;
+        passed += *ancestor;
+        *ancestor = passed;
     }
     ancestors
 }

@@ -2,6 +2,12 @@
 
 mod agreement;
 mod cases;
+mod config;
 mod conjugate;
+mod enumeration;
 mod exact;
+mod failures;
+mod features;
+mod rules;
 mod state_space;
+mod traps;

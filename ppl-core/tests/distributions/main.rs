@@ -1,0 +1,4 @@
+//! Each density against SciPy's, and each sampler against its own density.
+
+mod densities;
+mod samplers;

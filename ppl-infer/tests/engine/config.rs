@@ -1,0 +1,65 @@
+//! Config lines.
+
+use std::time::Duration;
+
+use ppl_infer::config::{Algorithm, Smc};
+use ppl_infer::prelude::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn message(line: &str) -> String {
+    line.parse::<Config>().unwrap_err().to_string()
+}
+
+#[test]
+fn numbers_and_times_are_read_as_people_write_them() {
+    let config: Config = "  smc  particles=1e4 seed=1_000 timeout=1.5\n".parse().unwrap();
+    assert!(matches!(config.algorithm, Algorithm::Smc(Smc { particles: 10_000, .. })));
+    assert_eq!((config.seed, config.timeout), (1000, Some(Duration::from_millis(1500))));
+    assert_eq!(config, "smc seed=1000 timeout=1500ms".parse().unwrap());
+    assert_eq!(config, "smc seed=1000 timeout=1.5s".parse().unwrap());
+}
+
+#[test]
+fn each_mistake_is_named() {
+    assert!(message("smc particels=10").ends_with("did you mean `particles`?"));
+    assert!(message("rejecton").ends_with("did you mean `rejection`?"));
+    assert!(message("").contains("enumerate, rejection, importance, mh, smc, pg"));
+    assert!(message("mh samples = 5").contains("no spaces around the `=`"));
+    assert_eq!(message("mh seed=1 seed=2"), "`seed` is given twice");
+    assert_eq!(message("mh samples=1.5"), r#"`samples` must be a whole number, not "1.5""#);
+    assert_eq!(message("smc ess=2"), r#"`ess` must be between 0 and 1, not "2""#);
+    assert_eq!(message("pg ancestors=yes"), r#"`ancestors` must be one of true, false, not "yes""#);
+    assert!(message("smc particles=1e9").contains("between 1 and 100000000"));
+}
+
+#[test]
+fn a_typed_config_is_held_to_the_same_limits() {
+    for settings in
+        [Smc { particles: 0, ..Smc::default() }, Smc { ess: f64::NAN, ..Smc::default() }]
+    {
+        assert!(matches!(
+            infer(&|_: &mut Context| Ok(()), settings),
+            Err(ppl_infer::Error::Config(_))
+        ));
+    }
+}
+
+const PAIR: &str = "(samples|particles|seed|threads|limit|chains|warmup|temper|timeout)=[1-9][0-9]{0,2}\
+    |(ess|bound|redraw|timeout)=0\\.[0-9]{1,20}|(traces|ancestors|temper)=(true|false)\
+    |strategy=(depth|likely)-first|runaway=reject|\\PC{0,6}=\\PC{0,6}";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_line_that_parses_survives_printing_and_serde(
+        name in "enumerate|rejection|importance|mh|smc|pg|\\PC{0,4}",
+        pairs in prop::collection::vec(PAIR, 0..3),
+    ) {
+        if let Ok(config) = format!("{name} {}", pairs.join(" ")).parse::<Config>() {
+            prop_assert_eq!(&config.to_string().parse::<Config>().unwrap(), &config);
+            prop_assert_eq!(serde_json::from_value::<Config>(serde_json::json!(config)).unwrap(), config);
+        }
+    }
+}
