@@ -62,6 +62,8 @@ impl Distribution for Beta {
 impl Truncatable for Beta {
     fn tails(&self, x: f64) -> Tails {
         let below = |a, b, x| checked_beta_reg(a, b, x).unwrap_or(f64::NAN);
-        Tails::new(below(self.a, self.b, x), below(self.b, self.a, 1.0 - x))
+        let lower = below(self.a, self.b, x);
+        // 1 − x loses a small x, and 1 − lower a small upper tail.
+        Tails::new(lower, if lower < 0.999 { 1.0 - lower } else { below(self.b, self.a, 1.0 - x) })
     }
 }

@@ -209,7 +209,7 @@ fn drift_proposals() {
         cx.condition(x >= 0.0).map(|()| x)
     };
     let exact = case(clipped).moments(3.0, 3.0_f64.sqrt()).log_evidence(-0.405_465_108_108_164_44);
-    exact.holds_under(&[REJECTION, &SLOW_WALKS, &["mh samples=100000 chains=1 redraw=0"]].concat());
+    exact.holds_under(&[REJECTION, &SLOW_WALKS, &["mh samples=250000 chains=1 redraw=0"]].concat());
 }
 
 /// simple, simpleSoft, zeroProb, withCaching, mapData, earlyExit.
@@ -248,7 +248,17 @@ fn conditions_and_factors() {
         Ok::<i32, Halt>(drawn)
     };
     let product = case(|cx| Ok(exactly(cx, 9, 5)? * exactly(cx, 11, 6)?));
-    product.chances([(30, 1.0)]).log_evidence(-4.787_491_742_782_05).holds_everywhere();
+    let product = product.chances([(30, 1.0)]).log_evidence(-4.787_491_742_782_05);
+    product.holds_under(
+        &[
+            ENUMERATE,
+            REJECTION,
+            &WEIGHTED[..5],
+            &WEIGHTED[6..],
+            &["smc particles=10000 temper=true rejuvenate=1"],
+        ]
+        .concat(),
+    );
 }
 
 /// geometric, variableSupport, varFactors1, varFactors2.

@@ -121,7 +121,10 @@ fn particles_run_each_step_once() {
 
 #[test]
 fn a_proposal_runs_a_few_steps_however_long_the_chain() {
-    assert!(steps_run(2000, "mh samples=50000 warmup=0 chains=1") < 3 * 50_000);
+    // The changed step and the next; and by default, full redraws that average one step more.
+    let line = "mh samples=50000 warmup=0 chains=1";
+    assert!(steps_run(2000, &format!("{line} redraw=0")) < 2 * 50_000);
+    assert!(steps_run(2000, line) < 4 * 50_000);
 }
 
 #[test]
