@@ -138,9 +138,9 @@ pub trait AnyDistribution {
 }
 
 /// Keeps [`AnyDistribution`]'s method names from clashing with [`Distribution`]'s.
-pub(crate) struct Erased<D>(pub D);
+pub(crate) struct Erased<'a, D>(pub &'a D);
 
-impl<D: Distribution> AnyDistribution for Erased<D> {
+impl<D: Distribution> AnyDistribution for Erased<'_, D> {
     fn draw(&self, random: &mut Random) -> Value {
         Value::new(self.0.sample(random))
     }

@@ -176,7 +176,7 @@ impl Context<'_> {
         let position = self.position(location);
         let Some(handler) = &mut self.handler else { return Err(self.diverge(location)) };
         let log_weight = self.progress.log_weight;
-        let site = Site { position, distribution: &Erased(distribution), log_weight };
+        let site = Site { position, distribution: &Erased(&distribution), log_weight };
         match handler.choose(&site, &mut self.progress.random) {
             Ok(value) => value.get().ok_or_else(|| self.diverge(location)),
             Err(stop) => Err(self.obey(stop, location)),
@@ -217,7 +217,7 @@ impl Context<'_> {
         location: Location,
     ) -> Result<(), Halted> {
         self.require(distribution.check(), location)?;
-        let distribution: &dyn AnyDistribution = &Erased(distribution);
+        let distribution: &dyn AnyDistribution = &Erased(&distribution);
         let observed = self.is_watched().then(|| (distribution, Value::new(value)));
         self.weigh(&Weight { position: self.position(location), log_weight, observed })
     }

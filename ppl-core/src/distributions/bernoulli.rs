@@ -1,4 +1,5 @@
 use super::require::{self, Checked};
+use super::special::ln_recurring;
 use crate::{Distribution, Random, Support};
 
 /// A coin: `true` with probability `p`.
@@ -38,12 +39,11 @@ impl Distribution for Bernoulli {
 
     #[inline(always)]
     fn log_prob(&self, &value: &bool) -> f64 {
-        // `ln_1p` is several times slower, and adds nothing unless `p` is small.
-        match value {
-            true => self.p().ln(),
-            false if self.p() < 0.01 => (-self.p()).ln_1p(),
-            false => (1.0 - self.p()).ln(),
+        // `ln_1p` is slow, and adds nothing unless `p` is small.
+        if self.p() < 0.01 && !value {
+            return (-self.p()).ln_1p();
         }
+        ln_recurring(if value { self.p() } else { 1.0 - self.p() })
     }
 
     #[inline]

@@ -1,4 +1,5 @@
 use super::require::{self, Checked};
+use super::special::ln_recurring;
 use crate::{Datum, Distribution, Random, Support};
 
 /// An index, in proportion to weights that need not sum to one.
@@ -53,7 +54,9 @@ impl Distribution for Categorical<'_> {
 
     #[inline]
     fn log_prob(&self, &index: &usize) -> f64 {
-        self.weights.get(index).map_or(f64::NEG_INFINITY, |weight| (weight / self.total).ln())
+        self.weights
+            .get(index)
+            .map_or(f64::NEG_INFINITY, |weight| ln_recurring(weight / self.total))
     }
 
     #[inline]

@@ -1,4 +1,5 @@
 use super::require::{self, Checked};
+use super::special::ln_recurring;
 use crate::{Datum, Distribution, Random, Support};
 
 /// Any integer from `low` to `high`, **both included**, each as likely as any other.
@@ -63,7 +64,7 @@ impl<N: Integer> Distribution for DiscreteUniform<N> {
     #[inline]
     fn log_prob(&self, value: &N) -> f64 {
         let inside = (self.low..=self.high).contains(value);
-        if inside { -(self.span() as f64 + 1.0).ln() } else { f64::NEG_INFINITY }
+        if inside { -ln_recurring(self.span() as f64 + 1.0) } else { f64::NEG_INFINITY }
     }
 
     #[inline]

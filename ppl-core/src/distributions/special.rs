@@ -41,20 +41,40 @@ pub(super) fn ln_one_plus_square(x: f64) -> f64 {
     if x.abs() > 1e150 { 2.0 * x.abs().ln() } else { (x * x).ln_1p() }
 }
 
-/// ln Γ(x). Models ask for the same few arguments over and over, so recent ones are remembered.
+/// Recent arguments and results of a function with f(1) = 0. Models ask for the same few over and
+/// over, often where the compiler cannot see that they are constant.
+struct Recent([Cell<(f64, f64)>; 256]);
+
+impl Recent {
+    const fn new() -> Self {
+        Self([const { Cell::new((1.0, 0.0)) }; 256])
+    }
+
+    #[inline]
+    fn get(&self, x: f64, compute: fn(f64) -> f64) -> f64 {
+        let slot = &self.0[(x.to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize];
+        if slot.get().0.to_bits() != x.to_bits() {
+            slot.set((x, compute(x)));
+        }
+        slot.get().1
+    }
+}
+
+thread_local! {
+    static LOGARITHMS: Recent = const { Recent::new() };
+    static LOG_GAMMAS: Recent = const { Recent::new() };
+}
+
+/// ln x, for a probability or a count that is likely to come up again.
+#[inline]
+pub(super) fn ln_recurring(x: f64) -> f64 {
+    LOGARITHMS.with(|recent| recent.get(x, f64::ln))
+}
+
+/// ln Γ(x).
 #[inline]
 pub(super) fn ln_gamma(x: f64) -> f64 {
-    const SLOTS: usize = 256;
-    thread_local! {
-        static RECENT: [Cell<(f64, f64)>; SLOTS] = const { [const { Cell::new((1.0, 0.0)) }; SLOTS] };
-    }
-    let slot = (x.to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;
-    RECENT.with(|recent| {
-        if recent[slot].get().0.to_bits() != x.to_bits() {
-            recent[slot].set((x, libm::lgamma(x)));
-        }
-        recent[slot].get().1
-    })
+    LOG_GAMMAS.with(|recent| recent.get(x, libm::lgamma))
 }
 
 /// ln n!.

@@ -1,5 +1,7 @@
 //! The handler that opens a branch for each outcome of each new choice.
 
+use std::ops::Range;
+
 use ppl_core::handler::{Handler, Site, Stop};
 use ppl_core::{Fault, Random, Support, Value};
 
@@ -12,6 +14,11 @@ const PART: u64 = 64;
 const SUSPICIOUS_DEPTH: usize = 200;
 /// Below this, one minus a sum of probabilities is mostly rounding.
 const ROUNDING: f64 = 1e-11;
+
+const UNLISTED: Fault = Fault::Unsupported(
+    "this distribution does not list its values with `support` and `outcome`, so it cannot be \
+     enumerated; use `importance`, `mh` or `smc`",
+);
 
 pub(super) struct Explorer {
     pub frontier: Frontier,
@@ -76,48 +83,59 @@ impl Explorer {
         self.frontier.stack.extend(std::iter::once_with(branch));
     }
 
-    /// Opens a branch for each of the next part of the site's outcomes, and one for the rest. If the
-    /// search `takes_first`, that outcome is given instead.
+    /// Opens a branch for each of these outcomes, and shows `seen` its log probability. If the search
+    /// `takes_first`, that outcome is given instead.
     #[inline(always)]
-    fn list(&mut self, site: &Site, count: u64, takes_first: bool) -> Result<Taken, Stop> {
-        const MOST_GAPS: u64 = 10_000_000;
-        let Rest { first, mut listed, log_prior_before } = self.rest;
+    fn list(
+        &mut self,
+        site: &Site,
+        indices: Range<u64>,
+        takes_first: bool,
+        mut seen: impl FnMut(f64),
+    ) -> Result<Taken, Stop> {
         let mut taken = None;
-        let mut last_two = [f64::NEG_INFINITY; 2];
-        let mut index = first;
-        while index < count {
-            let must_go_on = || last_two[1] == f64::NEG_INFINITY && 1.0 - listed > ROUNDING;
-            if index - first >= PART && (index - first >= MOST_GAPS || !must_go_on()) {
-                break;
-            }
-            index += 1;
-            let Some(value) = site.distribution.outcome(index - 1) else { continue };
+        for index in indices {
+            let Some(value) = site.distribution.outcome(index) else { continue };
             let log_prob = site.distribution.score(&value).unwrap_or(f64::NAN);
-            if log_prob == f64::NEG_INFINITY {
-                continue;
-            } else if !log_prob.is_finite() {
+            if !log_prob.is_finite() {
+                if log_prob == f64::NEG_INFINITY {
+                    continue;
+                }
                 Err(Fault::InvalidWeight(log_prob))?;
             }
-            listed += if count > PART { log_prob.exp() } else { 0.0 };
-            last_two = [last_two[1], log_prob];
+            seen(log_prob);
             if takes_first && taken.is_none() {
                 taken = Some((value, log_prob));
             } else {
                 self.open(Next::Value(value), log_prob, site);
             }
         }
-        let found_any = last_two[1] > f64::NEG_INFINITY;
-        if !found_any && (first == 0 || index - first >= MOST_GAPS) {
-            Err(Fault::Unsupported(
-                "this distribution's `outcome` lists no values, so it cannot be enumerated; \
-                 implement it, or use `importance`, `mh` or `smc`",
-            ))?;
-        }
-        if index < count && (count < u64::MAX || found_any) {
-            let rest = Box::new(Rest { first: index, listed, log_prior_before });
-            self.open(Next::Rest(rest), log_mass_after(listed, last_two), site);
-        }
         Ok(taken)
+    }
+
+    /// Lists the next part of a large support that has any outcome, and opens a branch for the rest.
+    #[cold]
+    fn list_part(&mut self, site: &Site, count: u64, takes_first: bool) -> Result<Taken, Stop> {
+        const MOST_GAPS: u64 = 10_000_000;
+        let mut rest = self.rest;
+        let mut last_two = [f64::NEG_INFINITY; 2];
+        while rest.first < count && rest.first - self.rest.first < MOST_GAPS {
+            let part = rest.first..count.min(rest.first.saturating_add(PART));
+            rest.first = part.end;
+            let taken = self.list(site, part, takes_first, |log_prob| {
+                rest.listed += log_prob.exp();
+                last_two = [last_two[1], log_prob];
+            })?;
+            let found_any = last_two[1] > f64::NEG_INFINITY;
+            if found_any && rest.first < count {
+                self.open(Next::Rest(Box::new(rest)), log_mass_after(rest.listed, last_two), site);
+            }
+            // An endless support of which nothing is left may have only gaps to come.
+            if found_any || count == u64::MAX && 1.0 - rest.listed < ROUNDING {
+                return Ok(taken);
+            }
+        }
+        if rest.first < count { Err(UNLISTED.into()) } else { Ok(None) }
     }
 
     /// In an ordered search, takes back the likeliest of the branches from `first` on the stack, if
@@ -154,17 +172,22 @@ impl Handler for Explorer {
         let count = match site.distribution.support() {
             Support::Finite { count, .. } => count,
             Support::Countable { .. } => u64::MAX,
-            Support::Other => Err(Fault::Unsupported(
-                "this distribution does not list its support, so it cannot be enumerated; use \
-                 `importance`, `mh` or `smc`",
-            ))?,
+            Support::Other => Err(UNLISTED)?,
             _ => Err(Fault::Unsupported(
                 "a continuous choice cannot be enumerated; use `importance`, `mh` or `smc`",
             ))?,
         };
         self.switches = self.may_switch && (count == u64::MAX || self.depth > SUSPICIOUS_DEPTH);
         let (first, is_depth_first) = (self.frontier.stack.len(), self.frontier.is_depth_first());
-        let mut taken = self.list(site, count, is_depth_first && !self.switches)?;
+        let takes_first = is_depth_first && !self.switches;
+        let mut taken = if count <= PART {
+            self.list(site, 0..count, takes_first, drop)?
+        } else {
+            self.list_part(site, count, takes_first)?
+        };
+        if taken.is_none() && self.frontier.stack.len() == first && self.rest.first == 0 {
+            Err(UNLISTED)?;
+        }
         if !is_depth_first {
             taken = self.take_likeliest(first);
         }

@@ -116,7 +116,9 @@ impl Frontier {
     /// Brings the next branch in order to the top of the stack.
     #[inline(always)]
     pub fn raise_next(&mut self) {
-        if let Some(Queued { parent, branch, .. }) = self.queue.pop() {
+        if !self.is_depth_first()
+            && let Some(Queued { parent, branch, .. }) = self.queue.pop()
+        {
             self.tip = parent;
             self.stack.push(branch);
         }
