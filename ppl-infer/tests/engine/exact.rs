@@ -108,7 +108,18 @@ fn memo_in_the_state(cx: &mut Context) -> Result<Path, Halt> {
     Ok(Path::new())
 }
 
-const MODELS: [(&str, &Model<Path>); 5] = [
+/// The scan's state never changes, but its outputs reach the fold after it.
+fn outputs_into_a_fold(cx: &mut Context) -> Result<Path, Halt> {
+    let mut path = Path::new();
+    steps(cx, &mut path, 0, 0..2, |cx, path, _, time| {
+        pick(cx, path, ("z", time), &[0.6, 0.4]).map(|_| 0)
+    })?;
+    cx.fold((), 0..1, |cx, (), _| cx.factor(-0.9 * path[0].2 as f64))?;
+    Ok(path)
+}
+
+const MODELS: [(&str, &Model<Path>); 6] = [
+    ("outputs into a fold", &outputs_into_a_fold),
     ("chain in a scan", &chain_in_a_scan),
     ("chain in a fold", &chain_in_a_fold),
     ("changing shape", &changing_shape),
