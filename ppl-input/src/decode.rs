@@ -3,25 +3,22 @@
 use std::io::{self, BufRead, BufReader};
 use std::mem;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{DecoderResult, UTF_8};
 
 use crate::input::Reader;
 
 const BUFFER_BYTES: usize = 1 << 16;
+/// Stands where the input is not valid. It is no UTF-8, so the caller finds it and names its line.
+const DAMAGE: u8 = 0xFF;
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16,
-    /// UTF-16 without its mark, or UTF-32. Their zero bytes would pass for text.
-    Unsupported,
-}
-
-/// Decodes a block at a time. UTF-8 passes through unchecked, so that the caller can name the line
-/// of a fault.
+/// Decodes a block at a time, as soon as it arrives.
 pub(crate) struct Decoder {
     reader: BufReader<Reader>,
-    encoding: Option<Encoding>,
+    /// Follows a byte-order mark.
+    decoder: encoding_rs::Decoder,
+    decoded: Vec<u8>,
+    /// Whether the text starts with a null beside each character, as unmarked UTF-16 does.
+    is_garbled: Option<bool>,
     /// A `\r` ended the last block, and the next byte says what it was.
     after_return: bool,
     /// Whether a lone `\r` ends a line. The first line end decides, so that a stray one in a log
@@ -33,74 +30,63 @@ impl Decoder {
     pub fn new(reader: Reader) -> Self {
         Self {
             reader: BufReader::with_capacity(BUFFER_BYTES, reader),
-            encoding: None,
+            decoder: UTF_8.new_decoder(),
+            decoded: vec![0; BUFFER_BYTES],
+            is_garbled: None,
             after_return: false,
             return_ends_lines: None,
         }
     }
 
     /// Whether text that passes for UTF-8 is not what was saved.
-    pub fn is_garbled(&self, text: &str) -> bool {
-        match self.encoding {
-            // The decoder reports damage in no other way.
-            Some(Encoding::Utf16) => text.contains(char::REPLACEMENT_CHARACTER),
-            Some(Encoding::Unsupported) => true,
-            _ => false,
-        }
+    pub fn is_garbled(&self) -> bool {
+        self.is_garbled == Some(true)
     }
 
     /// Appends the next block, and returns false at the end of the input.
     pub fn read_block(&mut self, out: &mut Vec<u8>) -> io::Result<bool> {
-        if self.encoding.is_none() {
-            self.encoding = Some(self.follow_byte_order_mark()?);
+        let saved = self.reader.fill_buf()?;
+        let is_last = saved.is_empty();
+        let room = &mut self.decoded[..BUFFER_BYTES - 1];
+        let (result, read, mut length) =
+            self.decoder.decode_to_utf8_without_replacement(saved, room, is_last);
+        self.reader.consume(read);
+        if let DecoderResult::Malformed(..) = result {
+            self.decoded[length] = DAMAGE;
+            length += 1;
         }
-        let block = self.reader.fill_buf()?;
-        let length = block.len();
-        if length == 0 && mem::take(&mut self.after_return) {
+        if length > 0 {
+            let start = &self.decoded[..length];
+            self.is_garbled.get_or_insert(matches!(start, [_, 0, _, 0, ..] | [0, _, 0, _, ..]));
+        }
+        self.unify_line_ends(length, out);
+
+        let has_ended = is_last && result == DecoderResult::InputEmpty;
+        if has_ended && self.after_return {
             out.push(b'\n');
-            return Ok(true);
         }
-        if self.after_return || block.contains(&b'\r') {
-            for &byte in block {
-                if mem::replace(&mut self.after_return, byte == b'\r') && byte != b'\n' {
-                    let ends_line = *self.return_ends_lines.get_or_insert(true);
-                    out.push(if ends_line { b'\n' } else { b'\r' });
-                }
-                if byte == b'\n' {
-                    self.return_ends_lines.get_or_insert(false);
-                }
-                if byte != b'\r' {
-                    out.push(byte);
-                }
-            }
-        } else {
+        Ok(!has_ended)
+    }
+
+    fn unify_line_ends(&mut self, length: usize, out: &mut Vec<u8>) {
+        let block = &self.decoded[..length];
+        if !self.after_return && !block.contains(&b'\r') {
             if self.return_ends_lines.is_none() && block.contains(&b'\n') {
                 self.return_ends_lines = Some(false);
             }
-            out.extend_from_slice(block);
+            return out.extend_from_slice(block);
         }
-        self.reader.consume(length);
-        Ok(length > 0)
-    }
-
-    /// The library waits for three bytes, which would stall a live stream whose first line is
-    /// shorter, so it is only called on when a mark may follow.
-    fn follow_byte_order_mark(&mut self) -> io::Result<Encoding> {
-        let encoding = match self.reader.fill_buf()? {
-            [_, 0, _, 0, ..]
-            | [0, _, 0, _, ..]
-            | [0xFF, 0xFE, 0, 0, ..]
-            | [0, 0, 0xFE, 0xFF, ..] => {
-                return Ok(Encoding::Unsupported);
+        for &byte in block {
+            if mem::replace(&mut self.after_return, byte == b'\r') && byte != b'\n' {
+                let ends_line = *self.return_ends_lines.get_or_insert(true);
+                out.push(if ends_line { b'\n' } else { b'\r' });
             }
-            [0xEF, ..] => Encoding::Utf8,
-            [0xFE | 0xFF, ..] => Encoding::Utf16,
-            _ => return Ok(Encoding::Utf8),
-        };
-        let saved = mem::replace(&mut self.reader, BufReader::new(Box::new(io::empty())));
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(saved);
-        self.reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(decoded));
-        Ok(encoding)
+            if byte == b'\n' {
+                self.return_ends_lines.get_or_insert(false);
+            }
+            if byte != b'\r' {
+                out.push(byte);
+            }
+        }
     }
 }

@@ -97,7 +97,7 @@ impl Text {
         let bytes = &self.buffer[range];
         let problem = match str::from_utf8(bytes) {
             _ if bytes.len() > MAX_LINE_BYTES => Problem::TooLong,
-            Ok(text) if !self.decoder.is_garbled(text) => {
+            Ok(text) if !self.decoder.is_garbled() => {
                 return Ok(Some(Piece { line, text, ends_line }));
             }
             _ => Problem::InvalidText,
@@ -118,13 +118,9 @@ impl Text {
                 return Ok(Some((start..end, true)));
             }
             searched = waiting.len();
-            let ready = match (self.ended || searched > MAX_LINE_BYTES, whole) {
-                (true, _) => searched,
-                (false, true) => 0,
-                (false, false) => whole_characters(waiting),
-            };
-            if ready > 0 {
-                self.taken += ready;
+            // The decoder gives only whole characters, so a piece may end wherever a block does.
+            if searched > 0 && (!whole || self.ended || searched > MAX_LINE_BYTES) {
+                self.taken += searched;
                 return Ok(Some((start..self.taken, false)));
             }
             if self.ended {
@@ -136,14 +132,6 @@ impl Text {
             self.ended = !matches!(more, Ok(true));
             more.map_err(|error| self.error(None, Problem::Io(error)))?;
         }
-    }
-}
-
-/// The length of `bytes` without a last character that is still arriving.
-fn whole_characters(bytes: &[u8]) -> usize {
-    match str::from_utf8(bytes) {
-        Err(fault) if fault.error_len().is_none() => fault.valid_up_to(),
-        _ => bytes.len(),
     }
 }
 
