@@ -166,6 +166,25 @@ impl<D: Distribution, P: Proposal<D::Value>> Distribution for WithProposal<D, P>
     }
 }
 
+/// A guide, with the name and the proposal of its prior where it has none of its own.
+pub(crate) struct Guide<'a, P, D> {
+    pub prior: &'a P,
+    pub guide: &'a D,
+}
+
+impl<P: Distribution, D: Distribution<Value = P::Value>> Distribution for Guide<'_, P, D> {
+    forward!(self => self.guide;);
+
+    #[inline(always)]
+    fn name(&self) -> Option<Name> {
+        self.guide.name().or(self.prior.name())
+    }
+
+    fn proposal(&self) -> Option<&dyn Proposal<D::Value>> {
+        self.guide.proposal().or(self.prior.proposal())
+    }
+}
+
 impl<D: Distribution + ?Sized> Distribution for &D {
     forward!(self => (**self); name -> Option<Name>, proposal -> Option<&dyn Proposal<D::Value>>);
 }

@@ -39,6 +39,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     ///
     /// # Errors
     /// Passes on the halts of `draw`.
+    #[track_caller]
     pub fn get(
         &mut self,
         cx: &mut Context,
@@ -48,6 +49,8 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         if let Some(value) = self.0.get(&key) {
             return Ok(value.clone());
         }
+        // A recursion through the table may have no other effect to be stopped at.
+        cx.count_effect(std::panic::Location::caller())?;
         let value = draw(cx, self)?;
         Ok(Arc::make_mut(&mut self.0).entry(key).or_insert(value).clone())
     }

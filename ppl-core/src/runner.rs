@@ -1,5 +1,6 @@
 //! Runs a model once.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub struct Runner {
 /// What holds for every execution of one inference.
 #[derive(Debug)]
 pub struct Environment {
-    /// The most effects that one execution may have.
+    /// The most effects in one step of a fold, and in the rest of an execution.
     pub effect_limit: u64,
     /// Whether an execution that is too long or too deep is rejected, or else a fault.
     pub rejects_runaways: bool,
@@ -35,7 +36,24 @@ pub struct Environment {
     pub interrupt: Arc<AtomicBool>,
 }
 
+thread_local! {
+    static ENCLOSING: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
+}
+
 impl Environment {
+    /// Calls `work`. A default environment that it makes on this thread shares this one's
+    /// `interrupt`, so that a timeout reaches the inferences that are nested in a model.
+    pub fn enclose<R>(&self, work: impl FnOnce() -> R) -> R {
+        struct Restore(Option<Arc<AtomicBool>>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                ENCLOSING.set(self.0.take());
+            }
+        }
+        let _outer = Restore(ENCLOSING.replace(Some(Arc::clone(&self.interrupt))));
+        work()
+    }
+
     /// Far above real models, and reached in under a second by one that never ends.
     pub const DEFAULT_EFFECT_LIMIT: u64 = 20_000_000;
 }
@@ -46,7 +64,7 @@ impl Default for Environment {
             effect_limit: Self::DEFAULT_EFFECT_LIMIT,
             rejects_runaways: false,
             held: FxHashMap::default(),
-            interrupt: Arc::default(),
+            interrupt: ENCLOSING.with_borrow(Clone::clone).unwrap_or_default(),
         }
     }
 }
@@ -129,7 +147,7 @@ impl Runner {
     }
 
     /// What holds for its executions.
-    pub fn environment(&self) -> &Environment {
+    pub fn environment(&self) -> &Arc<Environment> {
         &self.environment
     }
 
@@ -209,7 +227,7 @@ impl Drop for Series<'_> {
 pub struct Tally {
     /// How many were rejected for being too long or too deep.
     pub runaways: u64,
-    /// How many effects they had: a measure of work that is the same on every machine.
+    /// How many effects they had, and one more each: a measure of work that is the same on every machine.
     pub effects: u64,
     rejections: Vec<(Location, u64)>,
 }

@@ -59,11 +59,11 @@ pub(crate) fn run<T: Send, C: Chain<T>>(
         let total = length.warmup + length.samples;
         done = total.min(done + round);
         let worthwhile = count > 1 && job.deserves_threads();
-        let runner = &mut job.runner;
         let advance =
             |chain: &mut Running<C>, runner: &mut Runner| chain.advance(done, &length, runner);
-        let work = |parallel| map_tasks(parallel, runner, &mut chains, advance);
-        for draws in job.workers.run(worthwhile, work)? {
+        let work =
+            |parallel, runner: &mut Runner| map_tasks(parallel, runner, &mut chains, advance);
+        for draws in job.workers.run(worthwhile, &mut job.runner, work)? {
             (job.deliver)(draws)?;
         }
         job.report.partial = chains.iter().any(|chain| chain.steps_done < done);

@@ -81,7 +81,7 @@ pub enum Error {
     )]
     TooManyDraws(usize),
     /// A value was given for a name that no choice has.
-    #[error("the model has no choice named `{name}`{}", did_you_mean(.suggestion.as_deref()))]
+    #[error("no execution reached a choice named `{name}`{}", did_you_mean(.suggestion.as_deref()))]
     UnknownName {
         /// The name.
         name: Name,
@@ -128,6 +128,7 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure.fault() {
             Fault::Interrupted => Self::Interrupted,
+            Fault::Model(inner) if is_interruption(&**inner) => Self::Interrupted,
             _ => Self::Model(failure),
         }
     }
@@ -137,6 +138,13 @@ impl From<Infallible> for Error {
     fn from(never: Infallible) -> Self {
         match never {}
     }
+}
+
+/// Whether a model's error is that of a nested inference which was stopped along with the outer one.
+fn is_interruption(error: &(dyn std::error::Error + 'static)) -> bool {
+    let fault = error.downcast_ref().map(Failure::fault);
+    matches!(error.downcast_ref(), Some(Error::Interrupted))
+        || matches!(fault, Some(Fault::Interrupted))
 }
 
 fn blame(share: &str, location: Option<Location>) -> String {

@@ -185,9 +185,8 @@ fn run_blocks<T: Send>(
         let threads = job.deserves_threads().then(|| job.workers.count() as u64);
         let indices = next..blocks.min(next + round.max(threads.map_or(1, |threads| 4 * threads)));
         (next, round) = (indices.end, indices.end - indices.start);
-        let runner = &mut job.runner;
-        let work = |parallel| map_tasks(parallel, runner, indices, run_block);
-        for block in job.workers.run(threads.is_some(), work)? {
+        let work = |parallel, runner: &mut Runner| map_tasks(parallel, runner, indices, run_block);
+        for block in job.workers.run(threads.is_some(), &mut job.runner, work)? {
             totals.add(&block.totals);
             job.report.partial |= block.interrupted;
             (job.deliver)(block.draws)?;

@@ -180,7 +180,13 @@ impl<'a> Inference<'a> {
         let Self { config, held, start, proposals, mut on_progress, stop } = self;
         NamedProposal::check_shares(&proposals)?;
         let Config { seed, threads, timeout, traces: keeps_choices, .. } = config;
-        let environment = Arc::new(Environment { held, ..environment_of(&config) });
+        let mut environment = Environment { held, ..environment_of(&config) };
+        // A nested inference shares the outer one's flag, unless it must set one of its own.
+        let outer = Arc::clone(&environment.interrupt);
+        if timeout.is_some() || stop.is_some() {
+            environment.interrupt = Arc::default();
+        }
+        let environment = Arc::new(environment);
         let algorithm = config.algorithm.clone();
         let mut delivered = false;
         let report = Workers::enter(threads, |workers| {
@@ -203,9 +209,15 @@ impl<'a> Inference<'a> {
                 },
                 on_progress: &mut |progress| on_progress.iter_mut().for_each(|call| call(progress)),
             };
-            let result =
-                watched(&environment.interrupt, timeout, stop, || run(&algorithm, &mut job));
-            environment.interrupt.store(false, Ordering::Relaxed);
+            let work = || environment.enclose(|| run(&algorithm, &mut job));
+            let result = watched(&environment.interrupt, timeout, stop, &outer, work);
+            // A partial inner posterior would be a wrong one to the outer model.
+            if outer.load(Ordering::Relaxed) {
+                return Err(Error::Interrupted);
+            }
+            if !Arc::ptr_eq(&outer, &environment.interrupt) {
+                environment.interrupt.store(false, Ordering::Relaxed);
+            }
             // A misspelt name explains a failed search better than the search does.
             if result.as_ref().err().is_none_or(Error::found_nothing) {
                 check_held_names(model, &environment, &mut job.runner.clone())?;
@@ -234,12 +246,13 @@ fn run<T: Clone + Send + Sync>(algorithm: &Algorithm, job: &mut Job<T>) -> Resul
     }
 }
 
-/// Runs `work`, and sets `interrupt` when its time is up or `stop` is set. A sleeping thread does
-/// that, so that executions need only read a flag and never a clock.
+/// Runs `work`, and sets `interrupt` when its time is up or either flag is set. A sleeping thread
+/// does that, so that executions need only read a flag and never a clock.
 fn watched<R>(
     interrupt: &AtomicBool,
     timeout: Option<Duration>,
     stop: Option<&AtomicBool>,
+    outer: &AtomicBool,
     work: impl FnOnce() -> R,
 ) -> R {
     const POLL: Duration = Duration::from_millis(10);
@@ -253,7 +266,9 @@ fn watched<R>(
             loop {
                 let left =
                     timeout.map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-                if left.is_zero() || stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                if left.is_zero()
+                    || stop.into_iter().chain([outer]).any(|flag| flag.load(Ordering::Relaxed))
+                {
                     return interrupt.store(true, Ordering::Relaxed);
                 }
                 if finished.recv_timeout(left.min(POLL)) != Err(mpsc::RecvTimeoutError::Timeout) {

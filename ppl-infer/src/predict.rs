@@ -1,10 +1,11 @@
 //! Prior and posterior prediction.
 
-use ppl_core::{Context, Distribution, Halt, Random, Trace};
+use ppl_core::handler::{Outcome, Runner};
+use ppl_core::{Context, Distribution, Effect, Halt, Random, Trace};
 
-use crate::config::Importance;
+use crate::config::{Algorithm, Importance};
 use crate::workers::Workers;
-use crate::{Config, Error, Inference, Posterior};
+use crate::{Config, Draws, Error, Inference, Posterior};
 
 /// Runs `model` with its observations ignored: what it expects before it has seen the data.
 ///
@@ -32,9 +33,9 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
     seed: u64,
 ) -> Result<Posterior<Trace<T>>, Error> {
     let unobserved = |cx: &mut Context| {
-        let mut runner = ppl_core::handler::Runner::new(cx.sample(Seed)?);
+        let mut runner = Runner::new(cx.sample(Seed)?);
         let trace = Trace::unobserved(model, &mut runner)?;
-        let factors = trace.events.iter().filter(|event| event.effect == ppl_core::Effect::Factor);
+        let factors = trace.events.iter().filter(|event| event.effect == Effect::Factor);
         cx.factor(factors.map(|event| event.log_prob).sum())?;
         cx.condition(trace.value.is_some())?;
         Ok(trace)
@@ -58,7 +59,8 @@ impl Distribution for Seed {
 }
 
 impl<T> Posterior<T> {
-    /// The posterior predictive distribution: runs `predict` forward from each draw.
+    /// The posterior predictive distribution: runs `predict` forward from each draw, and several
+    /// times from one with much weight.
     ///
     /// ```
     /// use ppl_infer::prelude::*;
@@ -78,14 +80,45 @@ impl<T> Posterior<T> {
     where
         T: Sync,
     {
-        let mut runner = self.report().runner();
-        Workers::enter(Some(1), |_| {
-            self.try_map_each_draw(|value| match runner.run(&|cx| predict(cx, value))? {
-                ppl_core::handler::Outcome::Finished { value, log_weight: 0.0 } => Ok(value),
-                _ => Err(Error::Unsupported(
-                    "a prediction cannot observe or condition; sample the posterior in a new model",
-                )),
-            })
-        })
+        let mut report = self.report().clone();
+        let mut runner = report.next_runner();
+        let mut run = |value: &T| match runner.run(&|cx| predict(cx, value))? {
+            Outcome::Finished { value, log_weight: 0.0 } => Ok(value),
+            _ => Err(Error::Unsupported(
+                "a prediction cannot observe or condition; sample the posterior in a new model",
+            )),
+        };
+        let batches = Workers::enter(Some(1), |_| {
+            if self.chains().len() > 0 {
+                let chains =
+                    self.chains().map(|chain| chain.map(&mut run).collect::<Result<_, _>>());
+                return (0..)
+                    .zip(chains)
+                    .map(|(index, values)| Ok(Draws::from_chain(index, values?)))
+                    .collect();
+            }
+            if !self.is_weighted() {
+                return Ok(vec![Draws::from_values(
+                    self.iter().map(|(value, _)| run(value)).collect::<Result<_, _>>()?,
+                )]);
+            }
+            let mut weighted = Vec::new();
+            for (value, weight) in self.iter() {
+                let runs = (weight * LEAST_RUNS).ceil();
+                for _ in 0..runs as usize {
+                    weighted.push((run(value)?, (weight / runs).ln()));
+                }
+            }
+            if let Algorithm::Enumerate(_) = report.config.algorithm {
+                // The result is no longer exact, and must not say so.
+                report.executions = weighted.len() as u64;
+                report.config.algorithm = Importance { samples: report.executions }.into();
+            }
+            Ok(vec![Draws::from_log_weights(weighted)])
+        })?;
+        Posterior::from_draws(batches, report)
     }
 }
+
+/// A weighted value is run in proportion to its weight, so that a heavy one is no single draw.
+const LEAST_RUNS: f64 = 10_000.0;

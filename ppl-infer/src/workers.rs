@@ -56,12 +56,14 @@ impl Workers {
     pub fn run<R: Send>(
         self,
         worthwhile: bool,
-        work: impl FnOnce(bool) -> Result<R, Error> + Send,
+        runner: &mut Runner,
+        work: impl FnOnce(bool, &mut Runner) -> Result<R, Error> + Send,
     ) -> Result<R, Error> {
         if !worthwhile || self.count() == 1 {
-            return work(false);
+            return work(false, runner);
         }
-        pool_of(self.count())?.install(|| work(true))
+        let environment = Arc::clone(runner.environment());
+        pool_of(self.count())?.install(|| environment.enclose(|| work(true, runner)))
     }
 }
 
@@ -93,7 +95,7 @@ pub(crate) fn map_tasks<Task: Send, R: Send>(
     }
     let on_own_runner = |task| {
         let mut own = runner.fork(runner.random.clone());
-        (work(task, &mut own), own.tally)
+        (runner.environment().enclose(|| work(task, &mut own)), own.tally)
     };
     let tasks: Vec<Task> = tasks.into_iter().collect();
     let done: Vec<_> = tasks.into_par_iter().with_max_len(1).map(on_own_runner).collect();

@@ -1,6 +1,9 @@
 //! Stops executions that are too long, too deep or out of time.
 //!
 //! Effects only count down a ration of fuel. The limits are checked when it runs out.
+//!
+//! The limit on effects holds for each step of a fold on its own, and for the rest of the execution
+//! with each step counting as one. So it means the same when steps are skipped.
 
 use std::ops::Range;
 
@@ -44,15 +47,10 @@ impl Progress {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn effects(&self) -> u64 {
-        self.granted - self.fuel - self.free_draws
-    }
-
     /// Sends the next effect down the slow path.
     #[inline(always)]
     pub(super) fn drain_fuel(&mut self) {
-        self.granted = self.effects();
+        self.granted -= self.fuel + self.free_draws;
         (self.fuel, self.free_draws) = (0, 0);
     }
 
@@ -80,6 +78,13 @@ impl Progress {
 }
 
 impl Context<'_> {
+    /// The effects so far that count toward the limit.
+    #[inline(always)]
+    pub(super) fn effects(&self) -> u64 {
+        let Progress { granted, fuel, free_draws, .. } = self.progress;
+        (granted - fuel - free_draws).saturating_sub(self.replay.len() as u64)
+    }
+
     /// Counts one effect.
     #[inline(always)]
     pub(super) fn spend(&mut self, location: Location) -> Result<(), Halted> {
@@ -90,10 +95,30 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Counts one step of a fold as an effect, so that a fold without end is stopped too.
+    /// Counts something that is no effect as one, so that an endless series of it is stopped too.
     #[inline(always)]
-    pub(crate) fn count_step(&mut self, location: Location) -> Result<(), Halt> {
+    pub(crate) fn count_effect(&mut self, location: Location) -> Result<(), Halt> {
         self.spend(location).map_err(Halted::into_halt)
+    }
+
+    /// Runs one step of an outermost fold, under a limit of its own.
+    #[inline(always)]
+    pub(crate) fn limit_step<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
+        let outside = self.effects();
+        self.progress.granted -= outside;
+        let result = step(self);
+        self.check_length();
+        let inside = self.effects();
+        self.runner.tally.effects += inside;
+        self.progress.granted = self.progress.granted - inside + outside;
+        result
+    }
+
+    /// Passes over steps that are known from an earlier run.
+    #[inline]
+    pub(crate) fn skip_steps(&mut self, count: usize) -> Result<(), Halt> {
+        self.progress.granted += count as u64;
+        self.pass_stages(count as u64)
     }
 
     #[cold]
@@ -117,10 +142,10 @@ impl Context<'_> {
 
     /// Holds an execution that ended between two checks to the limit too.
     #[inline(always)]
-    pub(super) fn check_length(&mut self) {
+    pub(crate) fn check_length(&mut self) {
         let limit = self.runner.effect_limit;
-        if self.progress.effects() > limit && self.is_running() {
-            self.run_away(Fault::TooLong(limit), None);
+        if self.effects() > limit && self.is_running() {
+            self.run_away(Fault::TooLong(limit), self.progress.fold.map(|(location, _)| location));
         }
     }
 
@@ -133,7 +158,7 @@ impl Context<'_> {
             return Err(self.fail(Fault::Interrupted, location));
         }
         let limit = self.runner.effect_limit;
-        if self.progress.effects() >= limit {
+        if self.effects() >= limit {
             return Err(self.run_away(Fault::TooLong(limit), Some(location)));
         }
         if self.progress.stack_base.abs_diff(stack_address()) > DEEPEST

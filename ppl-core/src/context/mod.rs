@@ -9,6 +9,7 @@ mod slow;
 use std::ops::Range;
 use std::panic::Location as Caller;
 
+use crate::distribution::Guide;
 use crate::distributions::DiscreteUniform;
 use crate::handler::{Handler, Position, Runner};
 use crate::{Datum, Distribution, Failure, Halt, Location, Name, Random, Value};
@@ -32,7 +33,7 @@ pub(crate) struct Progress {
     fuel: u64,
     /// Fuel for plain draws alone. There is none while a replay or a handler makes the choices.
     free_draws: u64,
-    /// The number of effects so far, plus the fuel of both kinds.
+    /// The number of effects so far, plus the fuel of both kinds and the values left to replay.
     granted: u64,
     stack_base: usize,
     pub stage: u64,
@@ -177,13 +178,11 @@ impl Context<'_> {
         G: Distribution<Value = P::Value>,
     {
         let location = Caller::caller();
-        let value = match prior.name().or(guide.name()) {
-            Some(name) if self.is_held(Some(name)) => {
-                return self.hold(prior.named(name), location);
-            }
-            Some(name) => self.sample((&guide).named(name))?,
-            None => self.sample(&guide)?,
-        };
+        let drawn = Guide { prior: &prior, guide: &guide };
+        if let Some(name) = drawn.name().filter(|&name| self.is_held(Some(name))) {
+            return self.hold(prior.named(name), location);
+        }
+        let value = self.sample(drawn)?;
         if self.progress.stage >= self.progress.counted_stages.start {
             self.require(prior.check(), location).map_err(slow::Halted::into_halt)?;
             // The correction ends no stage: resampling on it alone would undo the guide's work.

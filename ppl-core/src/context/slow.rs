@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(crate) fn conclude<T>(&mut self, result: Result<T, Halt>) -> Result<Outcome<T>, Failure> {
         self.check_length();
-        self.runner.tally.effects += self.progress.effects();
+        self.runner.tally.effects += self.effects() + 1;
         let log_weight = self.progress.log_weight;
         match (&self.progress.status, result) {
             (Status::Running, Ok(value)) if self.replay.len() == 0 => {
@@ -256,6 +256,7 @@ impl Context<'_> {
     pub(crate) fn pass_stages(&mut self, count: u64) -> Result<(), Halt> {
         self.progress.stage += count;
         if self.progress.stage >= self.progress.counted_stages.end {
+            self.check_length();
             return Err(self.stop(Status::Paused).into_halt());
         }
         Ok(())

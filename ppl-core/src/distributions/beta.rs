@@ -1,8 +1,8 @@
 use rand::RngExt;
-use statrs::function::beta::checked_beta_reg;
 
+use super::incomplete::beta_tails;
 use super::require::{self, Checked};
-use super::special::{ln_beta, outside, times_ln};
+use super::special::{ln_beta, ln_power_near_zero, outside, times_ln};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -35,7 +35,7 @@ impl Distribution for Beta {
     fn sample(&self, random: &mut Random) -> f64 {
         let draw =
             rand_distr::Beta::new(self.a, self.b).map_or(f64::NAN, |beta| random.sample(beta));
-        draw.clamp(f64::MIN_POSITIVE, 1.0_f64.next_down())
+        draw.clamp(f64::MIN_POSITIVE, HIGHEST)
     }
 
     #[inline]
@@ -43,8 +43,12 @@ impl Distribution for Beta {
         if !(0.0..=1.0).contains(&x) {
             return outside(x);
         }
-        times_ln(self.a - 1.0, x.ln()) + times_ln(self.b - 1.0, (-x).ln_1p())
-            - ln_beta(self.a, self.b)
+        let mut near_one = times_ln(self.b - 1.0, (-x).ln_1p());
+        if x == HIGHEST {
+            // As at zero, for the mass up to halfway to the next number down.
+            near_one += self.b * 1.5_f64.ln() - self.b.ln();
+        }
+        ln_power_near_zero(x, self.a) + near_one - ln_beta(self.a, self.b)
     }
 
     #[inline]
@@ -61,9 +65,8 @@ impl Distribution for Beta {
 
 impl Truncatable for Beta {
     fn tails(&self, x: f64) -> Tails {
-        let below = |a, b, x| checked_beta_reg(a, b, x).unwrap_or(f64::NAN);
-        let lower = below(self.a, self.b, x);
-        // 1 − x loses a small x, and 1 − lower a small upper tail.
-        Tails::new(lower, if lower < 0.999 { 1.0 - lower } else { below(self.b, self.a, 1.0 - x) })
+        beta_tails(self.a, self.b, x, 1.0 - x)
     }
 }
+
+const HIGHEST: f64 = 1.0_f64.next_down();

@@ -1,6 +1,6 @@
 use super::gamma::sample_log;
 use super::require::{self, Checked};
-use super::special::{ln_gamma, nearest_positive, outside, times_ln};
+use super::special::{ln_gamma, ln_power_near_zero, nearest_positive, outside};
 use crate::{Distribution, Random, Support};
 
 /// Probabilities that sum to one, with means in proportion to `concentrations`.
@@ -51,7 +51,7 @@ impl Distribution for Dirichlet<'_> {
             return outside(total);
         }
         let term =
-            |(&shape, share): (&f64, &f64)| times_ln(shape - 1.0, share.ln()) - ln_gamma(shape);
+            |(&shape, share): (&f64, &f64)| ln_power_near_zero(*share, shape) - ln_gamma(shape);
         ln_gamma(self.concentrations.iter().sum())
             + self.concentrations.iter().zip(shares).map(term).sum::<f64>()
     }

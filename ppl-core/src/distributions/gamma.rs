@@ -1,8 +1,8 @@
 use rand::RngExt;
-use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
 
+use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{ln_gamma, nearest_positive, outside, times_ln};
+use super::special::{ln_gamma, ln_power_near_zero, nearest_positive, outside};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -43,7 +43,7 @@ impl Distribution for Gamma {
             return outside(x);
         }
         let log_constant = self.shape * self.rate.ln() - ln_gamma(self.shape);
-        log_constant + times_ln(self.shape - 1.0, x.ln()) - self.rate * x
+        log_constant + ln_power_near_zero(x, self.shape) - self.rate * x
     }
 
     #[inline]
@@ -60,9 +60,7 @@ impl Distribution for Gamma {
 
 impl Truncatable for Gamma {
     fn tails(&self, x: f64) -> Tails {
-        let x = nearest_positive(self.rate * x);
-        let (below, above) = (checked_gamma_lr(self.shape, x), checked_gamma_ur(self.shape, x));
-        Tails::new(below.unwrap_or(f64::NAN), above.unwrap_or(f64::NAN))
+        gamma_tails(self.shape, nearest_positive(self.rate * x))
     }
 }
 

@@ -62,6 +62,6 @@ impl<D: Distribution<Value = f64>> Distribution for Half<D> {
 
 impl<D: Truncatable<Value = f64>> Truncatable for Half<D> {
     fn tails(&self, x: f64) -> Tails {
-        Tails::from_log_above((self.0.tails(x).log_above + LN_2).min(0.0))
+        Tails::from_log_above(self.0.tails(x).log_above + LN_2)
     }
 }

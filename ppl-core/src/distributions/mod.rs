@@ -15,6 +15,7 @@ mod exponential;
 mod gamma;
 mod geometric;
 mod half;
+mod incomplete;
 mod inverse_gamma;
 mod laplace;
 mod log_normal;

@@ -1,4 +1,3 @@
-use super::poisson::LARGEST_RATE;
 use super::require::{self, Checked};
 use super::special::{ln_factorial, ln_rising, times_ln};
 use super::{Beta, Gamma, Poisson};
@@ -32,7 +31,7 @@ impl Distribution for NegativeBinomial {
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
         let rate = Gamma::new(self.successes, 1.0).sample(random) * (1.0 - self.p) / self.p;
-        Poisson::new(rate.min(LARGEST_RATE)).sample(random)
+        Poisson::new(rate).sample(random)
     }
 
     #[inline]

@@ -18,7 +18,7 @@ pub struct Poisson {
 }
 
 impl Poisson {
-    /// Needs 0 ≤ `rate` ≤ 10¹⁹.
+    /// Needs a finite `rate` ≥ 0. Draws stop growing at a rate of 10¹⁹.
     #[inline]
     pub fn new(rate: f64) -> Self {
         Self { rate }
@@ -31,7 +31,8 @@ impl Distribution for Poisson {
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
         // `rand_distr` refuses a rate of zero, whose only value is zero.
-        rand_distr::Poisson::new(self.rate).map_or(0, |poisson| random.sample(poisson) as usize)
+        rand_distr::Poisson::new(self.rate.min(LARGEST_RATE))
+            .map_or(0, |poisson| random.sample(poisson) as usize)
     }
 
     #[inline]
@@ -51,8 +52,8 @@ impl Distribution for Poisson {
 
     #[inline]
     fn check(&self) -> Checked {
-        let in_range = (0.0..=LARGEST_RATE).contains(&self.rate);
-        require::that(in_range, "Poisson's rate", "between 0 and 1e19", self.rate)
+        let in_range = (0.0..f64::INFINITY).contains(&self.rate);
+        require::that(in_range, "Poisson's rate", "finite and not negative", self.rate)
     }
 }
 
@@ -63,4 +64,4 @@ impl Truncatable for Poisson {
 }
 
 /// Past this, a draw might not fit in 64 bits.
-pub(super) const LARGEST_RATE: f64 = 1e19;
+const LARGEST_RATE: f64 = 1e19;

@@ -105,6 +105,15 @@ pub(super) fn nearest_positive(x: f64) -> f64 {
     x.clamp(f64::MIN_POSITIVE, f64::MAX)
 }
 
+/// ln x^(shape − 1). A draw that was rounded up to the smallest positive number stands for all the
+/// mass below it, which is the density there times x / shape. Leaving out the constant x keeps the
+/// ratios between different shapes right.
+#[inline]
+pub(super) fn ln_power_near_zero(x: f64, shape: f64) -> f64 {
+    let log_density = times_ln(shape - 1.0, x.ln());
+    if x == f64::MIN_POSITIVE { log_density - shape.ln() } else { log_density }
+}
+
 /// Whether `x` is one of the positive reals.
 #[inline]
 pub(super) fn is_positive(x: f64) -> bool {

@@ -1,8 +1,7 @@
-use std::f64::consts::PI;
-
-use statrs::function::beta::checked_beta_reg;
+use std::f64::consts::{LN_2, PI};
 
 use super::Gamma;
+use super::incomplete::beta_tails;
 use super::require::{self, Checked};
 use super::special::{ln_one_plus_square, ln_rising};
 use super::{Tails, Truncatable};
@@ -61,7 +60,8 @@ impl Distribution for StudentT {
 impl Truncatable for StudentT {
     fn tails(&self, x: f64) -> Tails {
         let z = (x - self.location) / self.scale;
-        let both = checked_beta_reg(self.df / 2.0, 0.5, self.df / (self.df + z * z));
-        Tails::symmetric(z, (both.unwrap_or(f64::NAN) / 2.0).ln())
+        let ratio = z * z / self.df;
+        let both = beta_tails(self.df / 2.0, 0.5, 1.0 / (1.0 + ratio), 1.0 / (1.0 + ratio.recip()));
+        Tails::symmetric(z, both.log_below - LN_2)
     }
 }

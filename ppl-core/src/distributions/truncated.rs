@@ -46,6 +46,8 @@ impl Tails {
     }
 
     pub(super) fn from_log_above(log_above: f64) -> Self {
+        // Rounding may leave a certainty just above one.
+        let log_above = if log_above > 0.0 { 0.0 } else { log_above };
         Self { log_below: ln_complement(log_above), log_above }
     }
 

@@ -111,24 +111,24 @@ where
     new.first_step = first;
     new.complete = false;
 
-    cx.pass_stages(first as u64)?;
+    cx.skip_steps(first)?;
     let mut state = old[..first].last().map_or(&call.init, |(state, _)| state).clone();
     if !(old_is_complete && first == old.len()) {
         let weight_outside = cx.progress.log_weight;
         for (step, item) in (first..).zip(call.steps.items.clone().skip(first)) {
             cx.progress.log_weight = 0.0;
-            let stepped = (call.steps.step)(cx, state, item).map_err(|halt| cx.keep_failure(halt));
+            let stepped = cx.limit_step(|cx| (call.steps.step)(cx, state, item));
             let log_weight = std::mem::replace(&mut cx.progress.log_weight, weight_outside);
             let output;
-            (state, output) = stepped?;
-            cx.count_step(call.steps.location)?;
+            (state, output) = stepped.map_err(|halt| cx.keep_failure(halt))?;
+            cx.count_effect(call.steps.location)?;
             saved.push((state.clone(), output));
             new.log_weights.push(log_weight);
             cx.pass_stages(1)?;
 
             if old.get(step).is_some_and(|(old_state, _)| *old_state == state) {
                 // The remaining steps would go exactly as they did before.
-                cx.pass_stages((old.len() - step - 1) as u64)?;
+                cx.skip_steps(old.len() - step - 1)?;
                 state = old[old.len() - 1].0.clone();
                 break;
             }

@@ -195,7 +195,9 @@ impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
                     handler.begin_member(first + offset);
                 }
                 cx.progress.restart(draws_freely);
-                match step(cx, state, item.clone()) {
+                let stepped = step(cx, state, item.clone());
+                cx.check_length();
+                match stepped {
                     Ok((state, output)) if cx.is_running() => {
                         *slot = Some(state);
                         *log_weight += cx.progress.log_weight;
@@ -233,12 +235,14 @@ impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
                 Span { states, outputs, log_weights, seed: self.seed, first_stream }
             })
             .collect();
+        let enclosing = &*runner.environment;
         let run_span = |span: Span<S, O, SCAN>| {
             let mut runner = runner.fork(runner.random.clone());
             let mut cx = Context::new(&mut runner, &[], None, 0..u64::MAX);
             cx.progress.fold = fold.map(|(location, _)| (location, 0));
             cx.progress.stride = 0;
-            upcoming.clone().next().map_or(Ok(()), |item| span.run(&mut cx, step, &item))?;
+            let item = upcoming.clone().next();
+            enclosing.enclose(|| item.map_or(Ok(()), |item| span.run(&mut cx, step, &item)))?;
             Ok(runner.tally)
         };
         let tallies: Vec<Result<_, Failure>> = spans.into_par_iter().map(run_span).collect();

@@ -95,9 +95,9 @@ impl Context<'_> {
         F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
     {
         let location = steps.location;
-        self.count_step(location)?;
+        self.count_effect(location)?;
         if self.progress.fold.is_some() {
-            return steps.run_all(self, init, 0);
+            return steps.run_all(self, init, false);
         }
         let mut call = Loop::<_, _, _, _, SCAN> { init, steps, result: None };
         self.progress.fold = Some((location, self.progress.stage));
@@ -110,7 +110,7 @@ impl Context<'_> {
         }
         let result = match call.result {
             Some(result) => result,
-            None => call.steps.run_all(self, call.init, 1)?,
+            None => call.steps.run_all(self, call.init, true)?,
         };
         self.progress.fold = None;
         self.progress.stride = 1;
@@ -159,12 +159,12 @@ struct Steps<I, F> {
 }
 
 impl<I: Iterator, F> Steps<I, F> {
-    /// The plain loop. Each step ends `stages_each` stages.
+    /// The plain loop. Only the steps of an outermost fold are stages.
     fn run_all<S, O>(
         self,
         cx: &mut Context,
         mut state: S,
-        stages_each: u64,
+        is_outermost: bool,
     ) -> Result<(S, Vec<O>), Halt>
     where
         F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
@@ -172,10 +172,12 @@ impl<I: Iterator, F> Steps<I, F> {
         let mut outputs = Vec::new();
         for item in self.items {
             let output;
-            (state, output) = (self.step)(cx, state, item).map_err(|halt| cx.keep_failure(halt))?;
+            let step = |cx: &mut Context| (self.step)(cx, state, item);
+            let stepped = if is_outermost { cx.limit_step(step) } else { step(cx) };
+            (state, output) = stepped.map_err(|halt| cx.keep_failure(halt))?;
             outputs.push(output);
-            cx.count_step(self.location)?;
-            cx.pass_stages(stages_each)?;
+            cx.count_effect(self.location)?;
+            cx.pass_stages(is_outermost.into())?;
         }
         Ok((state, outputs))
     }

@@ -94,7 +94,7 @@ fn vectors_and_mixtures_match_scipy() {
     let parts = [Normal::new(0.0, 1.0), Normal::new(1.0, 1.0)];
     assert_near(
         Mixture::new(&[3.0, 1.0], &parts).log_prob(&-50.0),
-        -1251.206_620_605_657,
+        -1_251.206_620_605_657,
         1e-12,
         "mixture",
     );
@@ -114,6 +114,7 @@ fn edges_at_which_other_libraries_have_failed() {
         "t",
     );
     assert_eq!(DiscreteUniform::new(i64::MIN, i64::MAX).log_prob(&0), -(2.0_f64.powi(64).ln()));
+    assert_near(Beta::new(5e7, 5e7).tails(0.5).log_below, 0.5_f64.ln(), 1e-6, "a narrow beta");
     assert!(Uniform::new(0.0, 1.0).log_prob(&f64::NAN).is_nan());
 }
 

@@ -75,6 +75,9 @@ fn truncations_near_and_far() {
     continuous(Truncated::new(Cauchy::new(0.0, 1.0), -3000.0, -1000.0));
     continuous(Truncated::new(Gamma::new(2.0, 1.0), 30.0, 32.0));
     discrete(Truncated::new(Poisson::new(0.001), 1, usize::MAX));
+    discrete(Truncated::new(Poisson::new(1.0), 200, usize::MAX));
+    continuous(Truncated::new(Gamma::new(2.0, 1.0), 800.0, f64::INFINITY));
+    continuous(Truncated::new(Beta::new(5e5, 5e5), 0.5, 1.0));
     discrete(Truncated::new(Binomial::new(20, 0.3), 4, 9));
 }
 

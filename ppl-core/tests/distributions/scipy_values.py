@@ -23,10 +23,16 @@ FAMILIES = {
     "uniform": (lambda low, high: stats.uniform(low, high - low), [(0, 1), (-3, 40)]),
     "truncated_normal": (stats.truncnorm, [(0, 1), (39, np.inf), (-np.inf, -39), (-3, 2.5)]),
     "poisson": (stats.poisson, [(0,), (4,), (1e-3,), (1000,)]),
-    "binomial": (stats.binom, [(5, 0), (5, 1), (5, 0.4), (100000, 0.01)]),
+    "binomial": (stats.binom, [(5, 0), (5, 1), (5, 0.4), (100000, 0.01), (10**7, 1e-4)]),
     "geometric": (lambda p: stats.geom(p, loc=-1), [(0.3,), (1,), (1e-9,)]),
     "negative_binomial": (stats.nbinom, [(3, 0.4), (0.5, 0.01), (1e5, 0.9999)]),
 }
+
+
+def log_mass(law, value):
+    """`logpmf` loses digits to cancellation at large counts, where `pmf` does not."""
+    return np.log(law.pmf(value)) if law.pmf(value) > 1e-300 else law.logpmf(value)
+
 
 print("# family; parameters; value; log density; log mass up to the value; log mass above it")
 for name, (family, settings) in FAMILIES.items():
@@ -34,5 +40,5 @@ for name, (family, settings) in FAMILIES.items():
         law = family(*parameters)
         is_discrete = hasattr(law, "logpmf")
         for value in COUNTS if is_discrete else REALS:
-            figures = [law.logpmf(value) if is_discrete else law.logpdf(value), law.logcdf(value), law.logsf(value)]
+            figures = [log_mass(law, value) if is_discrete else law.logpdf(value), law.logcdf(value), law.logsf(value)]
             print(name, " ".join(map(str, parameters)), value, *(repr(float(figure)) for figure in figures), sep=";")

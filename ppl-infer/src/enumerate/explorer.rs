@@ -8,12 +8,10 @@ use ppl_core::{Fault, Random, Support, Value};
 use super::frontier::{Branch, Frontier, Next, Rest};
 use crate::config::Strategy;
 
-/// Outcomes that are listed at a time.
-const PART: u64 = 64;
+/// A support of up to this many outcomes is listed at once.
+const SMALL: u64 = 64;
 /// An execution with more choices than this suggests a model without end.
 const SUSPICIOUS_DEPTH: usize = 200;
-/// Below this, one minus a sum of probabilities is mostly rounding.
-const ROUNDING: f64 = 1e-11;
 
 const UNLISTED: Fault = Fault::Unsupported(
     "this distribution does not list its values with `support` and `outcome`, so it cannot be \
@@ -22,6 +20,8 @@ const UNLISTED: Fault = Fault::Unsupported(
 
 pub(super) struct Explorer {
     pub frontier: Frontier,
+    /// Whether it has met an endless support or a very long execution.
+    pub seems_endless: bool,
     /// Whether a depth-first search may turn likely-first, and whether it is about to.
     may_switch: bool,
     switches: bool,
@@ -42,7 +42,7 @@ impl Explorer {
         let (switches, fresh, depth, rest, reach) = Default::default();
         let frontier = Frontier::new(strategy);
         let may_switch = may_switch && frontier.is_depth_first();
-        Self { frontier, may_switch, switches, fresh, depth, rest, reach }
+        Self { frontier, seems_endless: false, may_switch, switches, fresh, depth, rest, reach }
     }
 
     /// Prepares to run `branch`, and turns the last run's `path` into the choices to replay.
@@ -120,7 +120,9 @@ impl Explorer {
         let mut rest = self.rest;
         let mut last_two = [f64::NEG_INFINITY; 2];
         while rest.first < count && rest.first - self.rest.first < MOST_GAPS {
-            let part = rest.first..count.min(rest.first.saturating_add(PART));
+            // Parts start short, since each outcome is kept until it is explored.
+            let part =
+                rest.first..count.min(rest.first.saturating_add((rest.first / 4).clamp(8, 1024)));
             rest.first = part.end;
             let taken = self.list(site, part, takes_first, |log_prob| {
                 rest.listed += log_prob.exp();
@@ -128,10 +130,10 @@ impl Explorer {
             })?;
             let found_any = last_two[1] > f64::NEG_INFINITY;
             if found_any && rest.first < count {
-                self.open(Next::Rest(Box::new(rest)), log_mass_after(rest.listed, last_two), site);
+                self.open(Next::Rest(Box::new(rest)), log_mass_after(rest, last_two), site);
             }
             // An endless support of which nothing is left may have only gaps to come.
-            if found_any || count == u64::MAX && 1.0 - rest.listed < ROUNDING {
+            if found_any || count == u64::MAX && 1.0 - rest.listed < rounding(rest) {
                 return Ok(taken);
             }
         }
@@ -159,12 +161,18 @@ impl Explorer {
 
 /// The log probability of the outcomes not yet listed. Once subtraction has no digits left, the
 /// tail is taken to fall as the last two outcomes did.
-fn log_mass_after(listed: f64, [before_last, last]: [f64; 2]) -> f64 {
-    if 1.0 - listed > ROUNDING || last >= before_last {
-        return (1.0 - listed).max(ROUNDING).ln();
+fn log_mass_after(rest: Rest, [before_last, last]: [f64; 2]) -> f64 {
+    let (left, rounding) = (1.0 - rest.listed, rounding(rest));
+    if left > rounding || last >= before_last {
+        return left.max(rounding).ln();
     }
     let log_ratio = last - before_last;
-    (last + log_ratio - (-log_ratio.exp_m1()).ln()).min(ROUNDING.ln())
+    (last + log_ratio - (-log_ratio.exp_m1()).ln()).min(rounding.ln())
+}
+
+/// How far the listed probabilities may be from their true sum. Larger counts lose more digits.
+fn rounding(rest: Rest) -> f64 {
+    1e-11 + 1e-13 * rest.first as f64
 }
 
 impl Handler for Explorer {
@@ -177,10 +185,11 @@ impl Handler for Explorer {
                 "a continuous choice cannot be enumerated; use `importance`, `mh` or `smc`",
             ))?,
         };
-        self.switches = self.may_switch && (count == u64::MAX || self.depth > SUSPICIOUS_DEPTH);
+        self.seems_endless |= count == u64::MAX || self.depth > SUSPICIOUS_DEPTH;
+        self.switches = self.may_switch && self.seems_endless;
         let (first, is_depth_first) = (self.frontier.stack.len(), self.frontier.is_depth_first());
         let takes_first = is_depth_first && !self.switches;
-        let mut taken = if count <= PART {
+        let mut taken = if count <= SMALL {
             self.list(site, 0..count, takes_first, drop)?
         } else {
             self.list_part(site, count, takes_first)?

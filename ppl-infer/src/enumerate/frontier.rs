@@ -151,11 +151,10 @@ impl Frontier {
         self.stack.iter().chain(self.queue.iter().map(|queued| &queued.branch))
     }
 
-    /// A bound on the log of the open branches' total score, where one is at hand.
+    /// Whether an ordered search has taken all the memory that it may: about 400 MB.
     #[inline]
-    pub fn open_score_bound(&self) -> Option<f64> {
-        let best = self.queue.peek().filter(|_| self.strategy == Strategy::LikelyFirst)?;
-        Some(best.branch.log_score + (self.queue.len() as f64).ln())
+    pub fn is_full(&self) -> bool {
+        4 * self.queue.len() + self.tree.len() > 16_000_000
     }
 }
 

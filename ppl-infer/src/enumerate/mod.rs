@@ -4,7 +4,7 @@ mod explorer;
 mod frontier;
 
 use explorer::Explorer;
-use frontier::{Branch, Frontier};
+use frontier::Branch;
 use ppl_core::Value;
 use ppl_core::distributions::log_sum_exp;
 use ppl_core::handler::{Outcome, Plan};
@@ -15,9 +15,10 @@ use crate::{Draws, Error};
 
 /// A branch this far below the evidence, in logarithms, cannot change an `f64`.
 const VANISHING: f64 = -745.0;
-/// An endless search stops when all open branches together are this far below it: about 10⁻²⁰.
+/// An endless search stops when the open branches have this little prior mass, and together are this
+/// far below the evidence: about 10⁻²⁰. That is tested after each batch.
 const NEGLIGIBLE: f64 = -46.0;
-/// At the default bound, an answer is given only if they are this far below it: about 10⁻³.
+/// At the default bound, an answer is given only if both are this small: about 10⁻³.
 const TOLERABLE: f64 = -7.0;
 const BATCH: u64 = 1 << 14;
 
@@ -43,11 +44,18 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
         if search.finished > finished_before && search.finished % BATCH == 0 {
             (job.deliver)(std::mem::take(&mut search.draws))?;
             job.report_progress(search.finished, None, "executions");
+            if search.explorer.seems_endless && search.has_converged() {
+                break;
+            }
         }
         let frontier = &mut search.explorer.frontier;
         job.report.partial |= job.runner.is_interrupted() && !frontier.is_empty();
         let bound = settings.executions.unwrap_or_else(|| frontier.default_bound(job.stores_draws));
-        if job.report.partial || search.finished >= bound || !search.raise_next() {
+        if job.report.partial
+            || search.finished >= bound
+            || frontier.is_full()
+            || !search.raise_next()
+        {
             break;
         }
     }
@@ -105,9 +113,6 @@ impl<T> Search<T> {
         let frontier = &mut self.explorer.frontier;
         // Weights still to come are taken to be no larger than the largest so far.
         let floor = self.evidence.log_scale - self.evidence.largest_log_weight;
-        if frontier.open_score_bound().is_some_and(|open| open < floor + NEGLIGIBLE) {
-            return false;
-        }
         loop {
             frontier.raise_next();
             let is_light = |own: &mut Branch| {
@@ -120,22 +125,27 @@ impl<T> Search<T> {
         }
     }
 
-    fn conclude(self, settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
-        let frontier: &Frontier = &self.explorer.frontier;
-        let log_prior = frontier.open().map(|branch| branch.log_prior).chain([self.dropped]);
-        let log_unexplored = log_sum_exp(log_prior);
-        let unexplored = log_unexplored.exp().min(1.0);
-        let log_evidence = self.evidence.log_scale + self.evidence.scaled.ln();
+    /// The log prior mass of the open branches, and the log of their likely share of the evidence.
+    fn open(&self) -> (f64, f64) {
+        let open = || self.explorer.frontier.open();
+        let log_score = log_sum_exp(open().map(|branch| branch.log_score));
+        let log_share = log_score + self.evidence.largest_log_weight - self.evidence.log();
+        (log_sum_exp(open().map(|branch| branch.log_prior)), log_share)
+    }
 
-        let open_score =
-            log_sum_exp(frontier.open().map(|branch| branch.log_score.max(branch.log_prior)));
-        let open_score = open_score + self.evidence.largest_log_weight;
+    fn has_converged(&self) -> bool {
+        let (log_prior, log_share) = self.open();
+        log_prior < NEGLIGIBLE && log_share < NEGLIGIBLE
+    }
+
+    fn conclude(self, settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
+        let (log_open, log_share) = self.open();
+        let log_unexplored = log_sum_exp([log_open, self.dropped]);
+        let unexplored = log_unexplored.exp().min(1.0);
+        let log_evidence = self.evidence.log();
+
         let chose_to_stop = settings.executions.is_some() || job.report.partial;
-        if !chose_to_stop
-            && !frontier.is_empty()
-            && open_score > log_evidence + TOLERABLE
-            && frontier.open_score_bound().is_none_or(|open| open > log_evidence + TOLERABLE)
-        {
+        if !chose_to_stop && log_share.max(log_open) > TOLERABLE {
             return Err(Error::TooManyExecutions { executions: self.finished, unexplored });
         }
         if log_evidence == f64::NEG_INFINITY && !job.report.partial {
@@ -158,6 +168,10 @@ struct Evidence {
 
 impl Evidence {
     const NONE: Self = Self { log_scale: f64::NEG_INFINITY, scaled: 0.0, largest_log_weight: 0.0 };
+
+    fn log(&self) -> f64 {
+        self.log_scale + self.scaled.ln()
+    }
 
     #[inline]
     fn add(&mut self, log_prior: f64, log_weight: f64) {

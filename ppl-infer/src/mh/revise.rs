@@ -85,9 +85,23 @@ impl<'a> Reviser<'a> {
             && let Some(log_prob) = site.distribution.score(&value)
         {
             self.log_ratio += log_ratio + (log_prob - old.log_prob);
+            if matches!(self.edit, Edit::Single(target, Way::Hop(_)) if *target == place) {
+                self.screen(log_prob - old.log_prob, random)?;
+            }
             return possible(value, log_prob);
         }
         self.draw(site, random)
+    }
+
+    /// An integer may set how long the model runs, so a hop far down its prior is turned away before
+    /// the model sees it. This is delayed acceptance (Christen and Fox, 2005): a part of the ratio
+    /// that changes sign with the move is tested now, and left out of the final test.
+    #[inline]
+    fn screen(&mut self, log_prior_gain: f64, random: &mut Random) -> Result<(), Stop> {
+        const FAR: f64 = 12.0;
+        let excess = log_prior_gain - log_prior_gain.clamp(-FAR, FAR);
+        self.log_ratio -= excess;
+        if excess.is_nan() || random.accept(excess) { Ok(()) } else { Err(Stop::Reject) }
     }
 
     /// Where the old value goes, or `None` to draw afresh. Each rule here holds in reverse too.

@@ -3,11 +3,20 @@
 use std::ops::Range;
 
 use ppl_core::handler::{Checkpoints, Fold, Handler, Outcome, Plan, Rerun, Runner, Site, Stop};
-use ppl_core::{Context, Failure, Halt, Model, Random, Value};
+use ppl_core::{Context, Failure, Fault, Halt, Model, Random, Value};
 
 use super::execution::{Choice, Execution, FoldRecord, Place, Record};
 use super::matcher::Matcher;
 use super::revise::{Edit, Reviser};
+
+/// A step can land where the prior hardly ever goes, and where a sound model overflows. If a proposal
+/// has lost this much log prior when that happens, it is rejected and the model is not blamed.
+const WILD: f64 = -10.0;
+
+fn is_overflow(fault: &Fault) -> bool {
+    use Fault::{InvalidParameter, InvalidWeight, TooDeep, TooLong};
+    matches!(fault, InvalidParameter(_) | InvalidWeight(_) | TooLong(_) | TooDeep)
+}
 
 /// A proposed execution, as its differences from the current one. Its memory is used again.
 #[derive(Default)]
@@ -58,12 +67,15 @@ impl Draft {
             step_matcher,
         };
         let plan = Plan { stages: 0..old.horizon, ..Plan::handled_by(&mut writer) };
-        let (value, log_weight) = match runner.run_with(model, plan)? {
-            Outcome::Finished { value, log_weight } => (Some(value), log_weight),
-            Outcome::Paused { log_weight } => (None, log_weight),
-            Outcome::Rejected => return Ok(None),
-        };
+        let outcome = runner.run_with(model, plan);
         let Reviser { log_ratio, edited, .. } = writer.outside.reviser;
+        let (value, log_weight) = match outcome {
+            Ok(Outcome::Finished { value, log_weight }) => (Some(value), log_weight),
+            Ok(Outcome::Paused { log_weight }) => (None, log_weight),
+            Ok(Outcome::Rejected) => return Ok(None),
+            Err(failure) if log_ratio < WILD && is_overflow(failure.fault()) => return Ok(None),
+            Err(failure) => return Err(failure),
+        };
         self.log_weight = log_weight;
         Ok(Some(Rewrite {
             value,

@@ -10,6 +10,8 @@ use crate::job::Problem;
 
 /// Without a bound on attempts, the search gives up after this many effects.
 const PATIENCE: u64 = 20_000_000;
+/// How many possible executions may lack a name of the start before it counts as a mistake.
+const MOST_LACKING: u32 = 1000;
 const MOST_PARTICLES: u64 = 10_000;
 
 /// Tries runs from the prior, and SMC for a long row of conditions that no single run gets through,
@@ -21,17 +23,19 @@ pub(crate) fn find_start<T: Clone + Send + Sync>(
 ) -> Result<Execution<T>, Error> {
     let Problem { model, start, .. } = problem;
     let effects_at_first = runner.tally.effects;
-    let mut attempts = 0;
+    let (mut attempts, mut lacking) = (0, 0);
     for turn in std::iter::successors(Some(100), |turn: &u64| Some(turn.saturating_mul(10))) {
         for _ in 0..turn {
             if let Some(execution) = Execution::make(model, &Edit::Start(start), runner)? {
+                // A named choice may be made in only some executions.
                 let is_known = |name| execution.named().any(|(known, _)| known == name);
-                return match start.names().filter(|&name| !is_known(name)).min() {
-                    Some(name) => {
-                        Err(Error::unknown_name(name, execution.named().map(|(name, _)| name)))
-                    }
-                    None => Ok(execution),
+                let Some(name) = start.names().filter(|&name| !is_known(name)).min() else {
+                    return Ok(execution);
                 };
+                lacking += 1;
+                if lacking == MOST_LACKING {
+                    return Err(Error::unknown_name(name, execution.named().map(|(name, _)| name)));
+                }
             }
             attempts += 1;
             let out_of_patience =

@@ -49,24 +49,36 @@ pub(super) struct Atoms {
     support: Support,
 }
 
-/// Up to this many values, comparing with each is faster than a key.
-const FEW: usize = 16;
+/// Up to this many values, one that its key does not find is compared with each. Equal values can
+/// print differently, as sets do; once that shows, it is done for any number.
+const FEW: usize = 1024;
+/// Up to this many, comparing with each is faster than a key.
+const UNKEYED: usize = 32;
 
 impl Atoms {
     fn of<T: Datum>(posterior: &Posterior<T>) -> Self {
         let values = &posterior.values;
         let (atoms, by_key, cumulative) = Default::default();
         let mut found = Self { atoms, by_key, cumulative, support: Support::Other };
+        let mut keys_mislead = false;
         for (index, weight) in posterior.weighted_indices() {
-            match found.find(values, &values[index]) {
-                Some(atom) => found.atoms[atom].1 += weight,
-                None => {
-                    let atom = found.atoms.len();
-                    if atom >= FEW {
-                        found.by_key.entry(Support::key_of(&values[index])).or_default().push(atom);
-                    }
-                    found.atoms.push((index, weight));
-                }
+            let (value, count) = (&values[index], found.atoms.len());
+            let mut atom = found.look_up(values, value);
+            if atom.is_none() && (keys_mislead || count <= FEW) {
+                atom = found.search(values, value);
+                keys_mislead |= atom.is_some() && count > UNKEYED;
+            }
+            if let Some(atom) = atom {
+                found.atoms[atom].1 += weight;
+                continue;
+            }
+            found.atoms.push((index, weight));
+            // Keys are made only once there are too many values to do without.
+            let unkeyed = if count == UNKEYED { 0 } else { count };
+            for (atom, &(index, _)) in
+                found.atoms.iter().enumerate().skip(unkeyed).filter(|_| count >= UNKEYED)
+            {
+                found.by_key.entry(Support::key_of(&values[index])).or_default().push(atom);
             }
         }
         found.cumulative = found.atoms.iter().map(|&(_, probability)| probability).collect();
@@ -74,12 +86,13 @@ impl Atoms {
         found
     }
 
-    fn find<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
-        let is_it = |&atom: &usize| values[self.atoms[atom].0] == *value;
-        (0..self.atoms.len().min(FEW)).find(is_it).or_else(|| {
-            let has_more = self.atoms.len() > FEW;
-            self.by_key.get(&has_more.then(|| Support::key_of(value))?)?.iter().copied().find(is_it)
-        })
+    fn look_up<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
+        let key = (!self.by_key.is_empty()).then(|| Support::key_of(value))?;
+        self.by_key.get(&key)?.iter().copied().find(|&atom| values[self.atoms[atom].0] == *value)
+    }
+
+    fn search<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
+        self.atoms.iter().position(|&(index, _)| values[index] == *value)
     }
 }
 
@@ -100,9 +113,7 @@ impl<T: Datum> Distribution for Posterior<T> {
 
     fn log_prob(&self, value: &T) -> f64 {
         let known = self.atoms();
-        // Equal values can print differently, as 0.0 and -0.0 do.
-        let by_search = || known.atoms.iter().position(|&(index, _)| self.values[index] == *value);
-        let atom = known.find(&self.values, value).or_else(by_search);
+        let atom = known.look_up(&self.values, value).or_else(|| known.search(&self.values, value));
         atom.map_or(f64::NEG_INFINITY, |atom| known.atoms[atom].1.ln())
     }
 

@@ -192,22 +192,6 @@ impl<T> Posterior<T> {
         }
     }
 
-    /// Like [`map`](Self::map), but called anew for each repeat of a value in a chain.
-    pub(crate) fn try_map_each_draw<U>(
-        &self,
-        mut change: impl FnMut(&T) -> Result<U, Error>,
-    ) -> Result<Posterior<U>, Error> {
-        if self.chains.is_empty() {
-            return self.try_map(change);
-        }
-        let mut collector = Collector::default();
-        for (index, chain) in self.chains().enumerate() {
-            collector
-                .add(Draws::from_chain(index, chain.map(&mut change).collect::<Result<_, _>>()?))?;
-        }
-        Ok(collector.finish(self.report.clone()))
-    }
-
     /// The same posterior, of `part` of each draw's [`Trace`]: a named choice, a recorded value,
     /// the pointwise log-likelihoods, a replicate of the data. Needs `traces=true` in the config.
     ///
@@ -223,13 +207,14 @@ impl<T> Posterior<T> {
         if self.choices.is_empty() {
             return Err(Error::Unsupported("no traces were kept; add `traces=true` to the config"));
         }
-        let mut runner = self.report.runner();
+        let mut report = self.report.clone();
+        let mut runner = report.next_runner();
         let parts = Workers::enter(Some(1), |_| {
             let replay =
                 |choices: &Vec<Value>| Ok(part(Trace::replay(model, choices, &mut runner)?));
             self.choices.iter().map(replay).collect::<Result<Vec<U>, Error>>()
         })?;
-        Ok(self.with_values(parts))
+        Ok(Posterior { report, ..self.with_values(parts) })
     }
 
     /// The pointwise log-likelihoods, for comparing models: each draw's log probability of each

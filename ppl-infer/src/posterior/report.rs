@@ -43,6 +43,9 @@ pub struct Report {
     pub elapsed: Duration,
     /// The runs that it was [merged](crate::Posterior::merge) from, if it was.
     pub merged: Vec<MergedRun>,
+    /// How many times random draws have been added to the results, each on a new stream.
+    #[serde(default)]
+    redrawn: u64,
     #[serde(skip)]
     environment: Arc<Environment>,
 }
@@ -64,13 +67,16 @@ impl Report {
             replayed_stages: 0,
             elapsed: Duration::ZERO,
             merged: Vec::new(),
+            redrawn: 0,
             environment,
         }
     }
 
-    /// A runner that runs the model as the inference did, on a stream that it did not use.
-    pub(crate) fn runner(&self) -> Runner {
-        Runner::within(Arc::clone(&self.environment), Random::stream(self.config.seed, u64::MAX))
+    /// A runner that runs the model as the inference did, on a stream that nothing has used yet.
+    pub(crate) fn next_runner(&mut self) -> Runner {
+        self.redrawn += 1;
+        let stream = Random::stream(self.config.seed, u64::MAX - self.redrawn);
+        Runner::within(Arc::clone(&self.environment), stream)
     }
 }
 

@@ -18,7 +18,8 @@ type Step<'a, S, Item> = dyn Fn(&mut Context, S, &Item) -> Result<S, Halt> + Syn
 /// A particle filter that takes one item at a time, without starting over.
 ///
 /// It is SMC on `fold(init(cx)?, items, step)`, paused after the last item so far. Parameters go in
-/// the state; `rejuvenate` keeps them from collapsing. It keeps the items.
+/// the state; `rejuvenate` keeps them from collapsing. It keeps the items, and takes
+/// as many as the line's `limit`.
 ///
 /// ```
 /// use ppl_infer::prelude::*;
@@ -108,8 +109,11 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         let mut sampler = self.sampler.take().ok_or(SPENT)?;
         self.parts.items.push(item);
         let (parts, runner) = (&self.parts, &mut self.runner);
-        let step = |parallel| sampler.step(&|cx| parts.model(cx), parallel, runner);
-        Workers::enter(self.report.config.threads, |workers| workers.run(self.is_heavy, step))?;
+        let step =
+            |parallel, runner: &mut Runner| sampler.step(&|cx| parts.model(cx), parallel, runner);
+        Workers::enter(self.report.config.threads, |workers| {
+            workers.run(self.is_heavy, runner, step)
+        })?;
         self.sampler = Some(sampler);
         self.is_heavy = started.elapsed() > 2 * super::WORTH_SHARING;
         self.report.elapsed += started.elapsed();

@@ -18,8 +18,8 @@ use std::time::{Duration, Instant};
 pub use filter::Filter;
 pub(crate) use history::History;
 pub(crate) use population::{Population, Stage};
-use ppl_core::handler::Runner;
-use ppl_core::{Failure, Fault, Model, Random};
+use ppl_core::handler::{Outcome, Runner};
+use ppl_core::{Model, Random};
 pub(crate) use resample::Resampler;
 use sampler::Sampler;
 pub(crate) use stepper::Source;
@@ -52,8 +52,8 @@ pub(crate) fn run<T: Clone + Send + Sync>(settings: &Smc, job: &mut Job<T>) -> R
     let mut is_heavy = settings.particles >= 50_000 || job.deserves_threads();
     let mut is_finished = false;
     while !is_finished {
-        let (was_heavy, runner) = (is_heavy, &mut job.runner);
-        let round = |parallel| {
+        let was_heavy = is_heavy;
+        let round = |parallel, runner: &mut Runner| {
             let started = Instant::now();
             let mut last = started;
             while !is_finished && is_heavy == was_heavy && last - started < Job::<T>::ROUND {
@@ -63,28 +63,34 @@ pub(crate) fn run<T: Clone + Send + Sync>(settings: &Smc, job: &mut Job<T>) -> R
             }
             Ok(())
         };
-        job.workers.run(was_heavy, round)?;
+        job.workers.run(was_heavy, &mut job.runner, round)?;
         job.report_progress(sampler.stages_done, None, "steps");
     }
     let draws = sampler.conclude(problem.keeps_choices, &mut job.report);
     (job.deliver)(draws)
 }
 
-/// A population would take far too long to reach the limit on effects, so once a model has gone on
-/// for many stages, a few single runs find out whether it ever ends.
-pub(crate) fn check_for_an_end<T>(
+/// A population would take far too long to reach its limits, so once a model has gone on for many
+/// stages, a few single runs find out whether it ever ends. If conditions stop them all, a small
+/// population does.
+pub(crate) fn check_for_an_end<T: Clone + Send + Sync>(
     model: &Model<T>,
     stage: u64,
     particles: usize,
     runner: &Runner,
-) -> Result<(), Failure> {
-    const SUSPICIOUS_STAGE: u64 = 1024;
-    if stage == SUSPICIOUS_STAGE {
-        let mut probe = runner.fork(Random::new(stage));
-        for _ in 0..(particles / 100).clamp(1, 16) {
-            probe.run(model)?;
-        }
+) -> Result<(), Error> {
+    const SUSPICIOUS_STAGE: u64 = 256;
+    const FEW: usize = 12;
+    if stage != SUSPICIOUS_STAGE {
+        return Ok(());
     }
-    let limit = runner.environment().effect_limit;
-    if stage > limit { Err(Failure::new(Fault::TooLong(limit), None)) } else { Ok(()) }
+    let mut probe = runner.fork(Random::new(stage));
+    let mut has_ended = false;
+    for _ in 0..(particles / 100).clamp(1, FEW) {
+        has_ended |= matches!(probe.run(model)?, Outcome::Finished { .. });
+    }
+    if !has_ended && particles >= 8 * FEW {
+        crate::pg::draw_path(model, FEW, &mut probe)?;
+    }
+    Ok(())
 }

@@ -79,6 +79,12 @@ impl<T: Clone + Send + Sync> Population<T> {
             self.replayed_stages =
                 self.replayed_stages.max(group.stages_outside_folds(stage.index));
         }
+        if self.replayed_stages > (runner.environment().effect_limit / 2000).max(10_000) {
+            return Err(Error::Unsupported(
+                "this algorithm replays a plain loop at each observation, and this one has too many, \
+                 or no end; write it with `fold`, or raise `limit`",
+            ));
+        }
         if !stage.parallel
             || source.is_some()
             || self.groups.len() == 1 && self.groups[0].is_in_fold()

@@ -116,6 +116,11 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
         let plan =
             Plan { replay: &prefix.choices, handler: Some(&mut entry), stages: index..index + 1 };
         let outcome = self.runner.run_with(self.model, plan)?;
+        // Only the limit on steps can reject the whole cohort. Each member then dies as it leaves.
+        if let Outcome::Rejected = outcome {
+            log_weights.fill(f64::NEG_INFINITY);
+            return Ok(false);
+        }
         let (Outcome::Paused { log_weight }, None) = (outcome, &entry.step) else {
             return Err(Failure::new(Fault::NotRepeatable, None).into());
         };

@@ -90,3 +90,26 @@ fn the_merging_entry_point_keeps_one_entry_for_each_value() {
     assert_eq!((heads.iter().len(), *heads.mode(), report.executions), (17, 8, 1 << 16));
     assert_close(heads.probability(&5), Binomial::new(16, 0.5).log_prob(&5).exp());
 }
+
+#[test]
+fn a_branch_that_looks_light_at_first_is_not_left_out() {
+    let redeemed = |cx: &mut Context| {
+        let heads = coin(cx)?;
+        cx.factor(-60.0 * f64::from(heads))?;
+        cx.sample(Poisson::new(1.0))?;
+        cx.factor(60.0 * f64::from(heads)).map(|()| heads)
+    };
+    case(redeemed).chances([(true, 0.5)]).log_evidence(0.0).holds_under(ENUMERATE);
+    let far_out = |cx: &mut Context| {
+        let count = cx.sample(Poisson::new(2.0))?;
+        cx.factor(if count == 30 { 200.0 } else { 0.0 }).map(|()| count)
+    };
+    case(far_out).chances([(30, 1.0)]).holds_under(ENUMERATE);
+}
+
+#[test]
+fn rounding_does_not_keep_a_wide_support_open() {
+    let counts = infer(&|cx: &mut Context| cx.sample(Poisson::new(20_000.0)), "enumerate").unwrap();
+    assert!((counts.expectation(|&count| count as f64) - 20_000.0).abs() < 1e-6);
+    assert!(counts.report().executions < 20_000);
+}

@@ -118,6 +118,13 @@ fn outputs_into_a_fold(cx: &mut Context) -> Result<Path, Halt> {
     Ok(path)
 }
 
+/// Hops between these values are screened by their prior, which the weight then undoes.
+fn steep_prior(cx: &mut Context) -> Result<Path, Halt> {
+    let mut path = Path::new();
+    let value = pick(cx, &mut path, ("x", 0), &[1.0, 4e-6])?;
+    cx.factor([-12.0, 0.0][value]).map(|()| path)
+}
+
 const MODELS: [(&str, &Model<Path>); 6] = [
     ("outputs into a fold", &outputs_into_a_fold),
     ("chain in a scan", &chain_in_a_scan),
@@ -215,7 +222,7 @@ fn the_oracle_enumerates_the_chain_as_a_sum_over_its_paths_does() {
 
 #[test]
 fn metropolis_hastings_leaves_the_posterior_invariant() {
-    for (name, model) in MODELS {
+    for (name, model) in MODELS.into_iter().chain([("steep prior", &steep_prior as _)]) {
         // The second step starts from the checkpoints that the first has patched.
         for line in ["mh samples=1 redraw=0.25", "mh samples=2 redraw=0"] {
             let step = |from: &State| states(model, &started_at(line, from).run(model).unwrap());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ppl_infer::prelude::*;
 use ppl_infer::{Error, Fault, Model};
 
-use crate::agreement::{assert_agrees, coin};
+use crate::agreement::{WEIGHTED, assert_agrees, case, coin};
 
 const ALL: [&str; 8] = [
     "enumerate",
@@ -184,7 +184,7 @@ fn a_halt_that_the_model_drops_still_counts() {
     let model = |cx: &mut Context| {
         let heads = coin(cx).unwrap_or(false);
         let _ = cx.condition(heads);
-        let _ = cx.fold((), 0..2, |cx, (), _| Ok(drop(cx.factor(-1.0))));
+        let _ = cx.fold((), 0..2, |cx, (), _| cx.factor(-1.0).or(Ok(())));
         Ok(heads)
     };
     for line in ALL {
@@ -223,7 +223,7 @@ fn a_misspelt_name_gets_a_suggestion() {
         inference().proposal(1.0, by_proposal),
     ] {
         let message = wrong.run(&model).unwrap_err().to_string();
-        assert_eq!(message, "the model has no choice named `slop`; did you mean `slope`?");
+        assert_eq!(message, "no execution reached a choice named `slop`; did you mean `slope`?");
     }
     let error = inference().fix("slope", true).run(&model).unwrap_err();
     assert!(error.to_string().ends_with("the value given for `slope` is not a `f64`"));
@@ -257,4 +257,58 @@ fn a_timeout_ends_any_algorithm() {
         let error = infer(&endless, format!("{line} limit=1e15 timeout=20ms")).unwrap_err();
         assert!(matches!(error, Error::Interrupted), "{line}: {error}");
     }
+}
+
+#[test]
+fn a_timeout_reaches_a_nested_inference() {
+    let outer = |cx: &mut Context| {
+        cx.sample(infer(&|cx: &mut Context| cx.condition(false), "rejection attempts=1e15")?)
+    };
+    assert!(matches!(infer(&outer, "importance timeout=20ms"), Err(Error::Interrupted)));
+}
+
+#[test]
+fn a_run_with_no_effect_still_uses_up_patience() {
+    let mut runner = ppl_infer::handler::Runner::new(0);
+    runner.run(&|cx| cx.condition(false)).unwrap();
+    assert_eq!(runner.tally.effects, 1);
+}
+
+#[test]
+fn an_endless_loop_of_conditions_is_refused() {
+    let model = |cx: &mut Context| {
+        (0..).try_for_each(|_| cx.sample(Bernoulli::new(0.9)).and_then(|holds| cx.condition(holds)))
+    };
+    assert!(infer(&model, "smc particles=100").unwrap_err().to_string().contains("or no end"));
+}
+
+#[test]
+fn the_limit_means_the_same_under_every_algorithm() {
+    let endless_branch = |cx: &mut Context| {
+        let endless = coin(cx)?;
+        cx.fold((), 0..if endless { u64::MAX } else { 2 }, |_, (), _| Ok(())).map(|()| endless)
+    };
+    // A step of one coin and 30 factors is within the limit, and one with 60 is not.
+    let long_steps = |cx: &mut Context| {
+        cx.fold(0.0, 0..3, |cx, total, _| {
+            let length = cx.sample(DiscreteUniform::new(0, 2))?;
+            (0..30 * length).try_for_each(|_| cx.factor(0.0)).map(|()| total + f64::from(length))
+        })
+    };
+    for line in ALL {
+        let line = format!("{line} runaway=reject limit=50");
+        assert_eq!(
+            infer(&endless_branch, &line).unwrap().probability(|&endless| endless),
+            0.0,
+            "{line}"
+        );
+    }
+    let lines = [WEIGHTED, &["enumerate"]]
+        .concat()
+        .iter()
+        .map(|line| format!("{line} runaway=reject limit=50"))
+        .collect::<Vec<_>>();
+    let exact =
+        case(long_steps).expect(|&total| total, 1.5).log_evidence(3.0 * (2.0_f64 / 3.0).ln());
+    exact.holds_under(&lines.iter().map(String::as_str).collect::<Vec<_>>());
 }

@@ -32,11 +32,8 @@ fn every_algorithm_can_keep_traces_and_give_the_best() {
     for line in [WEIGHTED, &["enumerate", "rejection samples=100"]].concat() {
         let posterior = infer(&lawn, format!("{line} traces=true")).unwrap();
         let recorded = posterior.traces(&lawn, |trace| trace.get::<bool>("both")).unwrap();
-        let agrees =
-            |((both, _), (&(rain, wet), _)): ((&Option<bool>, f64), (&(bool, bool), f64))| {
-                *both == Some(rain && wet)
-            };
-        assert!(recorded.iter().zip(posterior.iter()).all(agrees), "{line}");
+        let mut pairs = recorded.iter().zip(posterior.iter());
+        assert!(pairs.all(|((&both, _), (&(rain, wet), _))| both == Some(rain && wet)), "{line}");
         let best = posterior.best_trace(&lawn).unwrap();
         assert_eq!(best.value, Some((false, true)), "{line}");
         assert_close(best.log_joint(), (0.8_f64 * 0.3 * 0.8).ln());
@@ -143,4 +140,65 @@ fn an_integer_far_from_its_prior_is_reached_by_hops() {
         cx.observe(Normal::new(f64::from(count), 3.0), 123_456.0).map(|()| f64::from(count))
     };
     case(model).moments(123_456.0, 3.0).holds_under(&["mh samples=20000 chains=1"]);
+}
+
+#[test]
+fn predictions_from_few_values_and_from_predictions_are_right() {
+    let rain = infer(&|cx: &mut Context| cx.sample(Bernoulli::new(0.2)), "enumerate").unwrap();
+    let wet =
+        rain.predict(|cx, &rain| cx.sample(Bernoulli::new(if rain { 0.9 } else { 0.3 }))).unwrap();
+    // Five standard errors, here and below.
+    assert!((wet.probability(|&wet| wet) - 0.42).abs() < 0.025);
+    assert!(!wet.to_string().contains("exact"));
+
+    let step = |cx: &mut Context, &x: &f64| cx.sample(Normal::new(x, 1.0));
+    let start = infer(&|_: &mut Context| Ok(0.0), "rejection").unwrap();
+    let twice = start.predict(step).unwrap().predict(step).unwrap();
+    assert!((twice.sd(|&x| x) - 2.0_f64.sqrt()).abs() < 0.05);
+}
+
+#[test]
+fn a_posterior_scores_equal_values_that_print_differently() {
+    let model = |cx: &mut Context| {
+        let digits = cx.repeat(4, |cx| cx.sample(DiscreteUniform::new(0, 6)))?;
+        Ok(digits.into_iter().collect::<std::collections::HashSet<_>>())
+    };
+    assert_close(
+        infer(&model, "enumerate").unwrap().log_prob(&[3, 4, 5, 6].into()).exp(),
+        24.0 / 2401.0,
+    );
+}
+
+#[test]
+fn a_start_may_name_a_choice_that_only_some_executions_make() {
+    let model = |cx: &mut Context| {
+        let rare = cx.sample(Bernoulli::new(0.1))?;
+        Ok(rare && cx.sample(Bernoulli::new(0.5).named("x"))?)
+    };
+    assert!(Inference::new("mh samples=10").unwrap().start("x", true).run(&model).is_ok());
+}
+
+#[test]
+fn steps_that_overflow_a_sound_model_are_only_rejected() {
+    let exponentiated = |cx: &mut Context| {
+        let x = cx.sample(Exponential::new(1.0))?;
+        cx.observe(Poisson::new(x.exp()), 3)?;
+        cx.sample(Normal::new(0.0, (-x * x).exp())).map(|_| x)
+    };
+    let by_quadrature = |power| {
+        (1..40_000)
+            .map(|k| (f64::from(k) - 0.5) / 1e4)
+            .map(|x| x.powi(power) * (2.0 * x - x.exp()).exp())
+            .sum::<f64>()
+    };
+    case(exponentiated)
+        .expect(|&x| x, by_quadrature(1) / by_quadrature(0))
+        .holds_under(&["mh chains=1", "pg particles=5 sweeps=200 chains=1"]);
+
+    let doubling = |cx: &mut Context| {
+        let depth = cx.sample(Poisson::new(1.0))?;
+        assert!(depth < 25);
+        cx.repeat(1 << depth, |cx| cx.sample(Delta::new(()))).map(|_| depth as f64)
+    };
+    assert!(infer(&doubling, "mh samples=2000").is_ok());
 }

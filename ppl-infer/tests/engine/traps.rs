@@ -198,3 +198,17 @@ fn the_two_infinities_are_two_outcomes() {
     let marginal = infer(&model, "enumerate").unwrap().marginal(|&x| OrderedFloat(x));
     assert_eq!(marginal.iter().map(|(_, probability)| probability).collect::<Vec<_>>(), [0.5, 0.5]);
 }
+
+#[test]
+fn mass_that_underflows_is_weighed_rightly_under_another_shape() {
+    let model = |cx: &mut Context| {
+        let heads = coin(cx)?;
+        let shape = if heads { 0.001 } else { 0.003 };
+        cx.sample(Gamma::new(shape, 1.0))?;
+        cx.sample(Dirichlet::new(&[shape, 1.0]))?;
+        cx.sample(Beta::new(1.0, 10.0 * shape)).map(|_| heads)
+    };
+    case(model)
+        .chances([(true, 0.5)])
+        .holds_under(&["mh samples=20000 chains=1", "pg particles=3 chains=1"]);
+}
