@@ -42,6 +42,16 @@ pub enum Error {
     /// A regex that is too large to search with.
     #[error(transparent)]
     Search(#[from] regex::Error),
+    /// The paper's model has nothing to grow a grammar along.
+    #[error("the paper's model needs a string that must match")]
+    NoPositives,
+    /// One side has more characters than [`paper::MAX_CHARACTERS`](crate::paper::MAX_CHARACTERS).
+    #[error(
+        "the examples on one side have {0} characters in all; the limit of the paper's model is \
+         {limit}, and the default learner takes far more",
+        limit = crate::paper::MAX_CHARACTERS
+    )]
+    TooLongForPaper(usize),
     /// There is nothing to learn from.
     #[error("there are no examples: give at least one string")]
     NoExamples,
@@ -62,6 +72,9 @@ pub enum Error {
     /// One string was given with both labels.
     #[error("{0:?} is given both as a string that must match and as one that must not")]
     BothLabels(String),
+    /// Two strings with different labels are one when case is ignored.
+    #[error("{0:?} must both match and not match: two of the examples differ only in case")]
+    BothCases(String),
     /// An example holds a character that the stated alphabet lacks.
     #[error("the example {example:?} holds {character:?}, which is not in the alphabet")]
     OutsideAlphabet {

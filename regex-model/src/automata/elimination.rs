@@ -7,7 +7,7 @@ use crate::syntax::simplify::{choice, repeat, row};
 use crate::{Error, Regex};
 
 /// Elimination can grow a regex exponentially, and one of this many nodes is no use to anyone.
-const MAX_NODES: usize = 5_000;
+const MAX_NODES: usize = 1_000;
 
 /// An automaton with a regex on each edge, from a source to a sink beside its own states.
 pub(crate) struct Graph {
@@ -37,11 +37,11 @@ impl Graph {
         self.outgoing[from].insert(to, label);
     }
 
-    pub fn into_regex(mut self) -> Result<Regex, Error> {
+    pub fn into_regex(mut self, max_nodes: usize) -> Result<Regex, Error> {
         let source = self.outgoing.len() - 2;
         let mut left: Vec<usize> = (0..source).rev().collect();
         while let Some(place) = (0..left.len()).min_by_key(|&place| self.growth(left[place])) {
-            self.eliminate(left.remove(place))?;
+            self.eliminate(left.remove(place), max_nodes)?;
         }
         Ok(self.outgoing[source].remove(&(source + 1)).unwrap_or_else(Regex::nothing))
     }
@@ -62,7 +62,7 @@ impl Graph {
             + size_loop * (ins * outs).saturating_sub(1)
     }
 
-    fn eliminate(&mut self, state: usize) -> Result<(), Error> {
+    fn eliminate(&mut self, state: usize, max_nodes: usize) -> Result<(), Error> {
         let mut exits = std::mem::take(&mut self.outgoing[state]);
         let around = exits.remove(&state).map_or_else(Regex::empty, |body| repeat(body, 0, None));
         for &to in exits.keys() {
@@ -72,7 +72,7 @@ impl Graph {
             let Some(entry) = self.outgoing[from].remove(&state) else { continue };
             for (&to, exit) in &exits {
                 self.connect(from, row([entry.clone(), around.clone(), exit.clone()]), Some(to));
-                within(self.outgoing[from][&to].size(), MAX_NODES, "nodes")?;
+                within(self.outgoing[from][&to].size(), max_nodes, "nodes")?;
             }
         }
         Ok(())
@@ -83,7 +83,7 @@ impl Language {
     /// A regex for the language, read off its automaton.
     ///
     /// # Errors
-    /// [`Error::TooComplex`] when it would have more than 5,000 nodes.
+    /// [`Error::TooComplex`] when it would have more than 1,000 nodes.
     pub fn to_regex(&self) -> Result<Regex, Error> {
         if self.is_empty() {
             return Ok(Regex::nothing());
@@ -97,6 +97,6 @@ impl Language {
                 graph.connect(state.index(), Regex::empty(), None);
             }
         }
-        graph.into_regex()
+        graph.into_regex(MAX_NODES)
     }
 }

@@ -10,6 +10,7 @@ mod strings;
 
 pub(crate) use elimination::Graph;
 pub use language::{Language, State};
+pub(crate) use nfa::Nfa;
 
 use crate::Error;
 

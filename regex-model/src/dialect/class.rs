@@ -2,6 +2,8 @@
 //!
 //! Members are always listed: `\d`, `\w` and `\s` mean different sets in different engines.
 
+use std::ops::RangeInclusive;
+
 use super::Dialect;
 use crate::{CharSet, Error};
 
@@ -40,7 +42,14 @@ pub(super) fn spell(set: &CharSet, dialect: Dialect) -> Result<String, Error> {
 /// The ranges and lone members in reading order: letters, digits, the rest, and a hyphen.
 pub(crate) fn runs(set: &CharSet) -> Vec<(char, char)> {
     let mut runs = Vec::new();
-    for range in set.ranges() {
+    // A short run reads better split at the digits and letters: `0-9./:`, not `.-:`.
+    let is_long =
+        |range: &RangeInclusive<char>| !range.end().is_ascii() || range.clone().count() > 40;
+    let (long, short): (Vec<_>, Vec<_>) = set.ranges().partition(is_long);
+    let (alphanumeric, other): (Vec<_>, Vec<_>) =
+        short.into_iter().flatten().partition(char::is_ascii_alphanumeric);
+    let [alphanumeric, other] = [alphanumeric, other].map(CharSet::from_iter);
+    for range in alphanumeric.ranges().chain(other.ranges()).chain(long) {
         let most_written_out = if range.start().is_alphanumeric() { 3 } else { 5 };
         if range.clone().nth(most_written_out).is_some() {
             runs.push(range.into_inner());

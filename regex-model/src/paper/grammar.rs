@@ -1,76 +1,9 @@
 //! Probabilistic regular grammars with character classes (the paper's section 3.1).
 
-use crate::automata::Graph;
-use crate::{CharSet, Error, Examples, Language, Regex};
-
-/// What a rule writes: one character, or any member of one of the paper's three classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Symbol {
-    /// That character.
-    Char(char),
-    /// `[a-z]`.
-    Letter,
-    /// `[0-9]`.
-    Digit,
-    /// `.`.
-    Any,
-}
-
-impl Symbol {
-    /// The classes, widest first.
-    pub const CLASSES: [Self; 3] = [Self::Any, Self::Letter, Self::Digit];
-
-    /// Whether it can write `c`.
-    #[must_use]
-    pub fn contains(self, c: char) -> bool {
-        match self {
-            Self::Char(own) => own == c,
-            Self::Letter => c.is_ascii_lowercase(),
-            Self::Digit => c.is_ascii_digit(),
-            Self::Any => c != '\n',
-        }
-    }
-
-    /// The characters that it matches.
-    #[must_use]
-    pub fn set(self) -> CharSet {
-        match self {
-            Self::Char(c) => CharSet::single(c),
-            Self::Letter => CharSet::range('a', 'z'),
-            Self::Digit => CharSet::range('0', '9'),
-            Self::Any => CharSet::dot(),
-        }
-    }
-}
-
-/// The characters that a class draws from, each as likely as the next.
-#[derive(Clone, Debug)]
-pub struct Keyboard {
-    /// The natural log of the size of each of [`Symbol::CLASSES`].
-    log_sizes: [f64; 3],
-}
-
-impl Keyboard {
-    /// The examples' alphabet or, as in the paper, the 95 characters of a QWERTY keyboard, along
-    /// with any others that the positive examples use.
-    #[must_use]
-    pub fn new(examples: &Examples) -> Self {
-        let keys = examples.alphabet().cloned().unwrap_or_else(CharSet::all);
-        let typed: CharSet = examples.positive().iter().flat_map(|text| text.chars()).collect();
-        let keys = keys.intersection(&CharSet::printable_ascii()).union(&typed);
-        let log_size = |class: Symbol| (class.set().intersection(&keys).len() as f64).ln();
-        Self { log_sizes: Symbol::CLASSES.map(log_size) }
-    }
-
-    /// The log probability that `symbol` writes a given one of its characters.
-    #[must_use]
-    pub fn log_chance(&self, symbol: Symbol) -> f64 {
-        Symbol::CLASSES
-            .iter()
-            .position(|&class| class == symbol)
-            .map_or(0.0, |at| -self.log_sizes[at])
-    }
-}
+use super::prior::log_rule;
+use super::{Keyboard, Symbol};
+use crate::automata::{Graph, Nfa};
+use crate::{CharSet, Error, Language, Regex};
 
 /// The number of a nonterminal. The start is 0.
 pub type Nonterminal = u16;
@@ -111,6 +44,27 @@ pub struct Grammar {
 }
 
 impl Grammar {
+    /// The grammar that `regex` stands for as a generator of strings: it has a nonterminal for each
+    /// place in the regex, and a rule for each way to go on from there.
+    ///
+    /// # Errors
+    /// [`Error::TooComplex`] for a regex of more than 20,000 places.
+    pub fn of(regex: &Regex) -> Result<Self, Error> {
+        let nfa = Nfa::new(regex)?;
+        let mut grammar = Self { derives_empty: nfa.accepting[0], ..Self::default() };
+        for (from, targets) in (0..).zip(&nfa.next) {
+            for place in targets.iter().map(|&to| to as usize) {
+                let goes_on = (!nfa.next[place].is_empty()).then_some(Some(place as Nonterminal));
+                for to in goes_on.into_iter().chain(nfa.accepting[place].then_some(None)) {
+                    for symbol in Symbol::spell(&nfa.sets[place]) {
+                        grammar.add(Rule { from, symbol, to });
+                    }
+                }
+            }
+        }
+        Ok(grammar)
+    }
+
     /// Adds a rule, and says whether it is new.
     pub fn add(&mut self, rule: Rule) -> bool {
         let Err(place) = self.rules.binary_search(&rule) else { return false };
@@ -136,6 +90,13 @@ impl Grammar {
     pub fn rules_of(&self, from: Nonterminal) -> &[Rule] {
         let rules = &self.rules[self.rules.partition_point(|rule| rule.from < from)..];
         &rules[..rules.iter().take_while(|rule| rule.from == from).count()]
+    }
+
+    /// The sum of [`log_rule`] over the rules, in whatever order they came.
+    pub(super) fn log_prior_estimate(&self) -> f64 {
+        let rules =
+            self.rules.chunk_by(|a, b| a.from == b.from).flat_map(|rules| rules.iter().enumerate());
+        rules.map(|(earlier, rule)| log_rule(rule.symbol, earlier)).sum()
     }
 
     /// Whether some derivation gives `text`.
@@ -179,7 +140,7 @@ impl Grammar {
                 let share = mass[usize::from(rules[0].from)] / rules.len() as f64;
                 for rule in rules.iter().filter(|rule| share > 0.0 && rule.symbol.contains(c)) {
                     next[rule.to.map_or(ended, usize::from)] +=
-                        share * keyboard.log_chance(rule.symbol).exp();
+                        share * keyboard.chance(rule.symbol);
                 }
             }
             let total: f64 = next.iter().sum();
@@ -212,7 +173,7 @@ impl Grammar {
     /// The same language as a regex: the nonterminals eliminated, and the result simplified.
     ///
     /// # Errors
-    /// [`Error::TooComplex`] when it would have more than 5,000 nodes.
+    /// [`Error::TooComplex`] when it would have over 100 nodes and four more for each rule.
     pub fn to_regex(&self) -> Result<Regex, Error> {
         let mut graph = Graph::new(self.nonterminals());
         for rule in &self.rules {
@@ -222,7 +183,7 @@ impl Grammar {
                 rule.to.map(usize::from),
             );
         }
-        let regex = graph.into_regex()?;
+        let regex = graph.into_regex(100 + 4 * self.rules.len())?;
         Ok(if self.derives_empty { regex.optional().simplified() } else { regex })
     }
 }

@@ -55,6 +55,9 @@ fn merge_tail(parts: &[Regex]) -> Option<(usize, Regex)> {
     if max != Some(min) && swallows(before, last) {
         return Some((2, row([before.clone(), second.clone().repeat(min, Some(min))])));
     }
+    if let Some(words) = whole_words(before, last) {
+        return Some((2, words));
+    }
     // `ab(ab)*` and `(ab)*ab` are `(ab)+`.
     let once_more = |repeated: &Regex| {
         let (body, min, max) = repeated.as_repeat();
@@ -66,6 +69,21 @@ fn merge_tail(parts: &[Regex]) -> Option<(usize, Regex)> {
     }
     let is_followed_by_body = |&at: &usize| matches!(&parts[at], Regex::Repeat { body, .. } if body.parts() == &parts[at + 1..]);
     once_more(&parts[(0..parts.len() - 2).rev().take(LONGEST_BODY).find(is_followed_by_body)?])
+}
+
+/// Takes a neighbouring letter into a short choice of words: `(jp|pn)g` becomes `jpg|png`.
+fn whole_words(left: &Regex, right: &Regex) -> Option<Regex> {
+    let (lefts, rights) = (left.branches(), right.branches());
+    let is_one_short_choice =
+        lefts.len().min(rights.len()) == 1 && (3..=5).contains(&(lefts.len() + rights.len()));
+    let words = lefts.iter().flat_map(|a| rights.iter().map(move |b| row([a.clone(), b.clone()])));
+    (is_one_short_choice && lefts.iter().chain(rights).all(is_word))
+        .then(|| plain_choice(words.collect()))
+}
+
+/// Whether it spells a fixed text of letters.
+fn is_word(regex: &Regex) -> bool {
+    regex.as_literal().is_some_and(|text| text.chars().all(char::is_alphabetic))
 }
 
 /// How far back a row is searched for a repeat, which keeps long rows linear.
@@ -179,8 +197,6 @@ fn merge_branches(left: &Regex, right: &Regex) -> Option<Regex> {
     let (ours, theirs) = (&ours[prefix..], &theirs[prefix..]);
     let suffix = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
     // Words read best whole: `June|July`, not `Ju(ne|ly)`.
-    let is_word =
-        |regex: &Regex| regex.as_literal().is_some_and(|t| t.chars().all(char::is_alphabetic));
     if prefix + suffix == 0 || (is_word(left) && is_word(right)) {
         return None;
     }

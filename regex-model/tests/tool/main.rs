@@ -7,4 +7,5 @@ mod explanations;
 mod files;
 mod generate;
 mod grammars;
+mod learning;
 mod syntax;

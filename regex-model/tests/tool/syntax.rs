@@ -17,6 +17,9 @@ fn simplifies_as_a_person_would() {
         ("(a{2})+", "(aa)+"),
         ("x[0-9]|x[0-9][0-9]", "x[0-9]{1,2}"),
         ("June|July", "July|June"),
+        (r"x\.(jp|pn)g", r"x\.(jpg|png)"),
+        ("F|CD|FBC", "FBC|CD|F"),
+        ("[--:]", "[0-9./:-]"),
         ("hello", "hello"),
     ] {
         assert_eq!(parse(raw).simplified().to_string(), tidy);

@@ -1,0 +1,132 @@
+//! The options that every `ppl regex` command takes: how to learn, and how to print.
+
+use clap::ValueEnum;
+use ppl_infer::Config;
+use regex_model::{Dialect, Learner, Options, Style, paper};
+
+use crate::terminal::wrong_call;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Learning")]
+pub struct Learning {
+    /// How many candidates to list [default: 10; 5 for teach]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    top: Option<u16>,
+    /// Treat capitals and small letters alike
+    #[arg(short, long)]
+    ignore_case: bool,
+    /// The inference algorithm, such as "smc particles=500 seed=2"
+    #[arg(long, value_name = "LINE")]
+    infer: Option<Config>,
+    /// Use another model than the default learner
+    #[arg(long)]
+    preset: Option<Preset>,
+    /// With --preset paper: how the positive examples are processed [default: the ensemble's own
+    /// orders; serial with --infer]
+    #[arg(long)]
+    order: Option<Order>,
+    /// With --preset paper: the priors on the two search parameters [default: swapped]
+    #[arg(long)]
+    alphas: Option<Alphas>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Preset {
+    /// Ouyang's model, with its three classes and its ensemble of algorithms
+    Paper,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    /// One after another, shortest first
+    Serial,
+    /// One after another, in an order that is itself sampled
+    Random,
+    /// A character of each in turn
+    Parallel,
+    /// A run of inference for each, from the grammars of the run before
+    Staged,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Alphas {
+    /// Rules are nearly always reused
+    Swapped,
+    /// As the paper prints them: nonterminals are nearly always new
+    Printed,
+}
+
+impl Learning {
+    pub fn options(self, default_top: u16) -> anyhow::Result<Options> {
+        let learner = match self.preset {
+            None if self.order.is_some() || self.alphas.is_some() => {
+                return Err(wrong_call("--order and --alphas need --preset paper"));
+            }
+            None => Learner::Default,
+            Some(Preset::Paper) => Learner::Paper(paper::Settings {
+                order: self.order.map(|order| match order {
+                    Order::Serial => paper::Order::Serial,
+                    Order::Random => paper::Order::Random,
+                    Order::Parallel => paper::Order::Parallel,
+                    Order::Staged => paper::Order::Staged,
+                }),
+                alphas: match self.alphas {
+                    None | Some(Alphas::Swapped) => paper::Alphas::Swapped,
+                    Some(Alphas::Printed) => paper::Alphas::Printed,
+                },
+            }),
+        };
+        let top = self.top.unwrap_or(default_top).into();
+        Ok(Options { learner, top, infer: self.infer, ignore_case: self.ignore_case })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Printing")]
+pub struct Printing {
+    /// Print for this engine, anchored unless --bare [default: bare, in the syntax that Rust and
+    /// Python share]
+    #[arg(long)]
+    dialect: Option<Engine>,
+    /// Add anchors, so that a search matches whole strings only
+    #[arg(long, conflicts_with = "bare")]
+    anchored: bool,
+    /// Leave the anchors out, to search inside a text
+    #[arg(long)]
+    bare: bool,
+    /// Capture the fields that vary
+    #[arg(long)]
+    groups: bool,
+    /// Leave out the explanations
+    #[arg(long)]
+    pub brief: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    /// Rust's regex crate
+    Rust,
+    /// Python's re
+    Python,
+    /// JavaScript, with the u flag
+    #[value(alias = "javascript")]
+    Js,
+    /// POSIX extended syntax, for grep -E
+    Ere,
+    /// PCRE in UTF mode, for grep -P
+    Pcre,
+}
+
+impl Printing {
+    pub fn style(&self) -> Style {
+        let dialect = match self.dialect {
+            None | Some(Engine::Rust) => Dialect::Rust,
+            Some(Engine::Python) => Dialect::Python,
+            Some(Engine::Js) => Dialect::JavaScript,
+            Some(Engine::Ere) => Dialect::Ere,
+            Some(Engine::Pcre) => Dialect::Pcre,
+        };
+        let anchored = self.anchored || (self.dialect.is_some() && !self.bare);
+        Style { dialect, anchored, groups: self.groups }
+    }
+}

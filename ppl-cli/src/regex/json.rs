@@ -1,0 +1,86 @@
+//! An answer in the machine-readable form.
+
+use regex_model::{Answer, Column, Example, Examples, Explanation, Regex};
+use serde::Serialize;
+
+use super::arguments::Printing;
+use super::preview::Preview;
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<&'a serde_json::Value>,
+    candidates: Vec<Entry<'a>>,
+    question: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preview: Option<Preview>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    regex: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flags: Option<&'static str>,
+    probability: f64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    contradicts: &'a [Example],
+    #[serde(flatten)]
+    explanation: Option<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage<'a>>,
+}
+
+#[derive(Serialize)]
+struct Coverage<'a> {
+    share: f64,
+    matched: usize,
+    values: usize,
+    blanks: usize,
+    outliers: Vec<Outlier<'a>>,
+}
+
+#[derive(Serialize)]
+struct Outlier<'a> {
+    line: u64,
+    text: &'a str,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(
+        answer: &'a Answer,
+        examples: &Examples,
+        column: Option<&'a Column>,
+        printing: &Printing,
+    ) -> anyhow::Result<Self> {
+        let style = printing.style();
+        let mut explanations =
+            (!printing.brief).then(|| answer.explain(examples)).into_iter().flatten();
+        let mut candidates = Vec::new();
+        for candidate in &answer.candidates {
+            candidates.push(Entry {
+                regex: style.pattern(&candidate.regex)?,
+                flags: style.flags(),
+                probability: candidate.probability,
+                contradicts: &candidate.contradicts,
+                explanation: explanations.next(),
+                coverage: column.map(|column| Coverage::new(column, &candidate.regex)),
+            });
+        }
+        Ok(Self { id: None, candidates, question: answer.question.as_deref(), preview: None })
+    }
+}
+
+impl<'a> Coverage<'a> {
+    fn new(column: &'a Column, regex: &Regex) -> Self {
+        let coverage = column.coverage(regex);
+        let outliers =
+            coverage.outliers.iter().map(|cell| Outlier { line: cell.line, text: &cell.text });
+        Self {
+            share: coverage.share(),
+            matched: coverage.matched,
+            values: coverage.values,
+            blanks: column.blanks(),
+            outliers: outliers.collect(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! `ppl regex learn`: examples in, ranked regexes out.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use regex_model::{Answer, Candidate, quoted};
+
+use super::arguments::{Learning, Printing};
+use super::json::Report;
+use super::preview::Preview;
+use super::sources::{Sources, is_stdin, open};
+use super::table::{Table, counted, write_outliers};
+use crate::terminal::{note, output, visible, write_json, wrong_call};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  ppl regex learn -y 02134 -y 60614 -y 90210 -n 1234 -n 123456
+  ppl regex learn --csv orders.csv --column sku
+  grep -P \"$(ppl regex learn --yes-file ids.txt --best --dialect pcre --bare)\" server.log")]
+pub struct Learn {
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    printing: Printing,
+    /// Print the answer as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Print only the first regex, for scripts
+    #[arg(long, conflicts_with_all = ["json", "preview"])]
+    best: bool,
+    /// Show what the first regex matches inside the lines of this file
+    #[arg(long, value_name = "FILE")]
+    preview: Option<PathBuf>,
+    /// Use candidate N, not the first, for --best, --preview and a column's outliers
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pick: u16,
+}
+
+impl Learn {
+    pub fn run(self) -> anyhow::Result<()> {
+        if self.sources.is_empty() {
+            return Err(wrong_call(
+                "give some examples, with -y, -n, --yes-file, --no-file, --column or --examples",
+            ));
+        }
+        if self.preview.as_deref().is_some_and(is_stdin) && self.sources.uses_of_stdin() > 0 {
+            return Err(wrong_call("only one file can be standard input"));
+        }
+        let options = self.learning.options(self.pick.max(10))?;
+        let previewed = self.preview.as_deref().map(|file| open(Some(file))).transpose()?;
+        let (lesson, column) = self.sources.read()?;
+        let examples = lesson.examples()?;
+        let answer = regex_model::learn(&examples, &options)?;
+        if examples.positive().is_empty() {
+            note("every example is one that must not match: add one that must, with -y");
+        }
+
+        let place = usize::from(self.pick);
+        let preview =
+            previewed.map(|text| Preview::new(&picked(&answer, place)?.regex, text)).transpose()?;
+        let mut out = output();
+        if self.json {
+            let mut report = Report::new(&answer, &examples, column.as_ref(), &self.printing)?;
+            report.preview = preview;
+            return write_json(&mut out, &report);
+        }
+        let candidate = picked(&answer, place)?;
+        if self.best {
+            write_alone(&mut out, candidate, &self.printing)?;
+            return Ok(out.flush()?);
+        }
+        let (printing, column) = (&self.printing, column.as_ref());
+        Table { answer: &answer, examples: &examples, printing, column, previous: None }
+            .write(&mut out)?;
+        if let Some(column) = column {
+            write_outliers(&mut out, column, candidate, place)?;
+        }
+        if let Some(preview) = preview {
+            preview.write(&mut out, place)?;
+        }
+        if let Some(question) = &answer.question {
+            writeln!(out, "\nShould {} match? Add it with -y or -n.", quoted(question))?;
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn picked(answer: &Answer, place: usize) -> anyhow::Result<&Candidate> {
+    if answer.candidates.is_empty() {
+        bail!("the search found no regex that fits the examples");
+    }
+    let listed = counted(answer.candidates.len(), "candidate");
+    answer
+        .candidates
+        .get(place - 1)
+        .with_context(|| format!("--pick {place}: the list has {listed}"))
+}
+
+/// Prints the regex and nothing else.
+pub fn write_alone(
+    out: &mut impl Write,
+    candidate: &Candidate,
+    printing: &Printing,
+) -> anyhow::Result<()> {
+    if let Some(first) = candidate.contradicts.first() {
+        let count = counted(candidate.contradicts.len(), "example");
+        note(format_args!("this regex contradicts {count}, such as {}", quoted(&first.text)));
+    }
+    let regex = printing.style().literal(&candidate.regex)?;
+    // POSIX has no escape for a control character, so a program must get it as it is.
+    Ok(writeln!(
+        out,
+        "{}",
+        if io::stdout().is_terminal() { visible(&regex) } else { regex.as_str().into() }
+    )?)
+}

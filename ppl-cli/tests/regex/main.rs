@@ -1,0 +1,137 @@
+//! `ppl regex`, run as a user runs it.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const ZIP_CODES: &str = "-y 02134 -y 60614 -y 90210 -n 1234 -n 123456 -n 12a45";
+
+/// A scratch folder to run in.
+struct Folder(TempDir);
+
+struct Outcome {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content) in files {
+            fs::write(folder.path().join(name), content).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn run(&self, arguments: &str, input: impl AsRef<[u8]>) -> Outcome {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ppl"));
+        command.current_dir(&self.0).arg("regex").args(arguments.split(' '));
+        let output = command.stdin(file).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let code = output.status.code().unwrap();
+        Outcome { code, out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.run(arguments, "").out).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn run(arguments: &str) -> Outcome {
+    Folder::with(&[]).run(arguments, "")
+}
+
+#[test]
+fn best_prints_one_regex_in_the_style_asked_for() {
+    for (options, regex) in [
+        ("--best", "[0-9]{5}"),
+        ("--best --dialect python", r"^[0-9]{5}\Z"),
+        ("--best --dialect js --groups", "/^([0-9]{5})$/u"),
+        ("--best --dialect ere --bare", "[[:digit:]]{5}"),
+    ] {
+        assert_eq!(run(&format!("learn {ZIP_CODES} {options}")).out, format!("{regex}\n"));
+    }
+}
+
+#[test]
+fn wrong_calls_exit_with_2_and_bad_examples_with_1() {
+    for (arguments, code, cause) in [
+        ("learn", 2, "give some examples"),
+        ("learn -y a --order random", 2, "need --preset paper"),
+        ("learn -y a --infer smv", 2, "smc"),
+        ("learn --yes-file - --no-file -", 2, "only one file"),
+        ("learn -y -5 -n -5", 1, r#""-5" is given both"#),
+        ("learn -y ab -n AB -i", 1, "differ only in case"),
+        ("learn -n a --preset paper", 1, "needs a string that must match"),
+    ] {
+        let outcome = run(arguments);
+        assert_eq!((outcome.code, outcome.out.as_str()), (code, ""), "{arguments}");
+        assert!(outcome.err.contains(cause), "{}", outcome.err);
+    }
+}
+
+#[test]
+fn a_file_gives_what_its_lines_give_as_arguments() {
+    let folder = Folder::with(&[("yes", "\u{feff}-1\r\n\r\n-25\r\n"), ("no", "1\n")]);
+    let from_files = folder.json("learn --yes-file yes --no-file no --json");
+    assert_eq!(from_files, folder.json("learn -y -25 -y -1 -n 1 --json"));
+}
+
+#[test]
+fn a_column_reports_blanks_and_outliers_by_line() {
+    let table = "town;Zip\nA;02134\nB;\nC;n/a\nD;60614\nE;90210\nF;10001\n";
+    let answer =
+        Folder::with(&[("t.csv", table)]).json("learn --csv t.csv --column zip -n n/a --json");
+    let outliers = json!([{"line": 4, "text": "n/a"}]);
+    let expected =
+        json!({"share": 0.8, "matched": 4, "values": 5, "blanks": 1, "outliers": outliers});
+    assert_eq!(answer["candidates"][0]["coverage"], expected);
+}
+
+#[test]
+fn a_preview_marks_matches_and_disarms_control_characters() {
+    let outcome = Folder::with(&[])
+        .run(&format!("learn {ZIP_CODES} --preview -"), "none\n\x1b[2Jto 10001!\n");
+    assert!(
+        outcome.out.contains("matches in 1 of 2 lines.\n     2  \\x1b[2Jto «10001»!\n"),
+        "{}",
+        outcome.out
+    );
+}
+
+#[test]
+fn batch_goes_on_after_a_bad_line() {
+    let input = b"{\"id\": 1, \"positive\": [\"a\"]}\n\nnonsense\n\xFF\n{\"id\": \"z\", \"positive\": [\"b\"]}";
+    let outcome = Folder::with(&[]).run("batch --top 2", input);
+    let summary = |line| {
+        let answer: Value = serde_json::from_str(line).unwrap();
+        json!([answer["id"], answer["line"], answer["candidates"].is_array()])
+    };
+    let expected = json!([[1, null, true], [null, 3, false], [null, 4, false], ["z", null, true]]);
+    assert_eq!((outcome.code, outcome.out.lines().map(summary).collect()), (1, expected));
+}
+
+#[test]
+fn teach_saves_what_learn_reads_and_overwrites_nothing() {
+    let folder = Folder::with(&[("examples.json", "mine")]);
+    let outcome = folder.run("teach", "+02134\n+60614\n-1234\n+oops\nu\nwhat\ns\nn\nq\n");
+    assert_eq!(outcome.code, 0, "{}", outcome.err);
+    let saved: Value = serde_json::from_str(&folder.read("examples-2.json")).unwrap();
+    assert_eq!(saved["positive"], json!(["02134", "60614"]));
+    assert!(saved["skipped"][0].is_string() && saved["negative"][1].is_string());
+    assert_ne!(saved["skipped"][0], saved["negative"][1]);
+    assert!(outcome.out.ends_with(&folder.run("learn --examples examples-2.json --best", "").out));
+
+    assert_eq!(folder.run("teach -y a --save examples.json", "").code, 2);
+    assert_eq!(folder.read("examples.json"), "mine");
+}

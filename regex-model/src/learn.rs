@@ -1,0 +1,70 @@
+//! The way in: examples to an answer, by either learner.
+
+use ppl_infer::Config;
+use rustc_hash::FxHashSet;
+
+use crate::{Answer, Candidate, Error, Examples, case, learner, paper};
+
+/// Which model to learn with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Learner {
+    /// The rich model, with fitted weights.
+    #[default]
+    Default,
+    /// The model of the [`paper`].
+    Paper(paper::Settings),
+}
+
+/// How to learn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// The model.
+    pub learner: Learner,
+    /// The most candidates to return; 10 by default.
+    pub top: usize,
+    /// An inference algorithm to use in place of the model's own.
+    pub infer: Option<Config>,
+    /// Whether capitals and small letters count as the same.
+    pub ignore_case: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { learner: Learner::Default, top: 10, infer: None, ignore_case: false }
+    }
+}
+
+/// Ranks regexes by how well they explain `examples`. None of them can
+/// [backtrack](crate::Regex::may_backtrack) catastrophically.
+///
+/// # Errors
+/// When the algorithm cannot run the model, the examples are beyond the paper's model, or two
+/// with different labels differ only in a case that is ignored.
+pub fn learn(examples: &Examples, options: &Options) -> Result<Answer, Error> {
+    let folded = options.ignore_case.then(|| case::folded(examples)).transpose()?;
+    let mut answer = run(folded.as_ref().unwrap_or(examples), options)?;
+    let mut seen = FxHashSet::default();
+    let finish = |candidate: Candidate| {
+        let Candidate { regex, probability, contradicts } = candidate;
+        if !options.ignore_case {
+            return Some(Candidate { regex: regex.safe_spelling()?, probability, contradicts });
+        }
+        let regex = case::unfolded(&regex).safe_spelling()?;
+        seen.insert(regex.clone()).then(|| Candidate::new(regex, probability, examples))
+    };
+    answer.candidates = answer.candidates.into_iter().filter_map(finish).collect();
+    Ok(answer)
+}
+
+fn run(examples: &Examples, options: &Options) -> Result<Answer, Error> {
+    let Options { top, infer, .. } = options;
+    match options.learner {
+        Learner::Default => {
+            learner::learn(examples, &learner::Options { top: *top, infer: infer.clone() })
+        }
+        Learner::Paper(settings) => {
+            let candidates = paper::learn(examples, settings, infer.as_ref(), *top)?;
+            Ok(Answer { question: learner::question(&candidates, examples), candidates })
+        }
+    }
+}
