@@ -83,6 +83,7 @@ impl Learning {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Printing")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Printing {
     /// Print for this engine, anchored unless --bare [default: bare, in the syntax that Rust and
     /// Python share]

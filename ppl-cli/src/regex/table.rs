@@ -169,7 +169,7 @@ fn wrapped(text: &str) -> Vec<String> {
                 if !clause.starts_with(' ')
                     || line.chars().chain(clause.chars()).count() <= room =>
             {
-                line.push_str(clause)
+                line.push_str(clause);
             }
             Some(_) => lines.push(clause[1..].to_owned()),
             None => lines.push(clause.to_owned()),

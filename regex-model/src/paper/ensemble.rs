@@ -49,7 +49,7 @@ pub(crate) fn learn(
 ) -> Result<Vec<Candidate>, Error> {
     check(examples)?;
     let members = match infer {
-        Some(config) => vec![(config.clone(), Order::Serial)],
+        Some(config) => vec![(bounded(config.clone()), Order::Serial)],
         None => {
             ENSEMBLE.map(|(line, order)| (line.parse().expect("the line is valid"), order)).into()
         }
@@ -84,6 +84,16 @@ pub(crate) fn learn(
         if has_empty { Arc::new(Arc::unwrap_or_clone(grammar).or_empty()) } else { grammar }
     };
     Ok(rank(grammars.into_iter().map(complete), examples, &keyboard, top))
+}
+
+/// Bounds the two algorithms that would otherwise run for minutes on the smallest input.
+fn bounded(mut config: Config) -> Config {
+    match &mut config.algorithm {
+        Algorithm::Enumerate(settings) => _ = settings.executions.get_or_insert(20_000),
+        Algorithm::Rejection(settings) => _ = settings.attempts.get_or_insert(2_000_000),
+        _ => {}
+    }
+    config
 }
 
 fn check(examples: &Examples) -> Result<(), Error> {

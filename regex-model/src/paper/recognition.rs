@@ -7,10 +7,14 @@ use ppl_infer::prelude::*;
 use super::prior::{log_prior, log_rule, weight};
 use super::{Grammar, Keyboard, Nonterminal, Rule, Symbol};
 
-/// The priors on α_R, the chance of reusing a rule, and α_N, that of making a new nonterminal.
+/// The share of a rule's log prior that is paid when the rule is made. At the full price, resampling
+/// kills a grammar for its new rule before the examples that repay it have been read.
+const PAID_EARLY: f64 = 0.5;
+
+/// The priors on `α_R`, the chance of reusing a rule, and `α_N`, that of making a new nonterminal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Alphas {
-    /// α_R ∈ {0.99, 1} and α_N ∈ {0.1, …, 0.9}, which finds the intended regex far more often.
+    /// `α_R` ∈ {0.99, 1} and `α_N` ∈ {0.1, …, 0.9}, which finds the intended regex far more often.
     #[default]
     Swapped,
     /// The other way round, as the paper prints them.
@@ -33,7 +37,7 @@ struct Growth {
     lanes: Vec<Nonterminal>,
 }
 
-/// The chances α_R of reusing a rule, and α_N of making a new nonterminal.
+/// The chances `α_R` of reusing a rule, and `α_N` of making a new nonterminal.
 #[derive(Clone, Copy)]
 struct Chances {
     reuse_rule: f64,
@@ -67,7 +71,8 @@ impl Recognition<'_> {
             cx.factor(self.keyboard.chance(rule.symbol).ln())?;
             if !growth.grammar.rules_of(rule.from).contains(&rule) {
                 if self.weighs_by_prior {
-                    cx.factor(log_rule(rule.symbol, growth.grammar.rules_of(rule.from).len()))?;
+                    let earlier = growth.grammar.rules_of(rule.from).len();
+                    cx.factor(PAID_EARLY * log_rule(rule.symbol, earlier))?;
                 }
                 Arc::make_mut(&mut growth.grammar).add(rule);
                 // A rule never takes a string away, so a grammar can be dropped as soon as it errs.
@@ -83,7 +88,7 @@ impl Recognition<'_> {
     pub fn settle(&self, cx: &mut Context, grammar: Arc<Grammar>) -> Result<Arc<Grammar>, Halt> {
         if self.weighs_by_prior {
             let prior = grammar.to_regex().map_or(f64::NEG_INFINITY, |regex| log_prior(&regex));
-            cx.factor(prior - grammar.log_prior_estimate())?;
+            cx.factor(prior - PAID_EARLY * grammar.log_prior_estimate())?;
         }
         Ok(grammar)
     }

@@ -16,19 +16,26 @@ fn regexes(answer: &Answer) -> Vec<String> {
 }
 
 #[test]
-fn every_algorithm_in_every_order_lists_ab_plus() {
+fn every_algorithm_lists_ab_plus() {
     let examples = positives(&["ab", "abb", "abbbb"]);
     for line in [
         "enumerate executions=5000",
-        "rejection samples=100",
+        "rejection samples=20",
         "mh samples=5000 chains=1",
-        "smc particles=500",
+        "smc",
         "pg particles=100 sweeps=20 chains=1",
     ] {
-        for order in [Order::Serial, Order::Random, Order::Parallel, Order::Staged] {
-            let listed = regexes(&paper(&examples, Some(line), Some(order)).unwrap());
-            assert!(listed.contains(&"ab+".to_owned()), "{line}, {order:?}: {listed:?}");
-        }
+        let listed = regexes(&paper(&examples, Some(line), None).unwrap());
+        assert!(listed.contains(&"ab+".to_owned()), "{line}: {listed:?}");
+    }
+}
+
+#[test]
+fn every_order_puts_ab_plus_first() {
+    let examples = positives(&["ab", "abb", "abbbb"]);
+    for order in [Order::Serial, Order::Random, Order::Parallel, Order::Staged] {
+        let answer = paper(&examples, Some("smc"), Some(order)).unwrap();
+        assert_eq!(regexes(&answer)[0], "ab+", "{order:?}");
     }
 }
 

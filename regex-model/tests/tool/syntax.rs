@@ -19,7 +19,7 @@ fn simplifies_as_a_person_would() {
         ("June|July", "July|June"),
         (r"x\.(jp|pn)g", r"x\.(jpg|png)"),
         ("F|CD|FBC", "FBC|CD|F"),
-        ("[--:]", "[0-9./:-]"),
+        (r"[\--:]", "[0-9./:-]"),
         ("hello", "hello"),
     ] {
         assert_eq!(parse(raw).simplified().to_string(), tidy);
