@@ -1,0 +1,60 @@
+use ppl_infer::MergeError;
+use ppl_infer::prelude::*;
+use ppl_infer::summary::Concern;
+
+use super::normal;
+
+fn runs(line: &str, seeds: std::ops::Range<u64>) -> Vec<Posterior<f64>> {
+    seeds.map(|seed| infer(&normal, format!("{line} seed={seed}").as_str()).unwrap()).collect()
+}
+
+#[test]
+fn many_tiny_runs_merge_into_the_right_answer() {
+    // Each run is badly biased, so only the right weights between runs give a mean of 1.
+    let exact = Normal::new(0.0, 2.0_f64.sqrt()).log_prob(&2.0);
+    for line in ["importance samples=2", "smc particles=2", "rejection samples=2"] {
+        let merged = Posterior::merge(runs(line, 0..2000)).unwrap();
+        assert!((merged.expectation(|&mean| mean) - 1.0).abs() < 0.07, "{merged}");
+        let evidence = merged.summary().unwrap().log_evidence.unwrap();
+        let error = evidence.error.unwrap();
+        assert!(error < 0.03 && (evidence.value - exact).abs() < 4.0 * error, "{merged}");
+    }
+}
+
+#[test]
+fn merging_in_stages_equals_merging_at_once() {
+    for line in ["importance samples=9", "smc particles=9", "mh samples=9", "rejection samples=9"] {
+        let at_once = Posterior::merge(runs(line, 0..5)).unwrap();
+        let parts = [3..5, 0..3].map(|seeds| Posterior::merge(runs(line, seeds)).unwrap());
+        let staged = Posterior::merge(parts).unwrap();
+        assert!(
+            (staged.expectation(|&mean| mean) - at_once.expectation(|&mean| mean)).abs() < 1e-12
+        );
+        let [staged, at_once] = [staged, at_once].map(|own| own.log_evidence().unwrap_or(0.0));
+        assert!((staged - at_once).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn r_hat_sees_across_runs() {
+    let mut runs = runs("mh chains=1 samples=4000", 0..2);
+    runs[1] = runs[1].map(|mean| mean + 5.0);
+    assert!(runs.iter().all(|run| run.summary().unwrap().largest_rhat().unwrap().1 < 1.01));
+    let summary = Posterior::merge(runs).unwrap().summary().unwrap();
+    assert_eq!((summary.chains, summary.draws), (2, 8000));
+    assert_eq!(summary.warnings[0].concern, Concern::NotConverged);
+}
+
+#[test]
+fn refuses_what_would_give_a_wrong_answer() {
+    let merge = |parts: [Vec<Posterior<f64>>; 2]| Posterior::merge(parts.concat()).map(drop);
+    let line = "smc particles=9";
+    let earlier = vec![Posterior::merge(runs(line, 0..3)).unwrap()];
+    assert_eq!(merge([earlier, runs(line, 2..4)]), Err(MergeError::RepeatedSeed(2)));
+    assert_eq!(
+        merge([runs(line, 0..1), runs("smc particles=8", 1..2)]),
+        Err(MergeError::DifferentConfigs(line.into(), "smc particles=8 seed=1".into()))
+    );
+    assert_eq!(merge([runs(line, 0..1), runs("smc particles=9 threads=1", 1..2)]), Ok(()));
+    assert_eq!(merge([vec![], vec![]]), Err(MergeError::Nothing));
+}
