@@ -56,21 +56,26 @@ impl<K: Eq + Hash> Marginal<K> {
     }
 }
 
-impl Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const BAR_WIDTH: usize = 30;
+impl Tally {
+    /// The values and their probabilities, as they print.
+    pub fn grid(&self) -> Grid {
         const LONGEST_LABEL: usize = 100;
         let row = |(label, probability): &(String, Measured)| {
             let mut label = printable(label);
             if let Some((cut, _)) = label.char_indices().nth(LONGEST_LABEL) {
                 label.replace_range(cut.., "…");
             }
-            let place =
-                if probability.value < 1e-4 { place_of_digits(probability.value, 2) } else { None };
+            let place = place_of_digits(probability.value, 2).filter(|_| probability.value < 1e-4);
             [label, probability.to_place(place.unwrap_or(-4))]
         };
-        let grid = Grid::new([&printable(&self.name), "probability"], self.top.iter().map(row))
-            .to_string();
+        Grid::new([&printable(&self.name), "probability"], self.top.iter().map(row))
+    }
+}
+
+impl Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const BAR_WIDTH: usize = 30;
+        let grid = self.grid().to_string();
         let mut lines = grid.lines();
         f.write_str(lines.next().unwrap_or_default())?;
         if let Some(ess) = self.ess {

@@ -115,10 +115,11 @@ fn endless_models() {
             .to_string()
             .contains("25% of the prior mass")
     );
-    assert_cured(
-        &heads,
-        Concern::Runaways,
-        "rejection limit=3 runaway=reject",
-        "rejection runaway=reject",
-    );
+    let sometimes_endless = |cx: &mut Context| {
+        let is_endless = cx.sample(Bernoulli::new(0.1))?;
+        while cx.sample(Bernoulli::new(f64::from(is_endless)))? {}
+        Ok(is_endless)
+    };
+    let line = "importance samples=200 limit=1000 runaway=reject";
+    assert_eq!(concerns(&sometimes_endless, line), [Concern::Runaways]);
 }

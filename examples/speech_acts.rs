@@ -1,0 +1,35 @@
+//! A rational-speech-acts game (Frank and Goodman, 2012). The speaker says "blue": which object is
+//! meant? Either blue one could be, but for the circle a speaker had a better word.
+
+use ppl_infer::prelude::*;
+
+type Text = &'static str;
+
+const OBJECTS: [Text; 3] = ["blue square", "blue circle", "green square"];
+const WORDS: [Text; 4] = ["blue", "green", "square", "circle"];
+
+fn literal_listener(cx: &mut Context, word: Text) -> Result<Text, Halt> {
+    let object = *cx.choose(&OBJECTS)?;
+    cx.condition(object.contains(word))?;
+    Ok(object)
+}
+
+fn speaker(cx: &mut Context, object: Text) -> Result<Text, Halt> {
+    let word = *cx.choose(&WORDS)?;
+    cx.observe(infer(&|cx| literal_listener(cx, word), "enumerate")?, object)?;
+    Ok(word)
+}
+
+fn pragmatic_listener(cx: &mut Context, word: Text) -> Result<Text, Halt> {
+    let object = *cx.choose(&OBJECTS)?;
+    cx.observe(infer(&|cx| speaker(cx, object), "enumerate")?, word)?;
+    Ok(object)
+}
+
+fn main() -> Result<(), ppl_infer::Error> {
+    let (literal, _) = enumerate(&|cx| literal_listener(cx, "blue"), "enumerate")?;
+    let (pragmatic, _) = enumerate(&|cx| pragmatic_listener(cx, "blue"), "enumerate")?;
+    println!("A literal listener hears \"blue\":\n{literal}\n");
+    println!("A listener who thinks about the speaker:\n{pragmatic}");
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! One result, made ready to tabulate and plot.
+
+use ppl_infer::summary::{Kind, Summary, Table};
+use ppl_infer::{Config, Posterior};
+use serde::Serialize;
+
+use crate::Error;
+
+/// The most columns that are diagnosed, and the most that a report plots.
+pub(crate) const MOST_DIAGNOSED: usize = 100;
+const MOST_PLOTTED: usize = 12;
+
+/// A posterior's columns and summary, which [plots](crate::plot) and reports are made from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Its name in tables and legends. At first, its config line.
+    pub label: String,
+    /// Its draws.
+    pub table: Table,
+    /// The summary of up to 100 of its columns.
+    pub summary: Summary,
+    /// How far it is from the exact answer, if a [`Workbench`](crate::Workbench) knew that.
+    pub distance: Option<f64>,
+    /// The seconds and the error of single runs of growing size, if those were made.
+    pub error_curve: Vec<(f64, f64)>,
+    /// The columns of numbers that a report plots.
+    pub(crate) featured: Vec<String>,
+}
+
+impl Analysis {
+    /// Analyses `posterior`.
+    ///
+    /// # Errors
+    /// Says why its results cannot be laid out as columns.
+    pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, Error> {
+        let table = Table::of(posterior)?;
+        let diagnosed = table.clone().thinned(MOST_DIAGNOSED);
+        let summary = diagnosed.summary();
+        let plotted = diagnosed.thinned(MOST_PLOTTED);
+        let numbers =
+            plotted.columns().filter(|(_, kind)| matches!(kind, Kind::Integer | Kind::Real));
+        let config = &summary.report.config;
+        let seed = if summary.report.merged.is_empty() { config.seed } else { 0 };
+        Ok(Self {
+            label: Config { seed, ..config.clone() }.to_string(),
+            featured: numbers.map(|(name, _)| name.to_owned()).collect(),
+            table,
+            summary,
+            distance: None,
+            error_curve: Vec::new(),
+        })
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Result<Posterior<Option<f64>>, Error> {
+        self.table.numbers(name).ok_or_else(|| Error::UnknownColumn(name.to_owned()))
+    }
+
+    /// How many of its warnings bear on the answer.
+    pub(crate) fn doubts(&self) -> usize {
+        self.summary.warnings.iter().filter(|warning| warning.concern.casts_doubt()).count()
+    }
+
+    /// A name for its files that tells its config and seeds.
+    pub(crate) fn file_stem(&self) -> String {
+        let report = &self.summary.report;
+        let seeds = || report.merged.iter().map(|run| run.seed);
+        match seeds().min().zip(seeds().max()) {
+            Some((first, last)) => {
+                let config = Config { seed: 0, ..report.config.clone() };
+                file_stem(&format!("{config} seeds={first}-{last}"))
+            }
+            None => file_stem(&report.config.to_string()),
+        }
+    }
+}
+
+/// `text` in characters that are safe in a file's name and in a shell.
+pub(crate) fn file_stem(text: &str) -> String {
+    const LONGEST: usize = 200;
+    let is_safe = |character: char| character.is_ascii_alphanumeric() || "=-.".contains(character);
+    let words: Vec<_> =
+        text.split(|character| !is_safe(character)).filter(|word| !word.is_empty()).collect();
+    words.join("_").chars().take(LONGEST).collect()
+}

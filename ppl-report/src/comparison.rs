@@ -1,0 +1,173 @@
+//! Results side by side.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use ppl_infer::Posterior;
+use ppl_infer::summary::Measured;
+use ppl_infer::summary::text::{Grid, count, printable, significant};
+use serde::Serialize;
+
+use crate::export::save_text;
+use crate::html::Page;
+use crate::workbench::Exact;
+use crate::{Analysis, Error};
+
+/// The results of one model under several configs. It prints as a table, a config to a row.
+#[derive(Debug)]
+pub struct Comparison<T> {
+    pub(crate) findings: Findings,
+    posteriors: Vec<Posterior<T>>,
+}
+
+/// All of a comparison that does not depend on the type of the results.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    pub title: String,
+    pub analyses: Vec<Analysis>,
+    pub failures: Vec<(String, Error)>,
+    pub exact: Exact,
+}
+
+impl<T: Serialize> Comparison<T> {
+    /// Compares posteriors that you have made, loaded or merged yourself. One is enough.
+    ///
+    /// # Errors
+    /// Says why the results cannot be laid out as columns.
+    pub fn of(
+        title: &str,
+        posteriors: impl IntoIterator<Item = Posterior<T>>,
+    ) -> Result<Self, Error> {
+        let posteriors: Vec<_> = posteriors.into_iter().collect();
+        let analyses = posteriors.iter().map(Analysis::of).collect::<Result<_, _>>()?;
+        Ok(Self::new(Findings { title: title.into(), analyses, ..Findings::default() }, posteriors))
+    }
+
+    /// Writes each result's draws as CSV and JSON, `report.html`, and its plots under `plots/`.
+    /// Other files in `folder` are left alone.
+    ///
+    /// # Errors
+    /// Says which file cannot be written.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        let folder = folder.as_ref();
+        let mut names = UniqueNames::default();
+        for (analysis, posterior) in self.analyses().iter().zip(&self.posteriors) {
+            let stem = names.claim(&analysis.file_stem());
+            crate::save(posterior, folder.join(format!("{stem}.json")))?;
+            crate::save(posterior, folder.join(format!("{stem}.csv")))?;
+        }
+        self.findings.save(folder)
+    }
+}
+
+impl<T> Comparison<T> {
+    pub(crate) fn new(findings: Findings, posteriors: Vec<Posterior<T>>) -> Self {
+        Self { findings, posteriors }
+    }
+
+    /// The posterior of each config that gave one, with its seeds merged.
+    pub fn posteriors(&self) -> &[Posterior<T>] {
+        &self.posteriors
+    }
+
+    /// The analysis of each of those.
+    pub fn analyses(&self) -> &[Analysis] {
+        &self.findings.analyses
+    }
+
+    /// Each config that gave no posterior, with the reason.
+    pub fn failures(&self) -> &[(String, Error)] {
+        &self.findings.failures
+    }
+
+    /// The report, as one page that needs no other file and runs no script.
+    pub fn html(&self) -> String {
+        Page::of(&self.findings).html
+    }
+}
+
+impl Findings {
+    fn save(&self, folder: &Path) -> Result<(), Error> {
+        let page = Page::of(self);
+        let mut names = UniqueNames::default();
+        for (name, plot) in &page.plots {
+            let stem = names.claim(&crate::analysis::file_stem(name));
+            plot.save(folder.join("plots").join(format!("{stem}.svg")))?;
+        }
+        save_text(&folder.join("report.html"), &page.html)
+    }
+
+    pub fn grid(&self) -> Grid {
+        let header = [
+            "config",
+            "runs",
+            "seconds",
+            "least ESS",
+            "ESS/s",
+            "R-hat",
+            "log evidence",
+            "distance",
+            "warnings",
+        ];
+        let exact = self.exact.log_evidence.map(|value| {
+            let mut row: [String; 9] = Default::default();
+            (row[0], row[6]) = ("exact".into(), Measured { value, error: None }.to_string());
+            row
+        });
+        Grid::new(header, self.analyses.iter().map(row).chain(exact))
+    }
+
+    /// What the column `distance` means, if there is one.
+    pub fn footnote(&self) -> Option<String> {
+        self.exact.measure().map(|measure| format!("distance: {measure}"))
+    }
+}
+
+fn row(analysis: &Analysis) -> [String; 9] {
+    let summary = &analysis.summary;
+    let seconds = summary.report.elapsed.as_secs_f64();
+    let ess = summary.least_ess().map(|(_, ess)| ess);
+    [
+        printable(&analysis.label),
+        summary.report.merged.len().max(1).to_string(),
+        significant(seconds, 2),
+        ess.map(count).unwrap_or_default(),
+        ess.map(|ess| count(ess / seconds)).unwrap_or_default(),
+        summary.largest_rhat().map(|(_, rhat)| format!("{rhat:.3}")).unwrap_or_default(),
+        summary.log_evidence.map(|evidence| evidence.to_string()).unwrap_or_default(),
+        analysis.distance.map(|distance| format!("{distance:.4}")).unwrap_or_default(),
+        match analysis.doubts() {
+            0 => "none".into(),
+            doubts => doubts.to_string(),
+        },
+    ]
+}
+
+impl<T> Display for Comparison<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let table = (!self.analyses().is_empty()).then(|| self.findings.grid().to_string());
+        let failures = self
+            .failures()
+            .iter()
+            .map(|(line, error)| format!("{line} failed: {}", printable(&error.to_string())));
+        let lines: Vec<_> =
+            table.into_iter().chain(self.findings.footnote()).chain(failures).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+/// Keeps two files from getting one name, even where case does not tell names apart.
+#[derive(Default)]
+struct UniqueNames(HashSet<String>);
+
+impl UniqueNames {
+    fn claim(&mut self, wanted: &str) -> String {
+        let (mut name, mut copy) = (wanted.to_owned(), 1);
+        while !self.0.insert(name.to_lowercase()) {
+            copy += 1;
+            name = format!("{wanted}_{copy}");
+        }
+        name
+    }
+}

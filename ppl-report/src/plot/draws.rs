@@ -1,0 +1,110 @@
+//! The draws of one result.
+
+use super::canvas::{Canvas, Frame, colour, shortened};
+use super::scale::hull;
+use super::{Scale, Svg};
+use crate::histogram::Points;
+use crate::{Analysis, Error};
+
+/// A column against the draw's number, with a line for each of up to 64 chains, thinned evenly.
+///
+/// # Errors
+/// Says that there is no such column, or that there are no chains.
+pub fn trace(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
+    const MOST_CHAINS: usize = 64;
+    const POINTS: usize = 1600;
+    let values = analysis.column(column)?;
+    let longest = values.chains().map(Iterator::count).max();
+    let longest = longest.ok_or(Error::NothingToPlot("only `mh` and `pg` have chains"))?;
+    let stride = longest.div_ceil((POINTS / values.chains().len()).clamp(50, 300));
+    let thinned = values.chains().take(MOST_CHAINS).map(|chain| {
+        let points = chain.enumerate().step_by(stride);
+        points
+            .filter_map(|(draw, value)| Some((draw as f64, value.filter(|own| own.is_finite())?)))
+            .collect()
+    });
+    let chains: Vec<Vec<(f64, f64)>> = thinned.collect();
+    let range = hull(chains.iter().flatten().map(|&(_, value)| (value, value)));
+    let (low, high) = range.ok_or(Error::NothingToPlot("no value is finite"))?;
+
+    let mut canvas = Canvas::new(340.0, 170.0, &shortened(column, 200.0));
+    let frame = canvas.frame(Scale::linear(0.0, longest as f64), Scale::linear(low, high));
+    canvas.y_axis(&frame, true);
+    canvas.x_axis(&frame, true);
+    if let Some(rhat) = analysis.summary.estimate(column).and_then(|own| own.rhat) {
+        canvas.text((frame.left + frame.width, 19.0), "end", &format!("R-hat {rhat:.3}"));
+    }
+    for (index, chain) in chains.into_iter().enumerate() {
+        canvas.line(
+            &frame,
+            chain,
+            colour(index),
+            r#"fill="none" stroke-width="0.8" opacity="0.6""#,
+        );
+    }
+    Ok(canvas.finish([]))
+}
+
+/// A scatter plot for each pair of `columns`, of 500 draws picked in proportion to their weights.
+///
+/// # Errors
+/// Says that a column does not exist, or that there are not 2 to 12 of them.
+pub fn pairs(analysis: &Analysis, columns: &[&str]) -> Result<Svg, Error> {
+    pairs_in(colour(0), analysis, columns)
+}
+
+pub(crate) fn pairs_in(colour: &str, analysis: &Analysis, columns: &[&str]) -> Result<Svg, Error> {
+    const GAP: f64 = 16.0;
+    if !(2..=12).contains(&columns.len()) {
+        return Err(Error::NothingToPlot("pairs need 2 to 12 columns"));
+    }
+    let picked =
+        columns.iter().map(|name| Picked::of(analysis, name)).collect::<Result<Vec<_>, _>>()?;
+    let panels = columns.len() - 1;
+    let side = if panels == 1 { 240.0 } else { 150.0 };
+    let extent = (side + GAP) * panels as f64;
+    let mut canvas = Canvas::new(extent + 72.0, extent + 62.0, "Pairs");
+    for (row, column) in (0..panels).flat_map(|row| (0..=row).map(move |column| (row, column))) {
+        let (across, up) = (&picked[column], &picked[row + 1]);
+        let (left, top) = (66.0 + (side + GAP) * column as f64, 32.0 + (side + GAP) * row as f64);
+        let frame = Frame { left, top, width: side, height: side, x: across.scale, y: up.scale };
+        canvas.y_axis(&frame, column == 0);
+        canvas.x_axis(&frame, row + 1 == panels);
+        let points = across.values.iter().zip(&up.values).filter_map(|(&x, &y)| x.zip(y));
+        canvas.dots(&frame, points, colour, 1.8, 0.3);
+        if column == 0 {
+            canvas.upright_text((18.0, top + side / 2.0), &shortened(columns[row + 1], side));
+        }
+        if row + 1 == panels {
+            canvas.text(
+                (left + side / 2.0, top + side + 34.0),
+                "middle",
+                &shortened(columns[column], side),
+            );
+        }
+    }
+    Ok(canvas.finish([]))
+}
+
+/// A column's values in draws at evenly spaced points of the cumulative weight, which are the same
+/// draws for every column.
+struct Picked {
+    values: Vec<Option<f64>>,
+    scale: Scale,
+}
+
+impl Picked {
+    fn of(analysis: &Analysis, name: &str) -> Result<Self, Error> {
+        const DRAWS: f64 = 500.0;
+        let (mut values, mut total) = (Vec::new(), 0.0);
+        for (&value, weight) in analysis.column(name)?.iter() {
+            total += weight;
+            values.resize((total * DRAWS).round() as usize, value);
+        }
+        let (low, high) = Points::new(values.iter().flatten().map(|&value| (value, 1.0)))
+            .range()
+            .unwrap_or((0.0, 1.0));
+        let margin = 0.04 * high - 0.04 * low;
+        Ok(Self { values, scale: Scale::linear(low - margin, high + margin) })
+    }
+}
