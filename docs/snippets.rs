@@ -10,5 +10,8 @@ macro_rules! pages {
 
 pages! {
     extending "extending.md",
+    from_webppl "from-webppl.md",
     models "models.md",
+    tutorial "tutorial.md",
+    workbench "workbench.md",
 }

@@ -22,6 +22,6 @@ fn change_point(cx: &mut Context) -> Result<Shift, Halt> {
 }
 
 fn main() -> Result<(), ppl_infer::Error> {
-    println!("{}", infer(&change_point, "mh")?);
+    println!("{}", infer(&change_point, "mh samples=50000")?);
     Ok(())
 }

@@ -11,7 +11,7 @@ struct Track {
 fn main() -> Result<(), ppl_infer::Error> {
     let mut random = Random::new(1);
     let (mut truth, mut readings) = (0.0, Vec::new());
-    for _ in 0..100 {
+    for _ in 0..60 {
         truth += random.normal();
         readings.push(truth + 2.0 * random.normal());
     }
@@ -28,7 +28,8 @@ fn main() -> Result<(), ppl_infer::Error> {
 
     println!("The noise is really 2, and the last position {truth:.2}.\n");
     println!("A filter alone loses the parameter, and says so:");
-    println!("{}\n", infer(&tracker, "smc particles=2000")?);
-    println!("{}", infer(&tracker, "pg particles=20 sweeps=1000 ancestors=true")?);
+    println!("{}\n", infer(&tracker, "smc particles=1000")?);
+    println!("Moving the particles after each resampling keeps it:");
+    println!("{}", infer(&tracker, "smc particles=1000 rejuvenate=3")?);
     Ok(())
 }

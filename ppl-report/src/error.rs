@@ -55,7 +55,7 @@ pub enum Error {
     /// The result lacks what a plot shows; the text says what.
     #[error("there is nothing to plot: {0}")]
     NothingToPlot(&'static str),
-    /// The program has a handler for Ctrl-C already, or cannot have one.
+    /// The system refused a handler for Ctrl-C.
     #[error("cannot catch Ctrl-C: {0}")]
     CtrlC(String),
 }

@@ -1,12 +1,14 @@
 //! A progress bar and Ctrl-C, for long runs.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use ppl_infer::Progress;
 use ppl_infer::summary::text::printable;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::Error;
 
@@ -58,19 +60,19 @@ pub fn progress_bar(label: &str) -> impl FnMut(Progress) + use<> {
 }
 
 /// A flag for [`Inference::stop_when`](ppl_infer::Inference::stop_when) that Ctrl-C sets, as does
-/// the `SIGTERM` with which a scheduler ends a job. A second signal ends the program at once.
+/// the `SIGTERM` with which a scheduler ends a job. A second Ctrl-C ends the program at once.
 ///
 /// # Errors
-/// Says that the program has set a handler of its own.
+/// Says that the system refused the handlers.
 pub fn ctrl_c() -> Result<&'static AtomicBool, Error> {
-    static PRESSED: AtomicBool = AtomicBool::new(false);
-    static HANDLER: OnceLock<Result<(), String>> = OnceLock::new();
-    let handle = || {
-        if PRESSED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
+    static PRESSED: OnceLock<std::io::Result<Arc<AtomicBool>>> = OnceLock::new();
+    // A hang-up is left alone, or it would stop a run under `nohup`.
+    let register = || {
+        let pressed = Arc::default();
+        flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&pressed))?;
+        flag::register(SIGINT, Arc::clone(&pressed))?;
+        flag::register(SIGTERM, Arc::clone(&pressed))?;
+        Ok(pressed)
     };
-    let handler =
-        HANDLER.get_or_init(|| ctrlc::set_handler(handle).map_err(|error| error.to_string()));
-    handler.clone().map(|()| &PRESSED).map_err(Error::CtrlC)
+    PRESSED.get_or_init(register).as_deref().map_err(|error| Error::CtrlC(error.to_string()))
 }

@@ -96,9 +96,10 @@ impl Columns {
 
 /// The positions of `names`, grouped by the name without its indices.
 pub(super) fn families<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
-    let mut families = IndexMap::<String, Vec<usize>, FxBuildHasher>::default();
+    let mut families = IndexMap::<Vec<&str>, Vec<usize>, FxBuildHasher>::default();
     for (position, name) in names.enumerate() {
-        families.entry(name.split(['[', ']']).step_by(2).collect()).or_default().push(position);
+        let around_indices: Vec<_> = name.split(['[', ']']).step_by(2).collect();
+        families.entry(around_indices).or_default().push(position);
     }
     families.into_values().collect()
 }

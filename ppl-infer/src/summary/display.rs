@@ -101,6 +101,8 @@ impl Estimate {
     fn cells(&self) -> [String; 10] {
         let by_size = || place_of_digits(self.sd.value, 4).or(place_of_digits(self.mean.value, 4));
         let place = self.mean.place().or_else(by_size).unwrap_or(0);
+        // A figure that is known better than the mean gets the digits that show its error.
+        let text = |own: Measured| own.to_place(own.place().map_or(place, |own| own.min(place)));
         let [low, median, high] = self.quantiles.map(|quantile| match self.kind {
             Kind::Bool => String::new(),
             Kind::Integer => Measured {
@@ -108,12 +110,12 @@ impl Estimate {
                 ..quantile
             }
             .to_place(0),
-            _ => quantile.to_place(place),
+            _ => text(quantile),
         });
         [
             printable(&self.name),
             self.mean.to_place(place),
-            self.sd.to_place(place),
+            text(self.sd),
             low,
             median,
             high,

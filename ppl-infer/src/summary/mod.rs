@@ -116,7 +116,11 @@ impl Table {
         let is_exact = matches!(report.config.algorithm, Algorithm::Enumerate(_));
         let effective_draws =
             (self.rows.is_weighted() && !is_exact).then(|| series::effective_count(weights));
-        let draws = self.rows.draws().count();
+        let draws = match report.config.algorithm {
+            // Those whose weight is zero, or too small for a float, were drawn too.
+            Algorithm::Importance(_) => report.executions as usize,
+            _ => self.rows.draws().count(),
+        };
         let mut summary = Summary {
             draws,
             chains,

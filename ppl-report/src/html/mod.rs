@@ -231,11 +231,15 @@ impl Page {
             .take(MOST_TRACES)
             .map(|name| (format!("trace {name} {stem}"), plot::trace(analysis, name)));
         self.figures("<h3>Traces, lowest ESS first</h3>", traces, true);
-        self.figures(
-            "",
-            [(format!("pairs {stem}"), plot::pairs_in(colour(index), analysis, &paired))],
-            true,
-        );
+        let pairs = (1..paired.len()).flat_map(|up| (0..up).map(move |across| (across, up)));
+        let pairs = pairs.map(|(across, up)| {
+            let (across, up) = (paired[across], paired[up]);
+            (
+                format!("pair {across} {up} {stem}"),
+                plot::pairs_in(colour(index), analysis, &[across, up]),
+            )
+        });
+        self.figures("<h3>Pairs</h3>", pairs, true);
         self.add(format_args!("</section>"));
     }
 }

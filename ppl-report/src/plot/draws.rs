@@ -3,7 +3,6 @@
 use super::canvas::{Canvas, Frame, colour, shortened};
 use super::scale::hull;
 use super::{Scale, Svg};
-use crate::histogram::Points;
 use crate::{Analysis, Error};
 
 /// A column against the draw's number, with a line for each of up to 64 chains, thinned evenly.
@@ -61,25 +60,30 @@ pub(crate) fn pairs_in(colour: &str, analysis: &Analysis, columns: &[&str]) -> R
     let picked =
         columns.iter().map(|name| Picked::of(analysis, name)).collect::<Result<Vec<_>, _>>()?;
     let panels = columns.len() - 1;
-    let side = if panels == 1 { 240.0 } else { 150.0 };
-    let extent = (side + GAP) * panels as f64;
-    let mut canvas = Canvas::new(extent + 72.0, extent + 62.0, "Pairs");
+    let (width, height) = if panels == 1 { (252.0, 170.0) } else { (150.0, 150.0) };
+    let title = match columns {
+        [across, up] => shortened(&format!("{up} against {across}"), 280.0),
+        _ => "Pairs".into(),
+    };
+    let extent = |side: f64| (side + GAP) * panels as f64;
+    let mut canvas = Canvas::new(extent(width) + 72.0, extent(height) + 62.0, &title);
     for (row, column) in (0..panels).flat_map(|row| (0..=row).map(move |column| (row, column))) {
         let (across, up) = (&picked[column], &picked[row + 1]);
-        let (left, top) = (66.0 + (side + GAP) * column as f64, 32.0 + (side + GAP) * row as f64);
-        let frame = Frame { left, top, width: side, height: side, x: across.scale, y: up.scale };
+        let (left, top) =
+            (66.0 + (width + GAP) * column as f64, 32.0 + (height + GAP) * row as f64);
+        let frame = Frame { left, top, width, height, x: across.scale, y: up.scale };
         canvas.y_axis(&frame, column == 0);
         canvas.x_axis(&frame, row + 1 == panels);
         let points = across.values.iter().zip(&up.values).filter_map(|(&x, &y)| x.zip(y));
         canvas.dots(&frame, points, colour, 1.8, 0.3);
         if column == 0 {
-            canvas.upright_text((18.0, top + side / 2.0), &shortened(columns[row + 1], side));
+            canvas.upright_text((18.0, top + height / 2.0), &shortened(columns[row + 1], height));
         }
         if row + 1 == panels {
             canvas.text(
-                (left + side / 2.0, top + side + 34.0),
+                (left + width / 2.0, top + height + 34.0),
                 "middle",
-                &shortened(columns[column], side),
+                &shortened(columns[column], width),
             );
         }
     }
@@ -101,9 +105,8 @@ impl Picked {
             total += weight;
             values.resize((total * DRAWS).round() as usize, value);
         }
-        let (low, high) = Points::new(values.iter().flatten().map(|&value| (value, 1.0)))
-            .range()
-            .unwrap_or((0.0, 1.0));
+        let finite = values.iter().flatten().filter(|value| value.is_finite());
+        let (low, high) = hull(finite.map(|&value| (value, value))).unwrap_or((0.0, 1.0));
         let margin = 0.04 * high - 0.04 * low;
         Ok(Self { values, scale: Scale::linear(low - margin, high + margin) })
     }

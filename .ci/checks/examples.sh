@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Runs every example, and checks the answers that are known and the warnings that are meant.
+set -euo pipefail
+[[ -n "${EXAMPLES:-}" ]] || cargo build --workspace --examples --locked --quiet
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+
+fail() { cat "$out/$1"; echo "$1: $2"; exit 1; }
+expect() { grep -Eq -- "$2" "$out/$1" || fail "$1" "no line matches: $2"; }
+
+for source in examples/*.rs; do
+    name=$(basename "$source" .rs)
+    "${EXAMPLES:-target/debug/examples}/$name" > "$out/$name"
+    case $name in
+        compare | custom_proposal | tracker) expect "$name" '^warning: ' ;;
+        *) if grep -q '^warning: ' "$out/$name"; then fail "$name" "an unmeant warning"; fi ;;
+    esac
+done
+
+expect arithmetic '^111 +(1\.0|0\.9)'
+expect coin '^value +0\.6[67]'
+expect custom_proposal 'positive with probability 0\.(59|60|61)'
+expect eight_schools '^mu +4\.[345]'
+expect mixture '^3 +0\.[456]'
+expect speech_acts '^blue square +0\.6000'
+expect sprinkler '^true +0\.7079'
