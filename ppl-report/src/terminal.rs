@@ -2,9 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use ppl_infer::Progress;
 use ppl_infer::summary::text::printable;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -27,36 +27,38 @@ use crate::Error;
 /// ```
 pub fn progress_bar(label: &str) -> impl FnMut(Progress) + use<> {
     const PATIENCE: Duration = Duration::from_millis(500);
-    let bar = ProgressBar::no_length()
-        .with_prefix(printable(label))
-        .with_finish(ProgressFinish::AndClear);
-    let mut is_shown = false;
+    let label = printable(label);
+    let started = Instant::now();
+    let mut bar = None;
     move |Progress { done, total, unit, .. }| {
-        if bar.elapsed() < PATIENCE {
+        let elapsed = started.elapsed();
+        if elapsed < PATIENCE {
             return;
         }
-        if !std::mem::replace(&mut is_shown, true) {
-            let template = match total {
-                Some(_) => "{prefix} [{bar:24}] {percent}%, {wide_msg}",
-                None => "{prefix} {wide_msg}",
-            };
-            let style = ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style());
-            bar.set_style(style.progress_chars("=> "));
-        }
-        let seconds = bar.elapsed().as_secs_f64();
         let time = match total {
             Some(total) => {
-                bar.set_length(total);
-                format!(
-                    "{:.0} s left",
-                    seconds * total.saturating_sub(done) as f64 / done.max(1) as f64
-                )
+                let seconds =
+                    elapsed.as_secs_f64() * total.saturating_sub(done) as f64 / done.max(1) as f64;
+                format!("{} left", HumanDuration(Duration::from_secs(seconds.min(1e9) as u64)))
             }
-            None => format!("{seconds:.0} s"),
+            None => HumanDuration(elapsed).to_string(),
         };
-        bar.set_position(done);
-        bar.set_message(format!("{} {unit}, {time}", HumanCount(done)));
+        let bar = bar.get_or_insert_with(|| new_bar(total.is_some()));
+        // The label comes last, because a narrow terminal cuts the end off.
+        bar.set_message(format!("{time}, {} {unit}: {label}", HumanCount(done)));
+        bar.update(|state| {
+            state.set_len(total.unwrap_or(u64::MAX));
+            state.set_pos(done);
+        });
     }
+}
+
+fn new_bar(has_total: bool) -> ProgressBar {
+    let template = if has_total { "[{bar:20}] {percent}%, {wide_msg}" } else { "{wide_msg}" };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::no_length()
+        .with_style(style.progress_chars("=> "))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// A flag for [`Inference::stop_when`](ppl_infer::Inference::stop_when) that Ctrl-C sets, as does

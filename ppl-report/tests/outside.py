@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import select
 import signal
 import subprocess
 import sys
@@ -74,9 +75,10 @@ def a_signal_keeps_what_was_gathered():
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env={"TERM": "xterm"}) as child:
             os.close(terminal)
             shown = b""
-            while b"s left" not in shown:
+            while b"%" not in shown and select.select([screen], [], [], 30)[0]:
                 shown += os.read(screen, 4096)
             child.send_signal(sign)
+        assert b" left, " in shown, shown
         saved = json.loads(next(Path(sign.name).glob("*.json")).read_text())
         assert child.returncode == 1 and saved["report"]["partial"] and saved["draws"]
 

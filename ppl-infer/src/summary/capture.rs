@@ -24,7 +24,7 @@ impl Capture {
 
     fn parts<P>(self, variant: Option<&'static str>, count: usize) -> Result<Parts<P>, TableError> {
         let capture = self.deeper(1 + usize::from(variant.is_some()))?;
-        Ok(Parts { capture, variant, parts: Vec::with_capacity(count) })
+        Ok(Parts { capture, variant, so_far: Vec::with_capacity(count) })
     }
 }
 
@@ -32,7 +32,7 @@ impl Capture {
 pub(super) struct Parts<P> {
     capture: Capture,
     variant: Option<&'static str>,
-    parts: Vec<P>,
+    so_far: Vec<P>,
 }
 
 type Items = Parts<Plain>;
@@ -41,8 +41,8 @@ type Fields = Parts<(Cow<'static, str>, Plain)>;
 impl<P> Parts<P> {
     fn finish(self, whole: fn(Vec<P>) -> Plain) -> Plain {
         match self.variant {
-            Some(name) => Plain::Variant(name.into(), Box::new(whole(self.parts))),
-            None => whole(self.parts),
+            Some(name) => Plain::Variant(name.into(), Box::new(whole(self.so_far))),
+            None => whole(self.so_far),
         }
     }
 }
@@ -165,7 +165,7 @@ impl ser::Serializer for Capture {
 
 impl Items {
     fn push(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), TableError> {
-        self.parts.push(value.serialize(self.capture)?);
+        self.so_far.push(value.serialize(self.capture)?);
         Ok(())
     }
 }
@@ -176,7 +176,7 @@ impl Fields {
         name: &'static str,
         value: &(impl Serialize + ?Sized),
     ) -> Result<(), TableError> {
-        self.parts.push((name.into(), value.serialize(self.capture)?));
+        self.so_far.push((name.into(), value.serialize(self.capture)?));
         Ok(())
     }
 }
@@ -216,12 +216,12 @@ impl ser::SerializeMap for Fields {
     type Error = TableError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), TableError> {
-        self.parts.push((key.serialize(self.capture)?.to_string().into(), Plain::Nothing));
+        self.so_far.push((key.serialize(self.capture)?.to_string().into(), Plain::Nothing));
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TableError> {
-        if let Some((_, slot)) = self.parts.last_mut() {
+        if let Some((_, slot)) = self.so_far.last_mut() {
             *slot = value.serialize(self.capture)?;
         }
         Ok(())

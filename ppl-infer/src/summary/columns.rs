@@ -56,7 +56,9 @@ impl Columns {
                 }
             }
             Plain::Record(fields) => {
-                fields.iter().for_each(|(name, field)| self.walk_field(name, field, cell));
+                for (name, field) in fields {
+                    self.walk_field(name, field, cell);
+                }
             }
             Plain::Variant(name, data) if data.has_reals() => {
                 cell(self.column(), &Plain::Text(name.clone()));

@@ -69,11 +69,11 @@ impl Table {
             }
             Ok::<_, TableError>(row)
         })?;
-        let named = |(index, name): (usize, &str)| Column {
+        let with_name = |(index, name): (usize, &str)| Column {
             name: name.into(),
             ..std::mem::take(&mut columns[index])
         };
-        let columns: Vec<_> = names.iter().map(named).collect();
+        let columns: Vec<_> = names.iter().map(with_name).collect();
         whole.take_if(|_| matches!(&columns[..], [only] if only.values.len() == row_count));
         Ok(Self { rows, row_count, columns, whole, left_out: 0 })
     }

@@ -1,4 +1,4 @@
-//! The diagnostics of chains against those of ArviZ 0.23 on the same draws.
+//! The diagnostics of chains against those of `arviz` 0.23 on the same draws.
 
 use ppl_infer::Draws;
 use ppl_infer::prelude::*;
@@ -8,6 +8,7 @@ type Case = (u32, usize, f64, f64, f64, bool);
 
 /// R-hat, bulk and tail ESS, and the errors of the mean, sd and median, from `reference.py`.
 #[rustfmt::skip]
+#[allow(clippy::unreadable_literal)]
 const ARVIZ: [(Case, [f64; 6]); 7] = [
     ((4, 1000, 0.0, 0.0, 0.0, false), [1.000214e+00, 4.039429e+03, 4.013925e+03, 6.254394e-03, 3.209145e-03, 6.877290e-03]),
     ((4, 1001, 0.9, 0.0, 0.6, false), [1.041691e+00, 7.106051e+01, 1.867084e+02, 1.443805e-01, 8.907793e-02, 8.595018e-02]),

@@ -81,20 +81,20 @@ impl<T: Serialize> Session<'_, '_, T> {
         smaller.chain(self.time_and_error(full_size)).collect()
     }
 
-    /// The mean time of `runs`, and the root of their mean squared error. With no exact answer,
+    /// The median time of `runs`, and the root of their mean squared error. With no exact answer,
     /// that is the largest Monte Carlo error of a mean, in standard deviations.
     fn time_and_error(&self, runs: &[Posterior<T>]) -> Option<(f64, f64)> {
-        let (mut seconds, mut squares) = (0.0, 0.0);
+        let (mut seconds, mut squares) = (Vec::new(), 0.0);
         for run in runs {
             let table = Table::of(run).ok()?;
-            seconds += run.report().elapsed.as_secs_f64();
+            seconds.push(run.report().elapsed.as_secs_f64());
             squares += match self.exact.distance(run, &table).ok()? {
                 Some(distance) => distance * distance,
                 None => table.thinned(MOST_DIAGNOSED).summary().least_ess()?.1.recip(),
             };
         }
-        let count = runs.len() as f64;
-        Some((seconds / count, (squares / count).sqrt()))
+        seconds.sort_by(f64::total_cmp);
+        Some((seconds[(runs.len() - 1) / 2], (squares / runs.len() as f64).sqrt()))
     }
 }
 
