@@ -2,10 +2,11 @@
 # The scores in docs/regex-paper.md. Usage: benches/regex/paper.sh [DATA], after a release build.
 set -euo pipefail
 data="${1:-$PPL_DATA}/regex"
+TIMEFORMAT='  %U + %S s of CPU'
 
 score() {
     echo -n "${*:-ensemble}: "
-    "$data/score.py" "$data/ouyang.jsonl" -- "${PPL:-target/release/ppl}" regex batch --preset paper "$@"
+    time "$data/score.py" "$data/ouyang.jsonl" -- "${PPL:-target/release/ppl}" regex batch --preset paper "$@"
 }
 
 score

@@ -36,7 +36,7 @@ pub enum Error {
         /// What is wrong there.
         fault: Box<Self>,
     },
-    /// Saved examples, or a task, that are not in the documented form.
+    /// Saved examples, a column or a task that is not in the documented form.
     #[error("{0}")]
     Malformed(String),
     /// A regex that is too large to search with.

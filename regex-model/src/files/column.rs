@@ -37,7 +37,7 @@ impl Column {
     /// Reads the column whose header is `name`, in any case.
     ///
     /// # Errors
-    /// If there is no such column, the table is malformed, or a limit of
+    /// If there is no such column, it has no values, the table is malformed, or a limit of
     /// [`Examples`](crate::Examples) is passed.
     pub fn read(text: Text, name: &str) -> Result<Self, Error> {
         let file = text.name().to_owned();
@@ -51,6 +51,10 @@ impl Column {
                 check_limits(value, column.cells.len()).map_err(in_file(&file, row.line))?;
                 column.cells.push(Cell { line: row.line, text: value.to_owned() });
             }
+        }
+        if column.cells.is_empty() {
+            let file = ppl_input::visible(&file);
+            return Err(Error::Malformed(format!("{file}: the column {name:?} has no values")));
         }
         Ok(column)
     }

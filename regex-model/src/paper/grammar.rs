@@ -130,27 +130,28 @@ impl Grammar {
         if text.is_empty() && self.derives_empty {
             return log_scale;
         }
-        // The mass at each nonterminal, and last the mass that has ended.
-        let ended = self.nonterminals();
-        let (mut mass, mut next) = (vec![0.0; ended + 1], vec![0.0; ended + 1]);
-        mass[0] = 1.0;
+        // Only the places that hold mass are listed, which in a large grammar are few.
+        let (mut masses, mut next) = (vec![(Some(0), 1.0)], Vec::new());
         for c in text.chars() {
-            next.fill(0.0);
-            for rules in self.rules.chunk_by(|a, b| a.from == b.from) {
-                let share = mass[usize::from(rules[0].from)] / rules.len() as f64;
-                for rule in rules.iter().filter(|rule| share > 0.0 && rule.symbol.contains(c)) {
-                    next[rule.to.map_or(ended, usize::from)] +=
-                        share * keyboard.chance(rule.symbol);
-                }
+            for (from, mass) in masses.drain(..) {
+                let rules = from.map_or(&[][..], |from| self.rules_of(from));
+                let fitting = rules.iter().filter(|rule| rule.symbol.contains(c));
+                let share = mass / rules.len() as f64;
+                next.extend(fitting.map(|rule| (rule.to, share * keyboard.chance(rule.symbol))));
             }
-            let total: f64 = next.iter().sum();
-            if total == 0.0 {
-                return f64::NEG_INFINITY;
-            }
+            let sum = |masses: &[(_, f64)]| masses.iter().map(|&(_, mass)| mass).sum::<f64>();
+            let total = sum(&next);
             log_scale += total.ln();
-            mass.iter_mut().zip(&next).for_each(|(mass, next)| *mass = next / total);
+            next.sort_by_key(|&(to, _)| to);
+            masses.extend(
+                next.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, sum(same) / total)),
+            );
+            next.clear();
         }
-        log_scale + mass[ended].ln()
+        masses
+            .iter()
+            .find(|(to, _)| to.is_none())
+            .map_or(f64::NEG_INFINITY, |(_, mass)| log_scale + mass.ln())
     }
 
     /// The strings over `alphabet` that it derives.

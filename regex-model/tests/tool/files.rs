@@ -1,6 +1,6 @@
 use ppl_input::{Input, Text};
 use proptest::prelude::*;
-use regex_model::{Error, Examples, Label, Lesson, Task, read_examples};
+use regex_model::{Column, Error, Examples, Label, Lesson, Task, read_examples};
 
 use crate::generate::config;
 
@@ -15,6 +15,12 @@ fn limits_are_named_with_the_line() {
     assert!(message.starts_with("file, line 2:") && message.contains("limit is 4096"), "{message}");
     let too_many = Examples::new(std::iter::repeat_n("", Examples::MAX_COUNT + 1), ["a"]);
     assert!(matches!(too_many, Err(Error::TooManyExamples)));
+}
+
+#[test]
+fn a_column_of_blanks_is_refused_by_name() {
+    let message = Column::read(text("town,zip\nA,\n"), "zip").unwrap_err().to_string();
+    assert_eq!(message, r#"file: the column "zip" has no values"#);
 }
 
 #[test]
