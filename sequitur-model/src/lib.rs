@@ -9,6 +9,7 @@
 //! assert_eq!(sequitur.grammar().to_string(), "S → a R1 d R1\nR1 → b c\n");
 //! ```
 
+pub mod bayes;
 pub mod compression;
 mod draft;
 mod encodings;

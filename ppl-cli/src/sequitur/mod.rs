@@ -4,13 +4,17 @@ mod compress;
 mod destination;
 mod encodings;
 mod grammar;
+mod infer;
 mod phrases;
+mod segment;
 mod tokens;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Build the grammar of a sequence: its repeated phrases, and the phrases within them
     Grammar(grammar::Args),
+    /// Infer the probable grammars of a sequence, or the words of text that has no spaces
+    Infer(infer::Args),
     /// Compress a file by way of its grammar
     #[command(after_help = "Example:\n  ppl sequitur compress novel.txt novel.seq")]
     Compress(compress::Args),
@@ -25,6 +29,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Grammar(args) => args.run(),
+            Self::Infer(args) => args.run(),
             Self::Compress(args) => args.compress(),
             Self::Decompress(args) => args.decompress(),
             Self::Encodings(args) => args.run(),

@@ -1,0 +1,72 @@
+//! `ppl sequitur infer --segment` and `--boundaries`.
+
+use std::io::{self, IsTerminal, Write};
+
+use ppl_infer::config::Algorithm;
+use sequitur_model::TokenName;
+use sequitur_model::bayes::{Segmentation, WordModel};
+use sequitur_model::tokens::{Corpus, TokenId, TokenKind};
+
+use super::infer::{explain, note_if_partial, show_progress};
+use crate::terminal;
+
+pub fn find(corpus: &Corpus, line: &str, vowels: Option<&str>) -> anyhow::Result<Segmentation> {
+    let mut model = WordModel::new(corpus.sequences()).map_err(explain)?;
+    if let Some(letters) = vowels {
+        let number = |letter: char| corpus.vocabulary.get(letter.encode_utf8(&mut [0; 4]));
+        let vowels: Vec<_> = letters.chars().filter_map(number).collect();
+        if vowels.is_empty() && !letters.is_empty() {
+            anyhow::bail!("none of the characters of `--vowels` is a token of the input");
+        }
+        model = model.with_vowels(&vowels);
+    }
+    let config = model.config(line).map_err(explain)?;
+    if !matches!(config.algorithm, Algorithm::Mh(_)) {
+        terminal::note(
+            "only `mh` runs the word model; these are the start rule's symbols, which are far worse words",
+        );
+    }
+    let found = model.segment(&config, show_progress()).map_err(explain)?;
+    note_if_partial(&found.report);
+    Ok(found)
+}
+
+pub fn write_words(out: &mut impl Write, corpus: &Corpus, found: &Segmentation) -> io::Result<()> {
+    let vocabulary = &corpus.vocabulary;
+    // A space is taken, so it cannot also stand between the tokens of one word.
+    let joint = if vocabulary.separator().is_empty() { "" } else { "_" };
+    let spell = |word: &[TokenId]| {
+        word.iter().map(|&token| vocabulary.text(token)).collect::<Vec<_>>().join(joint)
+    };
+    let is_seen = io::stdout().is_terminal();
+    for sequence in 0..corpus.sequences().len() {
+        let line = found.words(sequence).map(spell).collect::<Vec<_>>().join(" ");
+        if is_seen {
+            write!(out, "{}", terminal::visible(&line))?;
+        } else if vocabulary.kind() == TokenKind::Bytes {
+            out.write_all(&line.chars().map(|byte| byte as u8).collect::<Vec<_>>())?;
+        } else {
+            write!(out, "{line}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// A token and its probability on each line, and a blank line between sequences.
+pub fn write_boundaries(
+    out: &mut impl Write,
+    corpus: &Corpus,
+    boundaries: &[f64],
+) -> io::Result<()> {
+    let mut boundaries = boundaries.iter();
+    for (index, sequence) in corpus.sequences().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        for (&token, probability) in sequence.iter().zip(&mut boundaries) {
+            writeln!(out, "{}\t{probability:.3}", TokenName(corpus.vocabulary.text(token)))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! `ppl sequitur infer`, run as a user runs it.
+
+use std::io::{Seek, Write};
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ppl"));
+    command.args(["sequitur", "infer"]).args(arguments).stdin(file).output().unwrap()
+}
+
+#[track_caller]
+fn printed(arguments: &[&str], input: impl AsRef<[u8]>) -> Vec<u8> {
+    let output = run(arguments, input);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+fn every_algorithm_gives_the_fixed_json_form() {
+    let lines = [
+        "enumerate",
+        "rejection samples=300",
+        "importance samples=300",
+        "mh samples=300",
+        "smc particles=300",
+        "pg sweeps=10",
+    ];
+    for line in lines {
+        let answer: Value =
+            serde_json::from_slice(&printed(&["--json", "--infer", line], "abab")).unwrap();
+        let grammars = answer["grammars"].as_array().unwrap();
+        assert!(grammars.iter().any(|it| it["rules"] == json!([[1, 1], ["a", "b"]])), "{line}");
+        let column = |key: &'static str| grammars.iter().map(move |it| it[key].as_f64().unwrap());
+        assert!(column("bits").is_sorted() && column("probability").rev().is_sorted(), "{line}");
+        assert!((0.5..=1.0).contains(&column("probability").sum::<f64>()), "{line}");
+        assert_eq!(answer["log_evidence"].is_null(), line.starts_with(['m', 'p']), "{line}");
+    }
+}
+
+#[test]
+fn segmenting_adds_only_spaces() {
+    let input = b"thedog\n\nthe\xFFcat\nadog\n";
+    for line in ["mh samples=5", "smc particles=20"] {
+        let mut output = printed(&["--segment", "--tokens", "bytes", "--infer", line], input);
+        output.retain(|&byte| byte != b' ');
+        assert_eq!(output, input);
+    }
+    assert_eq!(printed(&["--segment"], ""), b"");
+}
+
+#[test]
+fn a_line_ends_at_a_certain_boundary() {
+    let output = printed(&["--boundaries", "--each-line", "--infer", "enumerate"], "a\nb\n");
+    assert_eq!(output, b"a\t1.000\n\nb\t1.000\n");
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let cases: [(&[&str], _, _); 5] = [
+        (&["--infer", "mcmc"], 2, "algorithm"),
+        (&["--discount", "1"], 2, "discount"),
+        (&["--segment", "--json"], 2, "--json"),
+        (&["--segment", "--vowels", "xyz"], 1, "--vowels"),
+        (&["--infer", "enumerate"], 1, "12 tokens"),
+    ];
+    for (arguments, code, cause) in cases {
+        let output = run(arguments, "abcabcabcabcabc");
+        assert_eq!(output.status.code(), Some(code), "{arguments:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{arguments:?}");
+    }
+}

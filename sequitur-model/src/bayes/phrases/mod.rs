@@ -1,0 +1,196 @@
+//! The phrase model: a posterior over the hierarchical grammars of some sequences.
+
+mod derivation;
+mod editor;
+mod findings;
+mod fit;
+mod generate;
+mod hindsight;
+mod prior;
+mod recognise;
+mod reparse;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use editor::{to_forest, to_grammar};
+use findings::Shortlist;
+pub use findings::{Explanation, Findings};
+use hindsight::Hindsight;
+use ppl_infer::config::Algorithm;
+use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
+use ppl_infer::{Config, Report};
+pub use prior::Prior;
+
+use super::engine::{AnyParse, check_size, stream, with_defaults};
+use super::text::Text;
+use super::{Error, Progress};
+use crate::tokens::TokenId;
+use crate::{Grammar, Sequitur};
+
+/// About how many tokens an algorithm reads by default, over all of its executions.
+const WORK: usize = 2_000_000;
+/// The same for `rejection`, which wastes most of them.
+const PATIENCE: usize = 10_000_000;
+/// A sweep makes a move for each token, up to this many.
+const LONGEST_SWEEP: usize = 500_000;
+
+/// Some sequences, and a [`Prior`] over their grammars.
+#[derive(Clone, Debug)]
+pub struct PhraseModel {
+    text: Text,
+    prior: Prior,
+    greedy: Grammar<TokenId>,
+    /// For each offset, the nats that the tokens before it cost at their overall frequencies.
+    surprise: Vec<f64>,
+}
+
+impl PhraseModel {
+    /// A model whose prior is fitted to SEQUITUR's grammar of the sequences. Its alphabet runs from
+    /// 0 to their highest token.
+    ///
+    /// # Errors
+    /// If there are more than [`MAX_TOKENS`](super::MAX_TOKENS).
+    pub fn new<'a>(sequences: impl IntoIterator<Item = &'a [TokenId]>) -> Result<Self, Error> {
+        Text::new(sequences).map(Self::of)
+    }
+
+    pub(super) fn of(text: Text) -> Self {
+        let mut sequitur = Sequitur::new();
+        for tokens in text.slices() {
+            sequitur.extend(tokens.iter().copied());
+            sequitur.end_sequence();
+        }
+        let greedy = sequitur.grammar();
+        let frequencies = text.frequencies();
+        let mut surprise = vec![0.0];
+        for (offset, &token) in text.tokens.iter().enumerate() {
+            surprise.push(surprise[offset] - frequencies[token as usize].ln());
+        }
+        Self { prior: Prior::fitted(text.alphabet, &greedy), text, greedy, surprise }
+    }
+
+    /// The same sequences under another prior.
+    ///
+    /// # Errors
+    /// If a parameter is out of range, or the alphabet lacks a token of the sequences.
+    pub fn with_prior(self, prior: Prior) -> Result<Self, Error> {
+        prior.check()?;
+        if prior.alphabet < self.text.alphabet {
+            return Err(Error::Prior("an alphabet that holds every token"));
+        }
+        Ok(Self { prior, text: Text { alphabet: prior.alphabet, ..self.text }, ..self })
+    }
+
+    /// Its prior.
+    #[must_use]
+    pub fn prior(&self) -> &Prior {
+        &self.prior
+    }
+
+    /// The grammar that SEQUITUR builds.
+    #[must_use]
+    pub fn greedy(&self) -> &Grammar<TokenId> {
+        &self.greedy
+    }
+
+    /// Parses a config line. The budgets that it leaves out suit the length of the sequences.
+    ///
+    /// # Errors
+    /// Says what is wrong with the line.
+    pub fn config(&self, line: &str) -> Result<Config, Error> {
+        let tokens = self.text.tokens.len().max(1);
+        let runs = |least, most| (WORK / tokens).clamp(least, most);
+        let defaults = match line.parse::<Config>()?.algorithm {
+            Algorithm::Mh(_) => {
+                format!("chains=2 warmup={} samples={}", runs(16, 4000) / 8, runs(16, 40_000) / 4)
+            }
+            Algorithm::Smc(_) => format!("particles={}", runs(2, 20_000)),
+            Algorithm::Pg(_) => {
+                let particles = runs(8, 2500).isqrt();
+                let sweeps = runs(8, 40_000) / particles / 2;
+                format!("chains=2 population=true particles={particles} sweeps={sweeps}")
+            }
+            Algorithm::Importance(_) => format!("samples={}", runs(2, 50_000)),
+            Algorithm::Rejection(_) => format!("attempts={}", PATIENCE / tokens),
+            _ => String::new(),
+        };
+        with_defaults(line, &defaults)
+    }
+
+    /// Infers the posterior, and lists its `top` grammars.
+    ///
+    /// `mh` starts from an annealed search, and each of its proposals is a sweep of moves with
+    /// hindsight. Every other algorithm runs [`recognise`](Self::recognise).
+    ///
+    /// # Errors
+    /// If the config asks for too much memory, or its algorithm finds no answer.
+    pub fn infer(
+        &self,
+        config: &Config,
+        top: usize,
+        on_progress: impl FnMut(Progress),
+    ) -> Result<Findings, Error> {
+        check_size(config, self.text.tokens.len())?;
+        let mut shortlist = Shortlist::new(&self.prior, self.text.tokens.len(), top);
+        let report = match config.algorithm {
+            Algorithm::Mh(_) => self.revise(config.clone(), &mut shortlist, on_progress),
+            _ => self.read(config.clone(), &mut shortlist, on_progress),
+        }?;
+        Ok(shortlist.finish(report))
+    }
+
+    fn revise(
+        &self,
+        mut config: Config,
+        shortlist: &mut Shortlist,
+        mut on_progress: impl FnMut(Progress),
+    ) -> Result<Report, Error> {
+        let started = Instant::now();
+        let best =
+            self.search(config.seed, config.timeout.map(|timeout| timeout / 2), &mut on_progress);
+        config.timeout = config
+            .timeout
+            .map(|timeout| timeout.saturating_sub(started.elapsed()).max(timeout / 2));
+        let start = Arc::new(to_forest(&self.text, &best));
+        shortlist.consider(&Arc::new(best), f64::NEG_INFINITY);
+
+        let moves = self.text.tokens.len().min(LONGEST_SWEEP);
+        let model = |cx: &mut Context| {
+            let sweep = Sweep::new(Hindsight { prior: &self.prior, power: 1.0 }, moves);
+            let forest =
+                cx.sample(AnyParse(|_: &mut Random| Arc::clone(&start)).with_proposal(sweep))?;
+            let grammar = to_grammar(&forest);
+            cx.factor(self.prior.log_probability(&grammar))?;
+            Ok(Arc::new(grammar))
+        };
+        stream(&model, config, on_progress, |grammar, log_weight| {
+            shortlist.add(grammar, log_weight)
+        })
+    }
+
+    fn read(
+        &self,
+        mut config: Config,
+        shortlist: &mut Shortlist,
+        on_progress: impl FnMut(Progress),
+    ) -> Result<Report, Error> {
+        let tokens = self.text.tokens.len();
+        if let Algorithm::Enumerate(settings) = &config.algorithm
+            && settings.executions.is_none()
+            && config.timeout.is_none()
+            && tokens > super::MAX_ENUMERATED_TOKENS
+        {
+            return Err(Error::TooManyGrammars);
+        }
+        config.limit = config.limit.max(100 * tokens as u64);
+        let looks_ahead = !matches!(config.algorithm, Algorithm::Rejection(_));
+        let model = |cx: &mut Context| self.recognise_with(cx, looks_ahead).map(Arc::new);
+        stream(&model, config, on_progress, |grammar, log_weight| {
+            shortlist.add(grammar, log_weight)
+        })
+    }
+}

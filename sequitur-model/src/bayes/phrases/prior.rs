@@ -1,0 +1,144 @@
+//! The prior over grammars: its parameters, its weights, and a grammar's probability.
+
+use crate::bayes::Error;
+use crate::tokens::TokenId;
+use crate::{Grammar, Symbol};
+
+/// Before any phrase is complete, the odds that a phrase ends and that it takes another part.
+pub(super) const CLOSING_ODDS: (f64, f64) = (2.0, 1.0);
+
+/// A Pitman-Yor process over tokens and phrases, whose new phrases are made of its own draws.
+///
+/// Each symbol is a token, a complete phrase or a new phrase, in proportion to these weights:
+///
+/// | symbol | weight |
+/// |---|---|
+/// | a token that was drawn n times | n + `token_weight` |
+/// | a phrase that was drawn n times | n − `discount` |
+/// | a new phrase, after k complete ones | `concentration` + k × `discount` |
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Prior {
+    /// The tokens are `0..alphabet`.
+    pub alphabet: usize,
+    /// How readily it makes new phrases. Positive.
+    pub concentration: f64,
+    /// How heavy the tail of rare phrases is. At least 0 and below 1.
+    pub discount: f64,
+    /// How evenly it uses the tokens. Positive.
+    pub token_weight: f64,
+    /// The probability that a sequence ends, before each of its symbols. Between 0 and 1.
+    pub stop: f64,
+}
+
+/// What the weights depend on, besides each symbol's own uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Counts {
+    /// The complete symbols in all right-hand sides.
+    pub symbols: u32,
+    /// The complete phrases.
+    pub phrases: u32,
+    /// How often a phrase with two parts or more has taken another.
+    pub extensions: u32,
+}
+
+impl Counts {
+    /// The probability that a phrase with two parts or more ends.
+    pub fn closing(self) -> f64 {
+        let ends = f64::from(self.phrases) + CLOSING_ODDS.0;
+        ends / (ends + f64::from(self.extensions) + CLOSING_ODDS.1)
+    }
+}
+
+impl Prior {
+    /// Parameters that suit a few dozen tokens.
+    #[must_use]
+    pub fn new(alphabet: usize) -> Self {
+        Self { alphabet, concentration: 2.0, discount: 0.5, token_weight: 1.0, stop: 0.1 }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let weights = 1e-6..=1e9;
+        let requirements = [
+            (
+                (1..=crate::bayes::MAX_TOKENS).contains(&self.alphabet),
+                "an alphabet of 1 to 2^22 tokens",
+            ),
+            (weights.contains(&self.concentration), "a concentration from 1e-6 to 1e9"),
+            ((0.0..1.0).contains(&self.discount), "a discount of at least 0 and below 1"),
+            (weights.contains(&self.token_weight), "a token weight from 1e-6 to 1e9"),
+            (self.stop > 0.0 && self.stop < 1.0, "a stopping probability between 0 and 1"),
+        ];
+        requirements
+            .into_iter()
+            .try_for_each(|(met, what)| met.then_some(()).ok_or(Error::Prior(what)))
+    }
+
+    pub(super) fn token(&self, uses: u32) -> f64 {
+        f64::from(uses) + self.token_weight
+    }
+
+    pub(super) fn phrase(&self, uses: u32) -> f64 {
+        f64::from(uses) - self.discount
+    }
+
+    pub(super) fn new_phrase(&self, phrases: u32) -> f64 {
+        self.concentration + self.discount * f64::from(phrases)
+    }
+
+    /// The sum of all weights, after so many complete symbols.
+    pub(super) fn total(&self, symbols: u32) -> f64 {
+        f64::from(symbols) + self.concentration + self.token_weight * self.alphabet as f64
+    }
+
+    /// A grammar's description length: −log₂ of the probability that
+    /// [`generate`](Self::generate) makes it. That is infinite if a rule has fewer than two parts,
+    /// or a token is not in the alphabet.
+    #[must_use]
+    pub fn bits(&self, grammar: &Grammar<TokenId>) -> f64 {
+        -self.log_probability(grammar) / std::f64::consts::LN_2
+    }
+
+    pub(super) fn log_probability(&self, grammar: &Grammar<TokenId>) -> f64 {
+        let mut token_uses = vec![0; self.alphabet];
+        let mut rule_uses = vec![0; grammar.rule_count()];
+        let mut counts = Counts::default();
+        let mut sum = grammar.sequences().len() as f64 * self.stop.ln()
+            + grammar.rule(0).len() as f64 * (-self.stop).ln_1p();
+        // The rules that are open, each with the number of its parts that have begun.
+        let mut open = vec![(0, 0)];
+        while let Some((rule, begun)) = open.pop() {
+            let Some(symbol) = grammar.rule(rule).get(begun) else {
+                if rule > 0 {
+                    sum += if begun < 2 { f64::NEG_INFINITY } else { counts.closing().ln() };
+                    (counts.symbols, counts.phrases) = (counts.symbols + 1, counts.phrases + 1);
+                }
+                continue;
+            };
+            open.push((rule, begun + 1));
+            if rule > 0 && begun >= 2 {
+                sum += (1.0 - counts.closing()).ln();
+                counts.extensions += 1;
+            }
+            let total = self.total(counts.symbols);
+            let (weight, uses) = match *symbol {
+                Symbol::Token(token) => match token_uses.get_mut(token as usize) {
+                    Some(uses) => (self.token(*uses), uses),
+                    None => return f64::NEG_INFINITY,
+                },
+                Symbol::Rule(part) if rule_uses[part] > 0 => {
+                    (self.phrase(rule_uses[part]), &mut rule_uses[part])
+                }
+                Symbol::Rule(part) => {
+                    open.push((part, 0));
+                    rule_uses[part] = 1;
+                    sum += (self.new_phrase(counts.phrases) / total).ln();
+                    continue;
+                }
+            };
+            *uses += 1;
+            counts.symbols += 1;
+            sum += (weight / total).ln();
+        }
+        sum
+    }
+}

@@ -1,0 +1,177 @@
+//! The word model: words, and three levels of collocations above them.
+
+mod chart;
+mod layers;
+mod level;
+mod moves;
+mod seating;
+mod spelling;
+mod start;
+#[cfg(test)]
+mod tests;
+mod vowels;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use layers::Layers;
+use moves::Revise;
+use ppl_infer::config::Algorithm;
+use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
+use ppl_infer::{Config, Report};
+
+use super::boundaries::Boundaries;
+use super::engine::{AnyParse, check_size, stream, with_defaults};
+use super::text::Text;
+use super::{Error, Findings, PhraseModel, Progress};
+use crate::tokens::TokenId;
+
+/// Level 0 is spelt from tokens. The levels above take up the dependence between neighbouring words, which
+/// would otherwise be explained by joining them.
+const LEVELS: usize = 4;
+
+/// About how many moves all chains together make by default.
+const WORK: usize = 8_000_000;
+
+/// The fewest sweeps that a chain makes by default.
+const CHAIN_SWEEPS: usize = 40;
+
+/// Some sequences to cut into words.
+///
+/// ```
+/// use sequitur_model::bayes::WordModel;
+///
+/// let words = ["red", "black", "fish", "cow", "pink", "hat"];
+/// let line = |n: usize| [n % 6, n / 6 % 6, n / 36].map(|word| words[word]).concat();
+/// let lines: Vec<Vec<u32>> = (0..216).map(|n| line(n).chars().map(u32::from).collect()).collect();
+///
+/// let model = WordModel::new(lines.iter().map(Vec::as_slice))?;
+/// let found = model.segment(&model.config("mh chains=1")?, |_| {})?;
+/// assert_eq!(found.words(1).map(<[u32]>::len).collect::<Vec<_>>(), [5, 3, 3]); // black red red
+/// # Ok::<(), sequitur_model::bayes::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct WordModel {
+    text: Text,
+    /// For each token, whether it is a vowel.
+    vowels: Option<Vec<bool>>,
+}
+
+/// What [`WordModel::segment`] found.
+#[derive(Clone, Debug)]
+pub struct Segmentation {
+    /// For each token, the probability that a word ends with it.
+    pub boundaries: Vec<f64>,
+    /// How the algorithm fared.
+    pub report: Report,
+    text: Text,
+}
+
+impl WordModel {
+    /// A model that looks for vowels: if the tokens fall into two classes that alternate, every
+    /// word must have a token of the smaller class.
+    ///
+    /// # Errors
+    /// If there are more than [`MAX_TOKENS`](super::MAX_TOKENS).
+    pub fn new<'a>(sequences: impl IntoIterator<Item = &'a [TokenId]>) -> Result<Self, Error> {
+        let text = Text::new(sequences)?;
+        Ok(Self { vowels: vowels::find(&text), text })
+    }
+
+    /// The same model with these vowels. With none, any string may be a word.
+    #[must_use]
+    pub fn with_vowels(self, vowels: &[TokenId]) -> Self {
+        let tokens = 0..self.text.alphabet as TokenId;
+        let vowels =
+            (!vowels.is_empty()).then(|| tokens.map(|token| vowels.contains(&token)).collect());
+        Self { vowels, ..self }
+    }
+
+    /// The tokens of which every word must have one, if any.
+    pub fn vowels(&self) -> impl Iterator<Item = TokenId> {
+        (0..)
+            .zip(self.vowels.iter().flatten())
+            .filter_map(|(token, is_vowel)| is_vowel.then_some(token))
+    }
+
+    /// Parses a config line. The budgets that it leaves out suit the length of the sequences.
+    ///
+    /// # Errors
+    /// Says what is wrong with the line.
+    pub fn config(&self, line: &str) -> Result<Config, Error> {
+        if !matches!(line.parse::<Config>()?.algorithm, Algorithm::Mh(_)) {
+            return PhraseModel::of(self.text.clone()).config(line);
+        }
+        // Several short chains place boundaries better than one long one.
+        let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, 12 * CHAIN_SWEEPS);
+        let chains = (sweeps / CHAIN_SWEEPS).min(4);
+        let half = sweeps / chains / 2;
+        with_defaults(line, &format!("chains={chains} warmup={half} samples={half}"))
+    }
+
+    fn sweep_length(&self) -> usize {
+        (self.text.tokens.len() / 2).max(20)
+    }
+
+    /// Infers where the words end.
+    ///
+    /// Under `mh` each chain starts from a random parse, and each proposal is a sweep of local
+    /// moves. The other algorithms have no such moves: they run the [`PhraseModel`], and take the
+    /// symbols of its start rule for words.
+    ///
+    /// # Errors
+    /// If the config asks for too much memory, or its algorithm finds no answer.
+    pub fn segment(
+        &self,
+        config: &Config,
+        on_progress: impl FnMut(Progress),
+    ) -> Result<Segmentation, Error> {
+        let text = self.text.clone();
+        if !matches!(config.algorithm, Algorithm::Mh(_)) {
+            let Findings { boundaries, report, .. } =
+                PhraseModel::of(text.clone()).infer(config, 0, on_progress)?;
+            return Ok(Segmentation { boundaries, report, text });
+        }
+        check_size(config, text.tokens.len())?;
+        let vowels = self.vowels.as_deref();
+        let moves = self.sweep_length();
+        let model = |cx: &mut Context| {
+            let start = |random: &mut Random| Arc::new(Layers::random(&text, vowels, random));
+            let layers = cx.sample(
+                AnyParse(start).with_proposal(Sweep::new(Revise::in_sweeps_of(moves), moves)),
+            )?;
+            cx.factor(layers.seating.score())?;
+            Ok(layers.ends())
+        };
+        let mut levels: [_; LEVELS] = std::array::from_fn(|_| Boundaries::new(text.tokens.len()));
+        let report = stream(&model, config.clone(), on_progress, |ends, log_weight| {
+            for (level, ends) in levels.iter_mut().zip(ends) {
+                level.add(ends.iter().copied(), log_weight);
+            }
+        })?;
+        let mut levels = levels.map(Boundaries::finish);
+        let chosen = level::of_words(&text, &levels);
+        let boundaries = std::mem::take(&mut levels[chosen]);
+        Ok(Segmentation { boundaries, report, text })
+    }
+}
+
+impl Segmentation {
+    /// One sequence's words: it is cut wherever a boundary is more likely than not.
+    ///
+    /// # Panics
+    /// If there is no such sequence.
+    pub fn words(&self, sequence: usize) -> impl Iterator<Item = &[TokenId]> {
+        cut(&self.text, self.text.sequences[sequence].clone(), &self.boundaries)
+    }
+}
+
+fn cut<'a>(
+    text: &'a Text,
+    sequence: Range<usize>,
+    boundaries: &[f64],
+) -> impl Iterator<Item = &'a [TokenId]> {
+    let mut start = sequence.start;
+    let ends = sequence.filter(|&last| boundaries[last] > 0.5).map(|last| last + 1);
+    ends.map(move |end| &text.tokens[std::mem::replace(&mut start, end)..end])
+}
