@@ -93,6 +93,7 @@ impl Args {
         let config = model.config(&self.infer).map_err(explain)?;
         let findings = model.infer(&config, top, show_progress()).map_err(explain)?;
         note_if_partial(&findings.report);
+        note_if_lost(&findings);
         if self.boundaries {
             segment::write_boundaries(&mut out, &corpus, &findings.boundaries)?;
         } else if self.json {
@@ -161,8 +162,8 @@ fn write_text(
         writeln!(out, "{:#}", found.grammar.display(&corpus.vocabulary))?;
     }
     writeln!(out, "SEQUITUR's grammar: {:.1} bits", model.prior().bits(model.greedy()))?;
-    if let Some(log_evidence) = findings.report.log_evidence {
-        writeln!(out, "All grammars together: {:.1} bits", -log_evidence / std::f64::consts::LN_2)?;
+    if let Some(bits) = evidence_bits(findings) {
+        writeln!(out, "All grammars together (the evidence): {bits:.1} bits")?;
     }
     Ok(())
 }
@@ -177,9 +178,24 @@ pub fn show_progress() -> impl FnMut(Progress) {
 }
 
 pub fn note_if_partial(report: &Report) {
-    if report.partial {
+    if report.partial || report.unexplored.is_some() {
         terminal::note("the algorithm was stopped early, so this is only a part of its answer");
     }
+}
+
+/// All grammars together are at least as probable as any one, so a lower estimate is wrong.
+fn note_if_lost(findings: &Findings) {
+    if let (Some(best), Some(bits)) = (findings.grammars.first(), evidence_bits(findings))
+        && bits > best.bits + 1.0
+    {
+        terminal::note(
+            "the algorithm missed the probable grammars, so its evidence is too low; `mh` suits long inputs",
+        );
+    }
+}
+
+fn evidence_bits(findings: &Findings) -> Option<f64> {
+    findings.report.log_evidence.map(|log_evidence| -log_evidence / std::f64::consts::LN_2)
 }
 
 /// Words an error for the command line.

@@ -121,7 +121,7 @@ impl PhraseModel {
         with_defaults(line, &defaults)
     }
 
-    /// Infers the posterior, and lists its `top` grammars.
+    /// Infers the posterior, and lists the `top` grammars among those drawn and SEQUITUR's.
     ///
     /// `mh` starts from an annealed search, and each of its proposals is a sweep of moves with
     /// hindsight. Every other algorithm runs [`recognise`](Self::recognise).
@@ -136,6 +136,7 @@ impl PhraseModel {
     ) -> Result<Findings, Error> {
         check_size(config, self.text.tokens.len())?;
         let mut shortlist = Shortlist::new(&self.prior, self.text.tokens.len(), top);
+        shortlist.consider(&Arc::new(self.greedy.clone()), f64::NEG_INFINITY);
         let report = match config.algorithm {
             Algorithm::Mh(_) => self.revise(config.clone(), &mut shortlist, on_progress),
             _ => self.read(config.clone(), &mut shortlist, on_progress),
@@ -168,7 +169,7 @@ impl PhraseModel {
             Ok(Arc::new(grammar))
         };
         stream(&model, config, on_progress, |grammar, log_weight| {
-            shortlist.add(grammar, log_weight)
+            shortlist.add(grammar, log_weight);
         })
     }
 
@@ -190,7 +191,7 @@ impl PhraseModel {
         let looks_ahead = !matches!(config.algorithm, Algorithm::Rejection(_));
         let model = |cx: &mut Context| self.recognise_with(cx, looks_ahead).map(Arc::new);
         stream(&model, config, on_progress, |grammar, log_weight| {
-            shortlist.add(grammar, log_weight)
+            shortlist.add(grammar, log_weight);
         })
     }
 }

@@ -11,7 +11,9 @@ use crate::bayes::forest::{Forest, SlotId, SymbolId};
 
 /// A move of more steps than this goes ahead less often, so that its mean cost is bounded. The
 /// chance is the same in both directions, and cancels.
-const USUAL_COST: f64 = 512.0;
+const USUAL_COST: f64 = 256.0;
+/// Changing a symbol takes about as long as this many steps of a search.
+const EDIT_COST: usize = 8;
 
 pub(super) fn form(
     forest: &mut Forest,
@@ -35,7 +37,9 @@ pub(super) fn form(
     let (mut places, passed): (Vec<_>, Vec<_>) = others.partition(|_| random.flip(reach));
     places.push(anchor);
     let length = parts.iter().map(|&part| forest.entry(part).length).sum();
-    if !is_affordable(places.len() * parts.len(), random) || overlap(forest, &places, length) {
+    if !is_affordable(EDIT_COST * places.len() * parts.len(), random)
+        || overlap(forest, &places, length)
+    {
         return None;
     }
     let forward = log_chance_to_form(forest, parts.len(), places.len(), passed.len(), reach);
@@ -58,7 +62,7 @@ pub(super) fn dissolve(
     let forward = -(forest.phrase_count() as f64).ln();
     let phrase = forest.pick_phrase(random)?;
     let (uses, size) = (forest.entry(phrase).uses as usize, forest.entry(phrase).parts as usize);
-    if (reach == 0.0 && uses > 1) || !is_affordable(uses * size, random) {
+    if (reach == 0.0 && uses > 1) || !is_affordable(EDIT_COST * uses * size, random) {
         return None;
     }
     let parts: Vec<_> = forest.parts(phrase).collect();

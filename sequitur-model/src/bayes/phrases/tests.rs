@@ -124,17 +124,19 @@ fn hindsight_is_in_detailed_balance_and_reaches_every_grammar() {
 
 #[test]
 fn every_sampler_agrees_with_enumeration() {
-    let model = fixed("aaaaab");
-    let exact = find(&model, "enumerate");
     let lines = [
-        "rejection samples=2500 attempts=9999999",
         "importance samples=10000",
         "mh samples=10000",
         "smc particles=10000",
         "pg particles=8 sweeps=3000 population=false",
         "pg particles=10 sweeps=1000",
     ];
-    for line in lines {
+    // Rejection keeps a share of its runs equal to the evidence, so it gets a likelier string.
+    let cases =
+        lines.map(|line| ("aaaaab", line)).into_iter().chain([("aaaaa", "rejection samples=2500")]);
+    for (text, line) in cases {
+        let model = fixed(text);
+        let exact = find(&model, "enumerate");
         let found = find(&model, line);
         for (found, exact) in found.grammars.iter().zip(&exact.grammars) {
             assert!((found.bits - exact.bits).abs() < 1e-9, "{line}");

@@ -84,7 +84,9 @@ fn reparse(layers: &mut Layers, random: &mut Random) -> Option<Change<Undo>> {
     let draw_ratio =
         layers.log_weight(&old_steps, gap.offset) - layers.log_weight(&steps, gap.offset);
 
-    old.iter().for_each(|_| layers.cut(gap));
+    for _ in &old {
+        layers.cut(gap);
+    }
     layers.build(gap, length, &mut steps.into_iter());
     let (new, _) = layers.forest.window(gap, width);
     Some(Change {

@@ -144,8 +144,8 @@ impl Seating {
         let Habits { concentration, discount, more } = *habits;
         let (uses, phrases) = (f64::from(total.uses), f64::from(total.phrases));
         let owners = self.levels.get(index + 1).map_or(self.sequences, |above| above.total.phrases);
-        let reused = (1..).zip(by_uses.iter().skip(2)).filter(|(_, count)| **count > 0);
-        let reuses = reused
+        let popular = (1..).zip(by_uses.iter().skip(2)).filter(|(_, count)| **count > 0);
+        let reuses = popular
             .map(|(again, &count)| f64::from(count) * log_rising(1.0 - discount, again.into()));
         reuses.sum::<f64>() + log_openings(concentration, discount, phrases)
             - log_rising(concentration, uses)

@@ -59,7 +59,7 @@ fn transitions(from: &Arc<Layers>) -> BTreeMap<String, (Arc<Layers>, f64)> {
         Sweep::new(Revise { retuning: 0.0 }, 1).propose(from, &mut Random::new(0)).unwrap().value
     };
     for_each_outcome(step, |to, probability| {
-        found.entry(key(&to.forest)).or_insert((to, 0.0)).1 += probability
+        found.entry(key(&to.forest)).or_insert((to, 0.0)).1 += probability;
     });
     found
 }

@@ -8,8 +8,8 @@ use crate::bayes::text::Text;
 const LARGEST_ALPHABET: usize = 256;
 /// With fewer distinct contexts for each token, some split alternates by chance.
 const CONTEXTS_PER_TOKEN: usize = 20;
-/// The correlation of neighbours' classes must be below this.
-const ALTERNATION: f64 = -0.2;
+/// The correlation of neighbours' classes must be below this. In English it is about −0.5.
+const ALTERNATION: f64 = -0.3;
 
 /// Whether each token is a vowel, or `None` if the tokens do not fall into two alternating classes.
 pub fn find(text: &Text) -> Option<Vec<bool>> {
