@@ -81,7 +81,12 @@ impl Args {
         if self.segment {
             let found = segment::find(&corpus, &self.infer, self.vowels.as_deref())?;
             if self.boundaries {
-                segment::write_boundaries(&mut out, &corpus, &found.boundaries)?;
+                segment::write_boundaries(
+                    &mut out,
+                    &corpus,
+                    segment::all_stretches(&corpus),
+                    &found.boundaries,
+                )?;
             } else {
                 segment::write_words(&mut out, &corpus, &found)?;
             }
@@ -95,7 +100,7 @@ impl Args {
         note_if_partial(&findings.report);
         note_if_lost(&findings);
         if self.boundaries {
-            segment::write_boundaries(&mut out, &corpus, &findings.boundaries)?;
+            segment::write_boundaries(&mut out, &corpus, corpus.sequences(), &findings.boundaries)?;
         } else if self.json {
             write_json(&mut out, &corpus, &model, &findings)?;
         } else {

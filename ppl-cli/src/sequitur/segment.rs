@@ -10,8 +10,21 @@ use sequitur_model::tokens::{Corpus, TokenId, TokenKind};
 use super::infer::{explain, note_if_partial, show_progress};
 use crate::terminal;
 
+/// The stretches of a sequence between its white space, which ends a word by itself.
+fn stretches<'a>(corpus: &Corpus, sequence: &'a [TokenId]) -> impl Iterator<Item = &'a [TokenId]> {
+    let vocabulary = &corpus.vocabulary;
+    let is_space = |&token: &TokenId| {
+        vocabulary.kind() == TokenKind::Chars && vocabulary.text(token).trim().is_empty()
+    };
+    sequence.split(is_space).filter(|stretch| !stretch.is_empty())
+}
+
+pub fn all_stretches(corpus: &Corpus) -> impl Iterator<Item = &[TokenId]> {
+    corpus.sequences().flat_map(|sequence| stretches(corpus, sequence))
+}
+
 pub fn find(corpus: &Corpus, line: &str, vowels: Option<&str>) -> anyhow::Result<Segmentation> {
-    let mut model = WordModel::new(corpus.sequences()).map_err(explain)?;
+    let mut model = WordModel::new(all_stretches(corpus)).map_err(explain)?;
     if let Some(letters) = vowels {
         let number = |letter: char| corpus.vocabulary.get(letter.encode_utf8(&mut [0; 4]));
         let vowels: Vec<_> = letters.chars().filter_map(number).collect();
@@ -39,8 +52,12 @@ pub fn write_words(out: &mut impl Write, corpus: &Corpus, found: &Segmentation) 
         word.iter().map(|&token| vocabulary.text(token)).collect::<Vec<_>>().join(joint)
     };
     let is_seen = io::stdout().is_terminal();
-    for sequence in 0..corpus.sequences().len() {
-        let line = found.words(sequence).map(spell).collect::<Vec<_>>().join(" ");
+    let mut numbers = 0..;
+    for sequence in corpus.sequences() {
+        let words = stretches(corpus, sequence)
+            .zip(&mut numbers)
+            .flat_map(|(_, number)| found.words(number));
+        let line = words.map(spell).collect::<Vec<_>>().join(" ");
         if is_seen {
             write!(out, "{}", terminal::visible(&line))?;
         } else if vocabulary.kind() == TokenKind::Bytes {
@@ -54,13 +71,14 @@ pub fn write_words(out: &mut impl Write, corpus: &Corpus, found: &Segmentation) 
 }
 
 /// A token and its probability on each line, and a blank line between sequences.
-pub fn write_boundaries(
+pub fn write_boundaries<'a>(
     out: &mut impl Write,
     corpus: &Corpus,
+    sequences: impl Iterator<Item = &'a [TokenId]>,
     boundaries: &[f64],
 ) -> io::Result<()> {
     let mut boundaries = boundaries.iter();
-    for (index, sequence) in corpus.sequences().enumerate() {
+    for (index, sequence) in sequences.enumerate() {
         if index > 0 {
             writeln!(out)?;
         }

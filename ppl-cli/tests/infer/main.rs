@@ -53,6 +53,13 @@ fn segmenting_adds_only_spaces() {
 }
 
 #[test]
+fn segmenting_takes_white_space_for_a_boundary() {
+    assert_eq!(printed(&["--segment"], " a\tb \r\n \r\nc"), b"a b\n\nc\n");
+    let clean = printed(&["--segment"], "thedog\nthecat\nadog\nacat\n");
+    assert_eq!(printed(&["--segment"], "thedog \nthecat\n adog\nacat  \n"), clean);
+}
+
+#[test]
 fn a_line_ends_at_a_certain_boundary() {
     let output = printed(&["--boundaries", "--each-line", "--infer", "enumerate"], "a\nb\n");
     assert_eq!(output, b"a\t1.000\n\nb\t1.000\n");

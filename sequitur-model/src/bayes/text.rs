@@ -38,10 +38,13 @@ impl Text {
         self.sequences.iter().map(|range| &self.tokens[range.clone()])
     }
 
-    /// Each token's share of the text, smoothed so that none is zero.
+    /// Each token's share of the text, slightly smoothed. A token that does not occur has none.
     pub fn frequencies(&self) -> Vec<f64> {
-        let share = 1.0 / (self.tokens.len() + self.alphabet) as f64;
-        let mut frequencies = vec![share; self.alphabet];
+        let mut occurs = vec![false; self.alphabet];
+        self.tokens.iter().for_each(|&token| occurs[token as usize] = true);
+        let distinct = occurs.iter().filter(|&&occurs| occurs).count();
+        let share = 1.0 / (self.tokens.len() + distinct).max(1) as f64;
+        let mut frequencies: Vec<_> = occurs.iter().map(|&it| share * f64::from(it)).collect();
         self.tokens.iter().for_each(|&token| frequencies[token as usize] += share);
         frequencies
     }

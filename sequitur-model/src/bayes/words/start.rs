@@ -40,7 +40,8 @@ impl Layers {
 /// never leaves them.
 fn cutting(frequencies: &[f64]) -> f64 {
     const SYLLABLE_NATS: f64 = 6.5;
-    let entropy: f64 = frequencies.iter().map(|share| -share * share.ln()).sum();
+    let entropy: f64 =
+        frequencies.iter().filter(|&&share| share > 0.0).map(|share| -share * share.ln()).sum();
     (entropy / SYLLABLE_NATS).powi(2).clamp(0.15, 1.0)
 }
 

@@ -18,7 +18,8 @@ pub fn find(text: &Text) -> Option<Vec<bool>> {
     }
     // Counting each context once keeps a few frequent words from deciding.
     let contexts: FxHashSet<_> = text.slices().flat_map(|tokens| tokens.windows(4)).collect();
-    if contexts.len() < CONTEXTS_PER_TOKEN * text.alphabet {
+    let distinct = text.frequencies().iter().filter(|&&share| share > 0.0).count();
+    if contexts.len() < CONTEXTS_PER_TOKEN * distinct {
         return None;
     }
     let mut neighbours = vec![vec![0.0; text.alphabet]; text.alphabet];
