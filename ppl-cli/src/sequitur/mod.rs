@@ -14,7 +14,7 @@ pub enum Command {
     /// Build the grammar of a sequence: its repeated phrases, and the phrases within them
     Grammar(grammar::Args),
     /// Infer the probable grammars of a sequence, or the words of text that has no spaces
-    Infer(infer::Args),
+    Infer(Box<infer::Args>),
     /// Compress a file by way of its grammar
     #[command(after_help = "Example:\n  ppl sequitur compress novel.txt novel.seq")]
     Compress(compress::Args),

@@ -16,11 +16,14 @@ impl Prior {
     ///
     /// ```
     /// use ppl_infer::prelude::*;
-    /// use sequitur_model::bayes::Prior;
+    /// use sequitur_model::{Grammar, bayes::Prior};
     ///
-    /// let prior = Prior { stop: 0.02, ..Prior::new(26) };
+    /// let prior = Prior { stop: 0.02, ..Prior::new(4) };
     /// let grammars = infer(&|cx: &mut Context| prior.generate(cx, 1), "rejection samples=100")?;
-    /// assert!(grammars.probability(|grammar| grammar.length(0) > grammar.size() as u64) > 0.2);
+    /// let has_a_nested_repeat = |grammar: &Grammar<u32>| {
+    ///     (1..grammar.rule_count()).any(|rule| grammar.uses(rule) > 1 && grammar.depth(rule) > 1)
+    /// };
+    /// assert!(grammars.probability(has_a_nested_repeat) > 0.2);
     /// # Ok::<(), ppl_infer::Error>(())
     /// ```
     ///
