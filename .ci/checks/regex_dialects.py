@@ -46,7 +46,7 @@ def grep(syntax, locale, end="\n"):
         records = [text for text in strings if end not in text]
         command = ["grep", syntax, "-an" if end == "\n" else "-anz", "-e", pattern]
         run = subprocess.run(command, input="".join(text + end for text in records).encode(),
-                             capture_output=True, env={**os.environ, "LC_ALL": locale})
+                             capture_output=True, timeout=60, env={**os.environ, "LC_ALL": locale})
         assert run.returncode < 2 and not run.stderr, (pattern, run.stderr)
         found = {records[int(line.split(":")[0]) - 1] for line in run.stdout.decode().split(end)[:-1]}
         return [None if end in text else text in found for text in strings]
@@ -64,24 +64,33 @@ ENGINES = [
 ]
 
 
+def identity(candidate):
+    """POSIX leaves out what it cannot spell, so places in the lists need not agree."""
+    return candidate["probability"], candidate["reading"]
+
+
 def learned(ppl, *options):
     """The command's own candidates, where Python's reading of the bare regex is the reference."""
     tasks = "".join(json.dumps({"positive": yes, "negative": no}) + "\n" for yes, no in TASKS)
 
     def candidates(*more):
         run = subprocess.run([ppl, "regex", "batch", "--top", "4", *options, *more],
-                             input=tasks.encode(), capture_output=True, check=True)
-        return [json.loads(line)["candidates"] for line in run.stdout.splitlines()]
+                             input=tasks.encode(), capture_output=True)
+        answers = [json.loads(line) for line in run.stdout.splitlines()]
+        assert len(answers) == len(TASKS), run.stderr
+        assert all("candidates" in answer or "POSIX" in answer["error"] for answer in answers), answers
+        return [answer.get("candidates", []) for answer in answers]
 
     spelled = {name: candidates("--dialect", name) for name in ("python", "js", "ere", "pcre")}
     for task, ((yes, no), answer) in enumerate(zip(TASKS, candidates())):
-        for place, candidate in enumerate(answer):
+        for candidate in answer:
             strings = yes + no + candidate["accepts"]
             strings += [change for text in strings for change in (
                 text + "\n", text.upper(), re.sub("[0-9]", "٣", text), re.sub("[a-z]", "ſ", text), text[1:] + "\r")]
             yield {
                 "shared": candidate["regex"],
-                "patterns": {name: answers[task][place]["regex"] for name, answers in spelled.items()},
+                "patterns": {name: other["regex"] for name, answers in spelled.items()
+                             for other in answers[task] if identity(other) == identity(candidate)},
                 "strings": strings,
                 "verdicts": shared([(candidate["regex"], strings)])[0],
             }

@@ -63,7 +63,7 @@ fn answer(
     printing: &Printing,
 ) -> anyhow::Result<Vec<u8>> {
     let examples = examples?;
-    let answer = regex_model::learn(&examples, options)?;
+    let answer = regex_model::learn(&examples, options)?.spellable(printing.style())?;
     let mut report = Report::new(&answer, &examples, None, printing)?;
     report.id = Some(id);
     let mut line = Vec::new();

@@ -54,7 +54,7 @@ impl Learn {
         let previewed = self.preview.as_deref().map(|file| open(Some(file))).transpose()?;
         let (lesson, column) = self.sources.read()?;
         let examples = lesson.examples()?;
-        let answer = regex_model::learn(&examples, &options)?;
+        let answer = regex_model::learn(&examples, &options)?.spellable(self.printing.style())?;
         if examples.positive().is_empty() {
             note("every example is one that must not match: add one that must, with -y");
         }

@@ -179,7 +179,8 @@ impl Class {
             }
             examples => examples?,
         };
-        let answer = regex_model::learn(&examples, &self.options)?;
+        let answer =
+            regex_model::learn(&examples, &self.options)?.spellable(self.printing.style())?;
         let (printing, previous) = (&self.printing, Some(&self.answer));
         Table { answer: &answer, examples: &examples, printing, column: None, previous }
             .write(out)?;

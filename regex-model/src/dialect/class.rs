@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use super::Dialect;
 use crate::{CharSet, Error};
 
-/// Enough for the Han block, and within what a shell passes as one argument.
-const MAX_POSIX_MEMBERS: usize = 30_000;
+/// Enough for the alphabets. On the 20,992 Han characters, GNU grep stalls.
+const MAX_POSIX_MEMBERS: usize = 1_000;
 
 pub(super) fn spell(set: &CharSet, dialect: Dialect) -> Result<String, Error> {
     if dialect == Dialect::Ere {

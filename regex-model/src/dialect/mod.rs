@@ -4,7 +4,7 @@ pub(crate) mod class;
 mod fields;
 mod print;
 
-use crate::{Error, Regex};
+use crate::{Answer, Error, Regex};
 
 /// A regex engine's syntax.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,5 +80,17 @@ impl Style {
     pub fn literal(self, regex: &Regex) -> Result<String, Error> {
         let pattern = self.pattern(regex)?;
         Ok(self.flags().map_or_else(|| pattern.clone(), |flags| format!("/{pattern}/{flags}")))
+    }
+}
+
+impl Answer {
+    /// The answer without the candidates that `style` cannot spell.
+    ///
+    /// # Errors
+    /// As [`Style::pattern`] for the first candidate, whose place no other may take.
+    pub fn spellable(mut self, style: Style) -> Result<Self, Error> {
+        self.candidates.first().map(|first| style.pattern(&first.regex)).transpose()?;
+        self.candidates.retain(|candidate| style.pattern(&candidate.regex).is_ok());
+        Ok(self)
     }
 }

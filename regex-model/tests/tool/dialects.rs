@@ -21,7 +21,9 @@ fn each_dialect_avoids_its_traps() {
         );
     }
     let posix = Style { dialect: Dialect::Ere, ..Style::default() };
-    assert!(matches!(posix.pattern(&parse(r"a\nb")), Err(Error::NotPosix(_))));
+    for pattern in [r"a\nb", r"[\u4E00-\u9FFF]+"] {
+        assert!(matches!(posix.pattern(&parse(pattern)), Err(Error::NotPosix(_))));
+    }
 }
 
 #[test]
