@@ -12,6 +12,7 @@ pages! {
     extending "extending.md",
     from_webppl "from-webppl.md",
     models "models.md",
+    readme "../README.md",
     tutorial "tutorial.md",
     workbench "workbench.md",
 }

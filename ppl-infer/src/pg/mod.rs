@@ -62,11 +62,11 @@ impl<T: Clone + Send + Sync> PgChain<'_, T> {
         self.sweep.run(model, Some(&self.reference), runner)?;
         self.sweeps += 1;
         let values = self.sweep.pick_path(&mut runner.random);
+        let (reference, value) = Reference::of(model, values, runner)?;
         if warm_up.is_none() {
-            self.renewals.count(values.first() != self.reference.values().first());
+            self.renewals.count(reference.origin() != self.reference.origin());
         }
-        let value;
-        (self.reference, value) = Reference::of(model, values, runner)?;
+        self.reference = reference;
 
         let has_moves = self.reference.has_parameters() || !self.problem.proposals.is_empty();
         if self.settings.rejuvenate == 0 || !has_moves {

@@ -10,6 +10,7 @@ pub(super) struct Reference {
     values: Vec<Value>,
     shapes: Vec<Shape>,
     has_parameters: bool,
+    first_in_a_fold: Option<usize>,
 }
 
 /// What another execution must share with a choice to be scored on its value. Densities of
@@ -34,8 +35,12 @@ impl Reference {
         values: Vec<Value>,
         runner: &mut Runner,
     ) -> Result<(Self, T), Failure> {
-        let mut reference =
-            Self { shapes: Vec::with_capacity(values.len()), values, has_parameters: false };
+        let mut reference = Self {
+            shapes: Vec::with_capacity(values.len()),
+            values,
+            has_parameters: false,
+            first_in_a_fold: None,
+        };
         match runner.run_with(model, Plan::handled_by(&mut reference))? {
             Outcome::Finished { value, .. } if reference.shapes.len() == reference.values.len() => {
                 Ok((reference, value))
@@ -46,6 +51,12 @@ impl Reference {
 
     pub fn values(&self) -> &[Value] {
         &self.values
+    }
+
+    /// The start of its path, which is what a sweep finds hardest to renew: its first choice in a
+    /// fold, or else its first of all.
+    pub fn origin(&self) -> Option<&Value> {
+        self.values.get(self.first_in_a_fold.unwrap_or(0))
     }
 
     /// Whether it has a choice outside any fold.
@@ -62,8 +73,11 @@ impl Reference {
 impl Handler for Reference {
     fn choose(&mut self, site: &Site, _: &mut Random) -> Result<Value, Stop> {
         let value = self.values.get(self.shapes.len()).ok_or(Fault::NotRepeatable)?;
+        match site.position.step {
+            Some(_) => _ = self.first_in_a_fold.get_or_insert(self.shapes.len()),
+            None => self.has_parameters = true,
+        }
         self.shapes.push(Shape::of(site));
-        self.has_parameters |= site.position.step.is_none();
         Ok(value.clone())
     }
 }

@@ -29,7 +29,7 @@ pub struct Report {
     pub runaways: u64,
     /// How its Metropolis-Hastings proposals fared after warm-up.
     pub moves: Moves,
-    /// How often a sweep of particle Gibbs changed the reference's first choice.
+    /// How often a sweep of particle Gibbs changed the first choice of the reference's path.
     pub renewals: Acceptance,
     /// SMC's effective share of particles before each resampling decision.
     pub ess_by_step: EssByStep,

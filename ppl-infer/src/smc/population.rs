@@ -162,8 +162,8 @@ impl<T: Clone + Send + Sync> Population<T> {
 
     /// The number of distinct histories outside any fold, if they hold a real value.
     pub fn histories(&self) -> Option<usize> {
-        let first = self.groups.first()?.prefix.choices.first()?;
-        first.get::<f64>().map(|_| self.groups.len())
+        let choices = &self.groups.first()?.prefix.choices;
+        choices.iter().find_map(Value::get::<f64>).map(|_| self.groups.len())
     }
 
     /// The index and result of each particle that has finished.

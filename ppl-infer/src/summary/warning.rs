@@ -207,9 +207,7 @@ fn few_histories(report: &Report) -> Option<String> {
 }
 
 fn rarely_renewed(report: &Report) -> Option<String> {
-    // Where there are parameters, the first choice is one, and it is the proposals that move it.
-    let rate =
-        report.renewals.rate().filter(|&rate| rate < 0.05 && report.moves.total().accepted == 0)?;
+    let rate = report.renewals.rate().filter(|&rate| rate < 0.05)?;
     Some(format!(
         "Only {} of the sweeps renewed the start of the path. Unless the first choice is nearly \
          certain, the early steps are stuck. {}",
