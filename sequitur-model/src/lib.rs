@@ -15,8 +15,11 @@ mod draft;
 mod encodings;
 mod figure;
 mod grammar;
+pub mod lsystem;
 mod online;
+pub mod predict;
 mod smallest;
+pub mod structure;
 pub mod tokens;
 
 pub use encodings::Encoding;

@@ -7,6 +7,11 @@ mod grammar;
 mod infer;
 mod phrases;
 mod segment;
+mod lsystem;
+mod phrases;
+mod predict;
+mod running_text;
+mod structure;
 mod tokens;
 
 #[derive(clap::Subcommand)]
@@ -23,6 +28,12 @@ pub enum Command {
     Decompress(compress::Args),
     /// Compare the paper's three encodings of a file's grammar, and `compress`
     Encodings(encodings::Args),
+    /// Find the program behind sequences: its loops, branches and procedures
+    Structure(Box<structure::Args>),
+    /// Recover the L-system that grew a string, grow it further, and draw it
+    Lsystem(Box<lsystem::Args>),
+    /// Predict what comes next: continue a sequence, follow one live, or find its surprises
+    Predict(Box<predict::Args>),
 }
 
 impl Command {
@@ -33,6 +44,9 @@ impl Command {
             Self::Compress(args) => args.compress(),
             Self::Decompress(args) => args.decompress(),
             Self::Encodings(args) => args.run(),
+            Self::Structure(args) => args.run(),
+            Self::Lsystem(args) => args.run(),
+            Self::Predict(args) => args.run(),
         }
     }
 }

@@ -1,0 +1,73 @@
+//! Shares a budget among searches of every depth and number of variables.
+//!
+//! No one can tell beforehand which search will succeed, and some would run for ever. So each takes
+//! turns, trying ever larger sizes, and the plainer kinds of system get longer turns.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::LSystem;
+use super::search::{Method, Scope, Search};
+
+/// The most generations that are looked for.
+pub const MAX_DEPTH: usize = 40;
+
+/// The largest [`LSystem::size`] that is looked for.
+pub const MAX_SIZE: usize = 256;
+
+/// The most variables that are looked for.
+pub const MAX_VARIABLES: usize = 8;
+
+/// The steps for all searches together: some in any case, and some for each symbol of the text.
+const STEPS: u64 = 60_000_000;
+const STEPS_A_SYMBOL: u64 = 10;
+
+/// Once a system is found, a smaller one gets as many steps again, and these besides.
+const STEPS_TO_IMPROVE: u64 = 3_000_000;
+
+pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Option<LSystem<u32>> {
+    // Every symbol of the text has to be written somewhere in the system.
+    if alphabet >= MAX_SIZE.min(text.len() / 2) {
+        return None;
+    }
+    let mut queue = BinaryHeap::new();
+    for variables in 1..=MAX_VARIABLES.min(alphabet) {
+        // Peeling must start between two rules' outputs, so several neighbouring places are tried.
+        let starts = (0..4).chain((0..8).map(|offset| text.len() * 2 / 5 + offset));
+        let peels = starts.map(|start| Method::Peel { start });
+        for method in peels.chain((2..=MAX_DEPTH).map(|depth| Method::Unify { depth })) {
+            let scope = Scope { variables, max_size: alphabet + variables + 2, method };
+            queue.push(Reverse((handicap(scope), 0, scope)));
+        }
+    }
+    let effort = u64::from(effort);
+    let mut search = Search::new(text, alphabet);
+    let (mut total, mut limit) = (0, effort * (STEPS + STEPS_A_SYMBOL * text.len() as u64));
+    while let Some(Reverse((_, spent, mut scope))) = queue.pop().filter(|_| total < limit) {
+        let ceiling =
+            MAX_SIZE.min(search.best.as_ref().map_or(text.len() / 2, |best| best.size() - 1));
+        scope.max_size = scope.max_size.min(ceiling);
+        let allowed = 2 * spent + 2000;
+        let left = search.run(scope, allowed);
+        total += allowed - left;
+        if search.best.is_some() {
+            limit = limit.min(2 * total + effort * STEPS_TO_IMPROVE);
+        }
+        if left == 0 || scope.max_size < ceiling {
+            let spent = spent + allowed - left;
+            scope.max_size += if left == 0 { 0 } else { scope.max_size.div_ceil(5) };
+            queue.push(Reverse((spent * handicap(scope), spent, scope)));
+        }
+    }
+    search.best
+}
+
+/// How many steps the plainest search takes for each step of this one.
+fn handicap(scope: Scope) -> u64 {
+    let method = match scope.method {
+        Method::Peel { start: 0 } => 1,
+        Method::Peel { .. } => 6,
+        Method::Unify { depth } => depth as u64 * 3,
+    };
+    method * scope.variables.max(3).pow(2) as u64
+}

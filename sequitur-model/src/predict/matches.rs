@@ -1,0 +1,80 @@
+//! Earlier places that end as the history does: the longest, and the uses of the grammar's last rule.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Sequitur, Symbol};
+
+/// At this length the history is cut back to its last [`KEPT`] tokens.
+const MAX_HISTORY: usize = 1 << 20;
+const KEPT: usize = 1 << 12;
+
+/// How many earlier places are compared, newest first, and how far back.
+const PLACES: usize = 32;
+const MAX_COMPARED: usize = 32;
+
+/// An earlier place whose last `length` tokens are the history's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Match {
+    /// The position of the token that followed.
+    pub next: usize,
+    pub length: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Matches {
+    pub history: Vec<u32>,
+    grammar: Sequitur<u32>,
+    /// For each length of the history, the last shorter one that ended in the same pair, or 0.
+    same_pair: Vec<u32>,
+    last_with_pair: FxHashMap<[u32; 2], u32>,
+    pub longest: Option<Match>,
+    /// The places that end in the same pair, newest first.
+    pub places: Vec<Match>,
+    /// How many tokens the grammar's last symbol stands for.
+    pub rule_length: usize,
+}
+
+impl Matches {
+    pub fn push(&mut self, token: u32) {
+        if self.history.len() == MAX_HISTORY {
+            let history = std::mem::take(self).history;
+            history[MAX_HISTORY - KEPT..].iter().for_each(|&token| self.push(token));
+        }
+        self.history.push(token);
+        self.grammar.push(token);
+        let history = &self.history;
+        let pair = history.last_chunk().copied();
+        let earlier = pair.and_then(|pair| self.last_with_pair.insert(pair, history.len() as u32));
+        self.same_pair.push(earlier.unwrap_or(0));
+
+        let back = |&end: &usize| Some(self.same_pair[end - 1] as usize).filter(|&end| end > 0);
+        let ends = std::iter::successors(Some(history.len()), back).skip(1).take(PLACES);
+        self.places.clear();
+        self.places.extend(ends.map(|next| {
+            let pairs = history[..next].iter().rev().zip(history.iter().rev()).take(MAX_COMPARED);
+            Match { next, length: pairs.take_while(|(then, now)| then == now).count() }
+        }));
+        // A match that goes on is kept, so it can grow longer than any that is compared afresh.
+        let continued = self.longest.filter(|longest| history[longest.next] == token);
+        let continued = continued.map(|it| Match { next: it.next + 1, length: it.length + 1 });
+        let places = continued.into_iter().chain(self.places.iter().rev().copied());
+        self.longest = places.max_by_key(|place| place.length);
+        self.rule_length = self.last_symbol_length();
+    }
+
+    /// SEQUITUR makes a rule of whatever part of a longer one has been matched, so the last symbol
+    /// of the start rule is that part, and its other uses show how it goes on.
+    fn last_symbol_length(&self) -> usize {
+        let mut pending: Vec<_> = self.grammar.live_rule(0).next_back().into_iter().collect();
+        let mut length = 0;
+        while let Some(symbol) = pending.pop().filter(|_| length + pending.len() < MAX_COMPARED) {
+            match symbol {
+                Symbol::Token(_) => length += 1,
+                Symbol::Rule(rule) => {
+                    pending.extend(self.grammar.live_rule(rule).take(MAX_COMPARED));
+                }
+            }
+        }
+        (length + pending.len()).min(MAX_COMPARED)
+    }
+}

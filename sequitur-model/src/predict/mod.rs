@@ -1,0 +1,201 @@
+//! What comes next.
+//!
+//! A [`Predictor`] mixes recent contexts, the longest match and the grammar's partly matched rule
+//! with fitted [`Weights`], and gives the learned structure a share that follows its record.
+//!
+//! ```
+//! use sequitur_model::predict::Predictor;
+//!
+//! let mut predictor = Predictor::new();
+//! predictor.extend("edit make test edit make test edit".split(' '));
+//! assert_eq!(predictor.likeliest(1)[0].0, &"make");
+//! assert_eq!(predictor.continuation(2), [Some("make"), Some("test")]);
+//! ```
+
+mod contexts;
+mod continuation;
+mod evidence;
+mod fit;
+mod matches;
+mod score;
+mod weights;
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+pub use fit::MAX_FITTED_TOKENS;
+pub use score::{Score, Surprise};
+pub use weights::{Weights, WeightsError};
+
+use crate::structure::Tracker;
+use evidence::{Evidence, Witnesses};
+use weights::Pass;
+
+/// Inside the predictor, this is the end of a sequence, and token `n` is `n + 1`.
+const END: u32 = 0;
+
+/// The structure is learned from this many recent tokens: first when there are [`FIRST_REVIEW`],
+/// then each time that they double, and at least every [`REVIEW_INTERVAL`].
+const REVIEW_WINDOW: usize = 4096;
+const FIRST_REVIEW: u64 = 32;
+const REVIEW_INTERVAL: u64 = 1 << 15;
+
+/// The chance, at each token, that the structure starts or stops being the better guide.
+const SWITCH: f64 = 0.002;
+
+/// Predicts each token from those before it, in time and memory that do not grow with the history.
+#[derive(Clone)]
+pub struct Predictor<T> {
+    tokens: IndexSet<T, FxBuildHasher>,
+    weights: Weights,
+    witnesses: Witnesses,
+    evidence: Evidence,
+    pass: Pass,
+    tracker: Option<Tracker>,
+    /// The probability that the structure is the better guide.
+    trust: f64,
+    length: u64,
+    next_review: u64,
+}
+
+impl<T: Clone + Eq + Hash> Default for Predictor<T> {
+    fn default() -> Self {
+        Self::with_weights(Weights::standard())
+    }
+}
+
+impl<T: Clone + Eq + Hash> Predictor<T> {
+    /// Starts with no history, and the [standard](Weights::standard) weights.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts with no history.
+    #[must_use]
+    pub fn with_weights(weights: Weights) -> Self {
+        let mut predictor = Self {
+            tokens: IndexSet::default(),
+            weights,
+            witnesses: Witnesses::default(),
+            evidence: Evidence::default(),
+            pass: Pass::default(),
+            tracker: None,
+            trust: SWITCH,
+            length: 0,
+            next_review: FIRST_REVIEW,
+        };
+        predictor.look_ahead();
+        predictor
+    }
+
+    /// Appends a token to the history.
+    pub fn push(&mut self, token: T) {
+        let number = self.tokens.insert_full(token).0 as u32 + 1;
+        self.advance(number);
+    }
+
+    /// Ends the current sequence. What was learned from it carries over to the next.
+    pub fn end_sequence(&mut self) {
+        self.advance(END);
+    }
+
+    /// Appends separate sequences. The first carries on from the history, and the last is left open.
+    pub fn learn<S: IntoIterator<Item = T>>(&mut self, sequences: impl IntoIterator<Item = S>) {
+        for (index, sequence) in sequences.into_iter().enumerate() {
+            if index > 0 {
+                self.end_sequence();
+            }
+            self.extend(sequence);
+        }
+    }
+
+    /// Learns the structure again, if that is due. The next push would do it anyway; calling this
+    /// while idle keeps that pause out of the way.
+    pub fn review(&mut self) {
+        if self.length >= self.next_review {
+            self.next_review = self.length + self.length.min(REVIEW_INTERVAL);
+            self.tracker = Tracker::learn(self.witnesses.recent(REVIEW_WINDOW), END);
+        }
+    }
+
+    fn advance(&mut self, number: u32) {
+        self.review();
+        let by_structure = self.structure_odds().iter().find(|&&(next, _)| next == number);
+        if !self.structure_odds().is_empty() {
+            let share = by_structure.map_or(0.0, |&(_, odds)| self.trust * odds);
+            let posterior = share / (share + (1.0 - self.trust) * self.weighted_odds(number));
+            self.trust = SWITCH + (1.0 - 2.0 * SWITCH) * posterior;
+        }
+        self.tracker.iter_mut().for_each(|tracker| tracker.read(number));
+        self.weights.adapt(&self.evidence, &mut self.pass, self.evidence.index_of(number));
+        self.witnesses.push(number);
+        self.length += 1;
+        self.look_ahead();
+    }
+
+    fn look_ahead(&mut self) {
+        self.witnesses.testify(&mut self.evidence);
+        self.weights.weigh(&self.evidence, &mut self.pass);
+    }
+
+    fn structure_odds(&self) -> &[(u32, f64)] {
+        self.tracker.as_ref().map_or(&[], Tracker::expected)
+    }
+
+    /// The weights' probability for a number. The first candidate stands for all the others: each
+    /// known number that is no candidate has an equal part of it, and one more part is for new ones.
+    fn weighted_odds(&self, number: u32) -> f64 {
+        let outsiders = self.tokens.len() + 3 - self.pass.odds.len();
+        let odds = match self.evidence.index_of(number) {
+            0 => f64::from(self.pass.odds[0]) / outsiders as f64,
+            index => f64::from(self.pass.odds[index]),
+        };
+        odds.max(f64::MIN_POSITIVE)
+    }
+
+    fn mixed_odds(&self, number: u32) -> f64 {
+        let structure = self.structure_odds();
+        let trust = if structure.is_empty() { 0.0 } else { self.trust };
+        let by_structure =
+            structure.iter().find(|&&(next, _)| next == number).map_or(0.0, |it| it.1);
+        trust * by_structure + (1.0 - trust) * self.weighted_odds(number)
+    }
+
+    /// The probability that `token` is next. For one never seen, it is that of any such token.
+    #[must_use]
+    pub fn probability(&self, token: &T) -> f64 {
+        self.mixed_odds(self.tokens.get_index_of(token).map_or(u32::MAX, |index| index as u32 + 1))
+    }
+
+    /// The probability that the sequence ends here.
+    #[must_use]
+    pub fn probability_of_end(&self) -> f64 {
+        self.mixed_odds(END)
+    }
+
+    /// The `count` likeliest next tokens, best first. They are drawn from a few dozen candidates.
+    #[must_use]
+    pub fn likeliest(&self, count: usize) -> Vec<(&T, f64)> {
+        let token =
+            |(number, odds): (u32, _)| Some((&self.tokens[number.checked_sub(1)? as usize], odds));
+        self.ranking().into_iter().filter_map(token).take(count).collect()
+    }
+
+    fn ranking(&self) -> Vec<(u32, f64)> {
+        let mut numbers: Vec<_> = self.evidence.candidates().collect();
+        let favoured = self.structure_odds().iter().map(|&(number, _)| number).take(8);
+        numbers.extend(favoured.filter(|&number| self.evidence.index_of(number) == 0));
+        let mut ranking: Vec<_> = numbers.into_iter().map(|it| (it, self.mixed_odds(it))).collect();
+        ranking.sort_by(|left, right| right.1.total_cmp(&left.1));
+        ranking
+    }
+}
+
+impl<T: Clone + Eq + Hash> Extend<T> for Predictor<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, tokens: I) {
+        tokens.into_iter().for_each(|token| self.push(token));
+    }
+}

@@ -1,0 +1,192 @@
+//! The program behind a sequence: its loops, branches, equivalent symbols and procedures.
+//!
+//! A [`Structure`] is the program that describes some sequences in the fewest bits found. It checks
+//! new sequences, generates them, and prints and draws through its [`Outline`]. A
+//! [`StructureLearner`] keeps one up to date as tokens arrive.
+//!
+//! ```
+//! use sequitur_model::structure::{Structure, Verdict};
+//!
+//! let structure = Structure::learn(["aaabaaabaaab".chars()])?;
+//! assert_eq!(structure.outline(char::to_string).to_string(), "S → (a{3} b){3}\n");
+//!
+//! let verdict = structure.check(&['a', 'a', 'b'])?;
+//! assert_eq!(verdict, Verdict::Rejected { position: 2, expected: vec![Some('a')] });
+//! # Ok::<(), sequitur_model::structure::StructureError>(())
+//! ```
+
+mod draw;
+mod learner;
+mod network;
+mod outline;
+mod print;
+mod program;
+mod revise;
+mod sample;
+mod search;
+mod tracker;
+mod transformation;
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+pub use learner::{MAX_DISTINCT_TOKENS, MAX_TOKENS, StructureLearner};
+pub use outline::{Arm, Outline, Part};
+pub use program::Count;
+pub use sample::MAX_SAMPLED_TOKENS;
+pub(crate) use tracker::Tracker;
+pub use transformation::{Construct, Transformation};
+
+use program::{Follower, Machine, Model, TooAmbiguous};
+use search::Candidate;
+
+/// Why a structure could not be learned or used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StructureError {
+    /// There was no sequence, not even an empty one.
+    #[error("there is no sequence to learn from")]
+    NoSequences,
+    /// The sequences hold more than [`MAX_TOKENS`].
+    #[error("structure is learned from at most {MAX_TOKENS} tokens")]
+    TooManyTokens,
+    /// The sequences hold more than [`MAX_DISTINCT_TOKENS`].
+    #[error("structure is learned from at most {MAX_DISTINCT_TOKENS} distinct tokens")]
+    TooManyDistinctTokens,
+    /// A sequence could be read in too many ways at once.
+    #[error("the structure has over {} ways to read this sequence", Follower::LIMIT)]
+    TooAmbiguous,
+    /// The samples outgrew [`MAX_SAMPLED_TOKENS`], or the engine's limit on choices.
+    #[error("the samples are too long: the limit is {MAX_SAMPLED_TOKENS} tokens in all")]
+    SamplesTooLong,
+    /// The network has too many nodes and edges to lay out.
+    #[error("the network has {0} nodes and edges, and at most {max} can be drawn", max = draw::MAX_DRAWN)]
+    TooLargeToDraw(usize),
+}
+
+impl From<TooAmbiguous> for StructureError {
+    fn from(_: TooAmbiguous) -> Self {
+        Self::TooAmbiguous
+    }
+}
+
+/// What a [`Structure`] makes of a sequence.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict<T> {
+    /// The structure produces it.
+    Accepted {
+        /// The bits of its likeliest derivation.
+        bits: f64,
+    },
+    /// The structure cannot produce it.
+    Rejected {
+        /// The offset of the first unexpected token, or the length if the sequence ends too soon.
+        position: usize,
+        /// What could have stood there, likeliest first. `None` is the end of the sequence.
+        expected: Vec<Option<T>>,
+    },
+}
+
+impl<T> Verdict<T> {
+    /// Whether the structure produces the sequence.
+    #[must_use]
+    pub fn is_accepted(&self) -> bool {
+        matches!(self, Self::Accepted { .. })
+    }
+}
+
+/// The length of a two-part description.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Bits {
+    /// The bits that state the program, given the tokens' names.
+    pub model: f64,
+    /// The bits that steer it through the sequences that it was learned from.
+    pub data: f64,
+}
+
+/// A program with probabilities, which produces every sequence that it was learned from.
+#[derive(Clone, Debug)]
+pub struct Structure<T> {
+    tokens: IndexSet<T, FxBuildHasher>,
+    fit: Candidate,
+    model: Model,
+    bits: Bits,
+}
+
+impl<T: Clone + Eq + Hash> Structure<T> {
+    /// Learns from whole sequences.
+    ///
+    /// # Errors
+    /// If there are none, or they are past a limit.
+    pub fn learn<S>(sequences: impl IntoIterator<Item = S>) -> Result<Self, StructureError>
+    where
+        S: IntoIterator<Item = T>,
+    {
+        let mut learner = StructureLearner::new();
+        for sequence in sequences {
+            sequence.into_iter().try_for_each(|token| learner.push(token))?;
+            learner.end_sequence()?;
+        }
+        learner.structure().cloned()
+    }
+
+    fn new(tokens: IndexSet<T, FxBuildHasher>, fit: Candidate) -> Self {
+        let machine = Machine::new(&fit.program);
+        let bits = Bits { model: fit.program.bits(tokens.len()), data: machine.bits(&fit.usage) };
+        Self { tokens, model: Model::new(machine, &fit.usage), fit, bits }
+    }
+
+    /// The description length that the search minimised.
+    #[must_use]
+    pub fn bits(&self) -> Bits {
+        self.bits
+    }
+
+    /// Accepts a sequence, or says where it goes wrong.
+    ///
+    /// # Errors
+    /// [`StructureError::TooAmbiguous`], which takes deep nesting in an ambiguous recursion.
+    pub fn check(&self, sequence: &[T]) -> Result<Verdict<T>, StructureError> {
+        let mut follower = Follower::new(&self.model)?;
+        let mut position = 0;
+        for token in sequence {
+            let readings: Vec<_> = follower.expecting(self.number(token)).collect();
+            if readings.is_empty() {
+                break;
+            }
+            follower.read_from(&self.model, readings)?;
+            position += 1;
+        }
+        if let Some(bits) = follower.ending.filter(|_| position == sequence.len()) {
+            return Ok(Verdict::Accepted { bits });
+        }
+        let expected =
+            follower.expected().into_iter().map(|(next, _)| next.map(|it| self.token(it)));
+        Ok(Verdict::Rejected { position, expected: expected.collect() })
+    }
+
+    /// The generalisations that it is made of. Any of them can be given to
+    /// [`StructureLearner::veto`].
+    #[must_use]
+    pub fn transformations(&self) -> Vec<Transformation<T>> {
+        let spell = |made: Transformation<u32>| Transformation {
+            construct: made.construct,
+            tokens: made.tokens.into_iter().map(|number| self.token(number)).collect(),
+        };
+        self.fit.program.transformations().into_iter().map(spell).collect()
+    }
+
+    /// Its rules, with each token as `text` spells it, to read, print or draw.
+    pub fn outline(&self, text: impl FnMut(&T) -> String) -> Outline {
+        Outline::new(&self.fit, &self.tokens.iter().map(text).collect::<Vec<_>>())
+    }
+
+    fn number(&self, token: &T) -> Option<u32> {
+        self.tokens.get_index_of(token).map(|number| number as u32)
+    }
+
+    fn token(&self, number: u32) -> T {
+        self.tokens[number as usize].clone()
+    }
+}

@@ -1,0 +1,95 @@
+//! Hindsight: edits a whole program, and keeps each edit that shortens the description.
+
+mod local;
+mod rules;
+mod unify;
+
+use rustc_hash::FxHashSet;
+
+use super::program::{Block, Program, walk_blocks_mut};
+use super::search::{Budget, Candidate, Judge};
+use local::Editor;
+use unify::Sketcher;
+
+/// Revises until no edit helps, the budget is spent, or it reaches a program that an earlier
+/// revision `passed` through.
+pub(super) fn revise(
+    mut best: Candidate,
+    judge: &Judge,
+    passed: &mut FxHashSet<Program>,
+    budget: &mut Budget,
+) -> Candidate {
+    let (mut site, mut fruitless) = (0, 0);
+    'revision: while !budget.is_spent() && passed.insert(best.program.clone()) {
+        let program = best.program.clone();
+        let blocks = blocks(&program);
+        let sketcher = Sketcher::new(&program);
+        let places: Vec<_> = (blocks.iter().enumerate())
+            .flat_map(|(number, block)| (0..block.len()).map(move |at| (number, at)))
+            .collect();
+        let survey = rules::Survey { program: &program, sketcher: &sketcher, blocks: &blocks };
+        let sites = places.len() + program.rules.len();
+        while fruitless < sites {
+            site %= sites;
+            let revisions: Box<dyn Iterator<Item = Program>> = match places.get(site) {
+                Some(&(number, at)) => {
+                    let (block, edits) = (blocks[number], Vec::new());
+                    let editor =
+                        Editor { program: &program, sketcher: &sketcher, block, at, edits };
+                    let local = editor.all_edits().into_iter().map(move |edit| {
+                        let mut revised = survey.program.clone();
+                        splice(&mut revised, number, edit.stretch, edit.items);
+                        revised
+                    });
+                    Box::new(local.chain(survey.share_stretch(number, at)))
+                }
+                None => Box::new(survey.edit_rule(site - places.len())),
+            };
+            budget.spend(10 * places.len());
+            let judged = revisions.map_while(|revised| {
+                (!budget.is_spent()).then(|| judge.appraise_against(best.bits, revised, budget))
+            });
+            let winner = judged.flatten().min_by(|left, right| left.bits.total_cmp(&right.bits));
+            if let Some(winner) = winner.filter(|winner| winner.bits < best.bits - 1e-6) {
+                (best, fruitless) = (winner, 0);
+                continue 'revision;
+            }
+            if budget.is_spent() {
+                break;
+            }
+            (site, fruitless) = (site + 1, fruitless + 1);
+        }
+        break;
+    }
+    best
+}
+
+/// Every block of a program, each before those inside it.
+fn blocks(program: &Program) -> Vec<&Block> {
+    let mut blocks = Vec::new();
+    let mut pending: Vec<_> = program.rules.iter().rev().map(|rule| &rule.body).collect();
+    while let Some(block) = pending.pop() {
+        blocks.push(block);
+        pending.extend(block.iter().flat_map(super::program::Item::blocks).rev());
+    }
+    blocks
+}
+
+/// Replaces a stretch of the block that [`blocks`] lists as `number`, and returns what stood there.
+fn splice(
+    program: &mut Program,
+    number: usize,
+    stretch: std::ops::Range<usize>,
+    items: Block,
+) -> Block {
+    let (mut seen, mut items, mut removed) = (0, Some(items), Block::new());
+    for rule in &mut program.rules {
+        walk_blocks_mut(&mut rule.body, &mut |block| {
+            if let Some(items) = items.take_if(|_| seen == number) {
+                removed = block.splice(stretch.clone(), items).collect();
+            }
+            seen += 1;
+        });
+    }
+    removed
+}

@@ -1,0 +1,138 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use sequitur_model::structure::{Construct, Structure, StructureLearner, Verdict};
+
+use crate::programs::{FAMILIES, Trial};
+use crate::{accepts, grammar, learn};
+
+#[test]
+fn loops_come_with_their_counts() {
+    assert_eq!(grammar(&learn(["aaabaaabaaab"])), "S → (a{3} b){3}\n");
+    let ones = "1111111110".repeat(26) + "111111";
+    assert_eq!(grammar(&learn([ones])), "S → (1{9} 0){26} 1{6}\n");
+}
+
+#[test]
+fn a_loop_of_varying_count_allows_longer_runs() {
+    let structure = learn((0..24).map(|turn| format!("a{}d", "bc".repeat(1 + turn % 4))));
+    assert_eq!(grammar(&structure), "S → a \"bc\"+ d\n");
+    assert!(accepts(&structure, &format!("a{}d", "bc".repeat(50))));
+}
+
+#[test]
+fn a_loop_keeps_the_stride_of_its_counts() {
+    let structure = learn((0..60).map(|turn| format!("a{}c", "bb".repeat(1 + turn % 4))));
+    assert!(accepts(&structure, "abbbbc") && !accepts(&structure, "abbbc"));
+}
+
+#[test]
+fn a_switch_is_a_loop_around_a_branch() {
+    let case = |(label, value)| format!("\n  case {label}: value = {value}; break;");
+    let cases: String = "12345678".chars().zip("pqrspqps".chars()).map(case).collect();
+    assert_eq!(
+        grammar(&learn([format!("switch (c) {{{cases}\n}}")])),
+        r#"S → "switch (c) {" ("\n  case " (1 | 2 | 3 | 4 | 5 | 6 | 7 | 8) ": value = " (p | s | q | r) "; break;"){8} "\n}""#
+            .to_owned() + "\n"
+    );
+}
+
+#[test]
+fn a_node_is_cloned_where_its_context_matters() {
+    let structure = learn(["abd", "acd", "gch"].repeat(10));
+    assert!(accepts(&structure, "acd") && accepts(&structure, "gch"));
+    assert!(!accepts(&structure, "ach") && !accepts(&structure, "gcd"));
+}
+
+#[test]
+fn a_rejection_names_the_place_and_what_was_expected() {
+    let structure = learn(["ax", "ax", "ax", "ay"].repeat(4));
+    let rejected =
+        |position, expected: &[_]| Ok(Verdict::Rejected { position, expected: expected.to_vec() });
+    assert_eq!(structure.check(&['a', '?']), rejected(1, &[Some('x'), Some('y')]));
+    assert_eq!(structure.check(&['a']), rejected(1, &[Some('x'), Some('y')]));
+    assert_eq!(structure.check(&['a', 'x', 'x']), rejected(2, &[None]));
+    assert_eq!(structure.check(&['a', 'y']), Ok(Verdict::Accepted { bits: 2.0 }));
+}
+
+#[test]
+fn samples_are_as_frequent_as_their_bits_say() {
+    const SAMPLES: f64 = 20_000.0;
+    let structure = learn(["ac", "abc", "abbc", "abc", "abbbd", "abd"].repeat(6));
+    let samples = structure.samples(SAMPLES as usize, 1).unwrap();
+    for sequence in ["ac", "abc", "abbd", "abbbbc"].map(|text| text.chars().collect::<Vec<_>>()) {
+        let Ok(Verdict::Accepted { bits }) = structure.check(&sequence) else {
+            panic!("{sequence:?}")
+        };
+        let expected = SAMPLES * (-bits).exp2();
+        let seen = samples.iter().filter(|&sample| *sample == sequence).count() as f64;
+        // Five standard deviations: a false alarm about once in a million.
+        assert!((seen - expected).abs() < 5.0 * expected.sqrt(), "{seen} against {expected}");
+    }
+}
+
+#[test]
+fn word_classes_are_equivalent_symbols() {
+    let classes =
+        [&["a", "the"][..], &["bird", "cat", "dog", "mouse"], &["bites", "likes", "sees"]];
+    let mut random = Pcg32::seed_from_u64(1);
+    let mut sentence =
+        |_| [0, 1, 2, 0, 1].map(|class: usize| *classes[class].choose(&mut random).unwrap());
+    let made = Structure::learn((0..40).map(&mut sentence)).unwrap().transformations();
+    let equivalences = made.into_iter().filter(|made| made.construct == Construct::Equivalence);
+    let mut found: Vec<_> = equivalences.map(|made| made.tokens).collect();
+    for class in &mut found {
+        class.sort_unstable();
+    }
+    found.sort();
+    assert_eq!(found, classes);
+}
+
+#[test]
+fn nested_brackets_are_a_recursive_procedure() {
+    fn nest(depth: usize, random: &mut Pcg32) -> String {
+        let [open, close] = if random.random_bool(0.5) { ['(', ')'] } else { ['[', ']'] };
+        let children = if depth == 0 { 0 } else { random.random_range(0..3) };
+        let inside: String = (0..children).map(|_| nest(depth - 1, random)).collect();
+        format!("{open}{inside}{close}")
+    }
+    let mut random = Pcg32::seed_from_u64(1);
+    let structure = learn((0..60).map(|_| nest(3, &mut random)));
+    let deep = "([".repeat(50_000) + &"])".repeat(50_000);
+    assert!(accepts(&structure, &deep) && accepts(&structure, "(()[][()]())"));
+    assert!(!accepts(&structure, &deep[1..]) && !accepts(&structure, "([)]"));
+}
+
+#[test]
+fn random_programs_of_every_family_are_learned() {
+    for family in FAMILIES {
+        let trial = Trial::run(family, 0);
+        assert!(
+            trial.passes(),
+            "{}: {}\n{}",
+            family.name,
+            trial.pattern,
+            grammar(&trial.structure)
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_structure_accepts_its_input_and_its_samples(sequences in prop::collection::vec("(a|b|cd|aab|c{3}){0,8}", 1..8)) {
+        let mut learner = StructureLearner::new().with_effort(0.005);
+        for sequence in &sequences {
+            sequence.chars().try_for_each(|token| learner.push(token)).unwrap();
+            learner.end_sequence().unwrap();
+        }
+        let structure = learner.structure().unwrap();
+        let samples = structure.samples(10, 0).unwrap().into_iter().map(String::from_iter);
+        for sequence in samples.chain(sequences) {
+            prop_assert!(accepts(structure, &sequence), "{sequence} under {}", grammar(structure));
+        }
+    }
+}
