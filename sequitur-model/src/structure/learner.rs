@@ -16,8 +16,8 @@ pub const MAX_TOKENS: usize = 1_000_000;
 pub const MAX_DISTINCT_TOKENS: usize = 20_000;
 
 /// The steps of work that a search may take at an effort of 1: these, and some for each token.
-const STEPS: f64 = 2e8;
-const STEPS_A_TOKEN: f64 = 2e3;
+const STEPS: f64 = 6e8;
+const STEPS_A_TOKEN: f64 = 1.5e3;
 
 /// Learns a [`Structure`] from tokens as they arrive.
 ///
@@ -73,7 +73,7 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
         Self::default()
     }
 
-    /// Scales how long a search may run. At the default of 1 that is about a second for small
+    /// Scales how long a search may run. At the default of 1 that is a few seconds at most for small
     /// inputs. Work is counted in steps, so the result does not depend on the machine.
     #[must_use]
     pub fn with_effort(self, effort: f64) -> Self {
@@ -159,7 +159,7 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
             Some(earlier) if size < self.searched + self.searched / 4 => earlier,
             earlier => {
                 self.searched = size;
-                search(&sequences, &judge, earlier, budget)
+                search(&judge, earlier, budget)
             }
         };
         self.fitted = size;

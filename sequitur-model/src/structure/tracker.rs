@@ -6,7 +6,7 @@ use super::program::{Follower, Place};
 use super::{Structure, StructureLearner};
 
 /// The search's effort for each token that it learns from: about 20 µs.
-const EFFORT_A_TOKEN: f64 = 2.5e-5;
+const EFFORT_A_TOKEN: f64 = 8e-6;
 
 /// How many places are remembered for each token, to pick up from.
 const LANDMARKS: usize = 4;

@@ -106,8 +106,8 @@ fn nested_brackets_are_a_recursive_procedure() {
 }
 
 #[test]
-fn random_programs_of_every_family_are_learned() {
-    for family in FAMILIES {
+fn random_programs_of_each_small_family_are_learned() {
+    for family in FAMILIES.into_iter().filter(|family| family.depth == 1) {
         let trial = Trial::run(family, 0);
         assert!(
             trial.passes(),
@@ -124,7 +124,7 @@ proptest! {
 
     #[test]
     fn a_structure_accepts_its_input_and_its_samples(sequences in prop::collection::vec("(a|b|cd|aab|c{3}){0,8}", 1..8)) {
-        let mut learner = StructureLearner::new().with_effort(0.005);
+        let mut learner = StructureLearner::new().with_effort(0.002);
         for sequence in &sequences {
             sequence.chars().try_for_each(|token| learner.push(token)).unwrap();
             learner.end_sequence().unwrap();

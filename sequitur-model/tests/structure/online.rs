@@ -46,7 +46,7 @@ fn an_unfinished_sequence_counts_only_once_it_departs() {
 #[test]
 fn every_transformation_can_be_vetoed_and_stays_so() {
     let traces = "pxyyqamxyz\npxyqbmxyyyzz\npxyyyqamxyy\npxyqbmxyz\n".repeat(3);
-    let mut original = StructureLearner::new().with_effort(0.05);
+    let mut original = StructureLearner::new().with_effort(0.02);
     push(&mut original, &traces);
     let made = original.structure().unwrap().transformations();
     assert!(made.len() >= 4, "{made:?}");

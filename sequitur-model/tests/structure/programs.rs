@@ -23,13 +23,25 @@ pub struct Family {
     pub fixed: f64,
     /// A block does not open with a token of its own, so that constructs touch.
     pub bare: f64,
+    /// A step is a call.
+    pub calls: f64,
     pub procedures: usize,
+    /// How deep the optional nesting goes, within the loops and the branch that every program has.
+    pub depth: usize,
 }
 
-const PLAIN: Family =
-    Family { name: "plain", shared: 0.0, optional: 0.0, fixed: 0.0, bare: 0.0, procedures: 1 };
+const PLAIN: Family = Family {
+    name: "plain",
+    shared: 0.0,
+    optional: 0.0,
+    fixed: 0.0,
+    bare: 0.0,
+    calls: 0.1,
+    procedures: 1,
+    depth: 1,
+};
 
-pub const FAMILIES: [Family; 8] = [
+pub const FAMILIES: [Family; 10] = [
     PLAIN,
     Family { name: "touching", bare: 0.7, ..PLAIN },
     Family { name: "optional", optional: 0.4, bare: 0.4, ..PLAIN },
@@ -44,7 +56,10 @@ pub const FAMILIES: [Family; 8] = [
         fixed: 0.25,
         bare: 0.4,
         procedures: 2,
+        ..PLAIN
     },
+    Family { name: "many-calls", calls: 0.3, bare: 0.5, ..PLAIN },
+    Family { name: "large", calls: 0.2, optional: 0.2, bare: 0.7, depth: 4, ..PLAIN },
 ];
 
 #[derive(Clone)]
@@ -79,8 +94,8 @@ impl Author {
         let is_shared = self.random.random_bool(self.family.shared);
         let known = self.tokens.choose(&mut self.random).copied().filter(|_| is_shared);
         Step::Token(known.unwrap_or_else(|| {
-            let letters = ('a'..='z').chain('A'..='Z').chain('α'..='ω').chain('а'..='я');
-            self.tokens.extend(letters.cycle().nth(self.tokens.len()));
+            let mut letters = ('a'..='z').chain('A'..='Z').chain('α'..='ω').chain('一'..);
+            self.tokens.extend(letters.nth(self.tokens.len()));
             self.tokens[self.tokens.len() - 1]
         }))
     }
@@ -105,7 +120,11 @@ impl Author {
         match self.random.random_range(0..10) {
             0 | 1 if depth > 0 => self.branch(depth - 1),
             2 if depth > 0 => self.repeat(depth - 1, Vec::new()),
-            3 if !self.procedures.is_empty() => self.call(),
+            _ if !self.procedures.is_empty()
+                && self.random.random_bool(self.family.calls / 0.7) =>
+            {
+                self.call()
+            }
             _ => self.token(),
         }
     }
@@ -148,11 +167,17 @@ impl Author {
             let procedure = self.block(1, vec![own_loop]);
             self.procedures.push(procedure);
         }
-        let inner = self.repeat(1, Vec::new());
+        let depth = self.family.depth;
+        let inner = self.repeat(depth, Vec::new());
         let in_loop = vec![inner, self.call()];
-        let parts =
-            vec![self.repeat(1, in_loop), self.branch(1), self.call(), self.call(), self.token()];
-        self.block(2, parts)
+        let parts = vec![
+            self.repeat(depth, in_loop),
+            self.branch(depth),
+            self.call(),
+            self.call(),
+            self.token(),
+        ];
+        self.block(depth + 1, parts)
     }
 }
 

@@ -7,7 +7,7 @@ use super::census::{Appraiser, Census};
 use super::rewrites::{Plan, Rewrite};
 use super::{Network, Prices};
 use crate::structure::program::{Item, walk};
-use crate::structure::search::Budget;
+use crate::structure::search::{Budget, MIN_GAIN};
 use crate::structure::transformation::Vetoes;
 
 /// The search ends after this many rounds that bring no shorter description.
@@ -18,6 +18,8 @@ const PATIENCE: usize = 24;
 pub(crate) struct Strategy {
     pub node_bits: f64,
     pub edge_bits: f64,
+    /// Makes the rewrites that can lose no context before any others.
+    pub private_first: bool,
     /// Holds back rewrites that add a node while any other saves bits.
     pub fold_first: bool,
     /// Each saving is scaled by a random factor up to this far from 1.
@@ -32,6 +34,8 @@ struct Offer {
     bits: f64,
     /// Whether it leaves no more nodes than it found.
     folds: bool,
+    /// Whether it saves bits on a node that only one place uses, so that no context can be lost.
+    is_private: bool,
 }
 
 impl Network {
@@ -51,7 +55,7 @@ impl Network {
             let census = Census::new(&self);
             let bits = self.bits(&census, prices);
             idle_rounds += 1;
-            if bits < best.0 - 1e-6 {
+            if bits < best.0 - MIN_GAIN {
                 (best, idle_rounds) = ((bits, self.clone()), 0);
             }
             budget.spend(12 * self.text.len() + 12 * self.nodes.len());
@@ -65,7 +69,12 @@ impl Network {
             if !vetoes.is_empty() {
                 offers.retain(|offer| !self.is_vetoed(&census, &offer.rewrite, vetoes));
             }
-            if strategy.fold_first && offers.iter().any(|offer| offer.folds && offer.bits > 0.0) {
+            let is_private = strategy.private_first && offers.iter().any(|offer| offer.is_private);
+            if is_private {
+                offers.retain(|offer| offer.is_private);
+            } else if strategy.fold_first
+                && offers.iter().any(|offer| offer.folds && offer.bits > 0.0)
+            {
                 offers.retain(|offer| offer.folds);
             }
             offers.sort_by(|left, right| right.bits.total_cmp(&left.bits));
@@ -75,7 +84,8 @@ impl Network {
             } else if offers.is_empty() {
                 break;
             } else {
-                self.accept(&census, &offers, prices, strategy.batch);
+                let batch = if is_private { 0.0 } else { strategy.batch };
+                self.accept(&census, &offers, prices, batch);
             }
         }
         [best.1, self]
@@ -103,7 +113,16 @@ impl Network {
                 matches!(rewrite, Rewrite::CloneSource(_) | Rewrite::CloneTarget(_));
             let shrinks = saving.nodes >= 0 && saving.nodes + saving.edges > 0;
             if (bits > 0.0 || shrinks) && (may_clone || !copies_a_node) {
-                offers.push(Offer { rewrite, bits, folds: saving.nodes >= 0 });
+                let is_private = bits > 0.0
+                    && match rewrite {
+                        Rewrite::Pair(_) => saving.nodes == 1,
+                        // Its own edge, and one more.
+                        Rewrite::Run(node) => {
+                            census.sources(node).len().min(census.edges_from(node).len()) == 2
+                        }
+                        _ => false,
+                    };
+                offers.push(Offer { rewrite, bits, folds: saving.nodes >= 0, is_private });
             }
             budget.spend(60 + 2 * plan.stretches.len() + 8 * saving.work);
             if budget.is_spent() {

@@ -36,7 +36,10 @@ impl Editor<'_> {
                 self.merge_arms(arms);
                 self.clone_context(arms);
             }
-            Item::Loop(body, _) => {
+            Item::Loop(body, count) => {
+                if let Count::Exactly(turns @ 2..=3) = *count {
+                    self.swap(vec![&body[..]; turns as usize].concat());
+                }
                 self.swap(Vec::from_iter(either(body, &[])));
                 self.absorb_neighbours(body);
                 self.rotate(body);

@@ -1,14 +1,16 @@
 //! Hindsight: edits a whole program, and keeps each edit that shortens the description.
 
 mod local;
+mod refold;
 mod rules;
 mod unify;
 
 use rustc_hash::FxHashSet;
 
 use super::program::{Block, Program, walk_blocks_mut};
-use super::search::{Budget, Candidate, Judge};
+use super::search::{Budget, Candidate, Judge, MIN_GAIN};
 use local::Editor;
+pub(super) use refold::refold;
 use unify::Sketcher;
 
 /// Revises until no edit helps, the budget is spent, or it reaches a program that an earlier
@@ -50,7 +52,7 @@ pub(super) fn revise(
                 (!budget.is_spent()).then(|| judge.appraise_against(best.bits, revised, budget))
             });
             let winner = judged.flatten().min_by(|left, right| left.bits.total_cmp(&right.bits));
-            if let Some(winner) = winner.filter(|winner| winner.bits < best.bits - 1e-6) {
+            if let Some(winner) = winner.filter(|winner| winner.bits < best.bits - MIN_GAIN) {
                 (best, fruitless) = (winner, 0);
                 continue 'revision;
             }

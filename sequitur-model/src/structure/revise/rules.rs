@@ -80,7 +80,8 @@ impl Survey<'_> {
         lengths.into_iter().map(form).collect()
     }
 
-    /// Undoes a rule, or turns its calls of itself in last place into a loop.
+    /// Undoes a rule, hands its first or last item to its callers, or turns its calls of itself in
+    /// last place into a loop.
     pub fn edit_rule(self, rule: usize) -> impl Iterator<Item = Program> {
         let body = &self.program.rules[rule].body;
         let mut revisions = Vec::new();
@@ -88,6 +89,17 @@ impl Survey<'_> {
             let mut inlined = self.program.clone();
             replace_all(&mut inlined, &[Item::Call(rule)], body);
             revisions.push(inlined);
+        }
+        if rule > 0 && body.len() > 1 {
+            let (call, last) = (&[Item::Call(rule)][..], body.len() - 1);
+            let first_out = (&body[1..], [&body[..1], call].concat());
+            let last_out = (&body[..last], [call, &body[last..]].concat());
+            for (kept, use_of_rule) in [first_out, last_out] {
+                let mut shortened = self.program.clone();
+                shortened.rules[rule].body = kept.to_vec();
+                replace_all(&mut shortened, call, &use_of_rule);
+                revisions.push(shortened);
+            }
         }
         if let [Some(again), Some(leave)] = split_by_tail_call(body, rule) {
             let mut looping = self.program.clone();
