@@ -15,8 +15,9 @@ const CALL: f64 = 0.1;
 const CHOICE: f64 = 0.1;
 const LOOP: f64 = 0.1;
 
-/// The code for tokens leaves room for this many that have not been seen.
+/// The codes for tokens and rules leave room for this many that have not been seen.
 const UNSEEN_TOKENS: usize = 16;
+const UNSEEN_RULES: usize = 4;
 
 fn bits(probability: f64) -> f64 {
     -probability.log2()
@@ -52,6 +53,17 @@ pub(crate) fn choice_bits(frequencies: impl IntoIterator<Item = u32>) -> f64 {
         return 0.0;
     }
     log2_factorial(total + arms - 1) - log2_factorial(arms - 1) - orderings
+}
+
+/// The same for the arms of a choice. Each is known to be taken, or it would not be there.
+fn arm_bits(tally: &Tally) -> f64 {
+    let (total, arms) = (tally.values().sum::<u32>(), tally.len() as u32);
+    if arms < 2 {
+        return 0.0;
+    }
+    let splits =
+        log2_factorial(total - 1) - log2_factorial(arms - 1) - log2_factorial(total - arms);
+    splits + log2_factorial(total) - tally.values().copied().map(log2_factorial).sum::<f64>()
 }
 
 fn declaration_bits(count: Count) -> f64 {
@@ -122,7 +134,7 @@ impl Program {
     /// The bits that state the program, given the alphabet.
     pub fn bits(&self, alphabet: usize) -> f64 {
         let token = token_bits(alphabet);
-        let call = bits(CALL) + (self.rules.len().max(2) as f64 - 1.0).log2();
+        let call = bits(CALL) + ((self.rules.len() - 1 + UNSEEN_RULES) as f64).log2();
         // After each rule and each arm, one bit says whether another follows.
         let listed_block = bits(END_OF_BLOCK) + 1.0;
         let mut total = listed_block * self.rules.len() as f64;
@@ -131,7 +143,11 @@ impl Program {
                 total += match item {
                     Item::Token(_) => token,
                     Item::Call(_) => call,
-                    Item::Choice(arms) => bits(CHOICE) + listed_block * arms.len() as f64 - 1.0,
+                    // Arms have no order, so stating one would waste bits.
+                    Item::Choice(arms) => {
+                        bits(CHOICE) + listed_block * arms.len() as f64
+                            - log2_factorial(arms.len() as u32)
+                    }
                     Item::Loop(_, count) => bits(LOOP * END_OF_BLOCK) + declaration_bits(*count),
                 };
             });
@@ -144,10 +160,7 @@ impl Machine {
     /// The bits that state every decision in `usage`.
     pub fn bits(&self, usage: &Usage) -> f64 {
         let each = self.ops.iter().map(|op| match *op {
-            Op::Fork { site, ref arms } => {
-                let uses = |arm| usage[site].get(&arm).copied().unwrap_or(0);
-                choice_bits((0..arms.len() as u32).map(uses))
-            }
+            Op::Fork { site, .. } => arm_bits(&usage[site]),
             Op::Test { site, count, .. } => turn_bits(&usage[site], count),
             _ => 0.0,
         });
@@ -157,7 +170,7 @@ impl Machine {
     /// What [`Machine::bits`] would be after narrowing the program to `usage`.
     pub fn narrowed_bits(&self, usage: &Usage) -> f64 {
         let each = self.ops.iter().map(|op| match *op {
-            Op::Fork { site, .. } => choice_bits(usage[site].values().copied()),
+            Op::Fork { site, .. } => arm_bits(&usage[site]),
             Op::Test { site, .. } => turn_bits(&usage[site], best_count(&usage[site])),
             _ => 0.0,
         });
