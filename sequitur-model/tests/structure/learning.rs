@@ -40,6 +40,19 @@ fn a_switch_is_a_loop_around_a_branch() {
 }
 
 #[test]
+fn a_switch_may_have_names_for_its_cases() {
+    let names = ["add", "sub", "mul", "div", "mod", "pow", "min", "max"];
+    let switch = |names: [&str; 8]| {
+        let case =
+            |name: &str| format!("\n  case {}: result = {name}(a, b); break;", name.to_uppercase());
+        format!("switch (op) {{{}\n}}", names.map(case).concat())
+    };
+    let structure = learn([switch(names)]);
+    assert!(grammar(&structure).contains(r#"("\n  case " ("#), "{}", grammar(&structure));
+    assert!(accepts(&structure, &switch(["pow"; 8])) && !accepts(&structure, &switch(["dub"; 8])));
+}
+
+#[test]
 fn a_node_is_cloned_where_its_context_matters() {
     let structure = learn(["abd", "acd", "gch"].repeat(10));
     assert!(accepts(&structure, "acd") && accepts(&structure, "gch"));

@@ -3,6 +3,7 @@
 //! The network is never stored. The sequences are, as a text of node numbers, and an edge exists
 //! wherever two nodes are adjacent in it. A rewrite replaces stretches of that text by one new node.
 
+mod branches;
 mod census;
 mod procedures;
 mod reduce;

@@ -166,9 +166,15 @@ impl Network {
         let mut stretches = Vec::new();
         let mut plan = Plan::default();
         for offer in offers[..1].iter().chain(nearly) {
-            let nodes = offer.rewrite.nodes(census);
-            if nodes.iter().all(|&node| !claimed[node] || self.is_boundary(node)) {
-                self.plan(census, &offer.rewrite, &mut plan);
+            let mut nodes = offer.rewrite.nodes(census);
+            let is_free = |&node: &usize| !claimed[node] || self.is_boundary(node);
+            if !nodes.iter().all(is_free) {
+                continue;
+            }
+            // A branch also takes the nodes of its arms, which only its plan shows.
+            self.plan(census, &offer.rewrite, &mut plan);
+            nodes.extend(plan.stretches.iter().flat_map(|stretch| &self.text[stretch.clone()]));
+            if nodes.iter().all(is_free) {
                 let node = self.node_for(&plan, prices);
                 stretches.extend(plan.stretches.drain(..).map(|stretch| (stretch, node)));
                 nodes.into_iter().for_each(|node| claimed[node] = true);

@@ -28,6 +28,8 @@ pub(super) enum Rewrite {
     OptionalBefore(Node, Node),
     /// `a | b`, which for two clones of one node undoes the cloning.
     Either(Node, Node),
+    /// `a (… | …)`, with an arm for each stretch that leads from `a` to `b`.
+    Branch(Node, Node),
     /// `a+`
     Run(Node),
     /// `a` exactly so many times.
@@ -48,6 +50,7 @@ impl Rewrite {
             Self::Phrase(ref phrase) => phrase.clone(),
             Self::OptionalAfter(first, second)
             | Self::OptionalBefore(first, second)
+            | Self::Branch(first, second)
             | Self::Either(first, second) => vec![first, second],
             Self::Run(node) | Self::Times(node, _) => vec![node],
         }
@@ -110,6 +113,7 @@ impl Network {
             if census.sources(node).len() > 1 {
                 rewrites.extend(before.iter().map(|&last| Rewrite::OptionalBefore(last, node)));
             }
+            rewrites.extend(self.closer(census, node).map(|closer| Rewrite::Branch(node, closer)));
             let Meaning { rule, home } = self.nodes[node];
             let twin = last_clone[rule].replace(node).filter(|&twin| self.nodes[twin].home == home);
             rewrites.extend(twin.map(|twin| either(twin, node)));
@@ -187,6 +191,7 @@ impl Network {
                     (vec![Item::Choice(arms)], choice_bits(positions.map(|it| it.len() as u32)))
                 }
             }
+            Rewrite::Branch(opener, closer) => self.branch(census, [opener, closer], stretches),
             Rewrite::Run(node) => {
                 *stretches = self.runs(census, node);
                 let (count, bits) = count_bits(&lengths(stretches));
