@@ -158,15 +158,17 @@ impl Args {
         let mut predictors = HashMap::new();
         if let Some(path) = self.file.as_deref().filter(|&path| path != "-") {
             let history = self.tokens.corpus(Some(path))?;
-            for (index, sequence) in history.sequences().enumerate() {
-                let group = history.group_names.get(index).map_or("", String::as_str);
-                let predictor = predictor_for(&mut predictors, group, fresh)?;
-                predictor.extend(sequence.iter().copied());
-                if reader.options().each_line {
-                    predictor.end_sequence();
+            let sequences = history.sequences().map(|sequence| sequence.iter().copied());
+            if is_grouped {
+                for (group, sequence) in history.group_names.iter().zip(sequences) {
+                    predictor_for(&mut predictors, group, fresh)?.extend(sequence);
                 }
-                predictor.review();
+            } else {
+                // An empty sequence after the last line closes that line.
+                let opening = reader.options().each_line.then(|| [].iter().copied());
+                predictor_for(&mut predictors, "", fresh)?.learn(sequences.chain(opening));
             }
+            predictors.values_mut().for_each(Predictor::review);
             reader = reader.with_vocabulary(history.vocabulary);
         }
         let mut sequence = 0;

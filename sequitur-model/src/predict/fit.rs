@@ -20,9 +20,6 @@ const WEIGHT_DECAY: f32 = 0.02;
 /// The rate at which a predictor's own weights go on learning.
 const ADAPTATION_RATE: f32 = 0.003;
 
-/// A candidate whose probability is off by less than this is left out of the gradient.
-const NEGLIGIBLE: f32 = 2e-4;
-
 impl Weights {
     /// The weights that best predict these histories, each from a fresh start.
     ///
@@ -100,9 +97,7 @@ impl Pass {
         let errors = &mut self.odds;
         errors[truth] -= 1.0;
         let mut shared = [0.0; HIDDEN];
-        for (layer, error) in
-            self.layers.iter_mut().zip(&*errors).filter(|(_, error)| error.abs() > NEGLIGIBLE)
-        {
+        for (layer, error) in self.layers.iter_mut().zip(&*errors) {
             add_scaled(&mut sum[FEATURES], &layer.map(|unit| unit.max(0.0)), scale * error);
             for (unit, weight) in layer.iter_mut().zip(output) {
                 *unit = if *unit > 0.0 { scale * error * weight } else { 0.0 };
@@ -112,11 +107,7 @@ impl Pass {
         for (row, &value) in sum.iter_mut().zip(&evidence.situation) {
             add_scaled(row, &shared, value);
         }
-        for clue in evidence
-            .clues
-            .iter()
-            .filter(|clue| errors[usize::from(clue.candidate)].abs() > NEGLIGIBLE)
-        {
+        for clue in &evidence.clues {
             add_scaled(
                 &mut sum[usize::from(clue.feature)],
                 &self.layers[usize::from(clue.candidate)],
@@ -142,6 +133,12 @@ fn cases(history: &Corpus) -> impl Iterator<Item = (Evidence, usize)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Adding the same to every score changes nothing, so an inexact gradient lets weights drift.
+    #[test]
+    fn the_standard_weights_have_not_drifted() {
+        assert!(Weights::standard().rows.as_flattened().iter().all(|weight| weight.abs() < 5.0));
+    }
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {

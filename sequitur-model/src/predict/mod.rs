@@ -20,6 +20,7 @@ mod matches;
 mod score;
 mod weights;
 
+use std::collections::VecDeque;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
@@ -103,12 +104,30 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
     }
 
     /// Appends separate sequences. The first carries on from the history, and the last is left open.
+    ///
+    /// Of a long input, all but the last 32,768 tokens are only counted, which is much quicker.
     pub fn learn<S: IntoIterator<Item = T>>(&mut self, sequences: impl IntoIterator<Item = S>) {
+        let mut latest = VecDeque::new();
+        let mut has_skimmed = false;
         for (index, sequence) in sequences.into_iter().enumerate() {
-            if index > 0 {
-                self.end_sequence();
+            let tokens = sequence.into_iter().map(|it| self.tokens.insert_full(it).0 as u32 + 1);
+            for number in (index > 0).then_some(END).into_iter().chain(tokens) {
+                latest.push_back(number);
+                if latest.len() as u64 > REVIEW_INTERVAL
+                    && let Some(oldest) = latest.pop_front()
+                {
+                    self.witnesses.push(oldest);
+                    self.length += 1;
+                    has_skimmed = true;
+                }
             }
-            self.extend(sequence);
+        }
+        if has_skimmed {
+            self.next_review = self.length;
+            self.look_ahead();
+        }
+        for number in latest {
+            self.advance(number);
         }
     }
 
@@ -196,6 +215,6 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
 
 impl<T: Clone + Eq + Hash> Extend<T> for Predictor<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, tokens: I) {
-        tokens.into_iter().for_each(|token| self.push(token));
+        self.learn([tokens]);
     }
 }

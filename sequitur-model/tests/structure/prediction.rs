@@ -42,6 +42,13 @@ fn a_count_is_kept_though_the_task_varies() {
 }
 
 #[test]
+fn the_start_of_a_long_history_is_remembered() {
+    let mut predictor = Predictor::new();
+    predictor.extend(("xyz".repeat(9) + &"a".repeat(33_000) + "xy").chars());
+    assert!(predictor.likeliest(2).iter().any(|&(&token, _)| token == 'z'));
+}
+
+#[test]
 fn probabilities_sum_to_one() {
     let (mut random, mut predictor) = (Pcg32::seed_from_u64(1), Predictor::new());
     let mut known = std::collections::BTreeSet::new();
