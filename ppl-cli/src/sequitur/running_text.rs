@@ -11,7 +11,8 @@ use crate::terminal::visible;
 pub fn without_last_line_end<'a>(text: &'a [TokenId], vocabulary: &Vocabulary) -> &'a [TokenId] {
     let is_break = |&token: &TokenId| matches!(vocabulary.text(token), "\n" | "");
     let (line, rest) = text.split_at(text.iter().position(is_break).unwrap_or(text.len()));
-    if vocabulary.kind() != TokenKind::Bytes && rest.iter().all(is_break) { line } else { text }
+    let is_blank = |&token: &TokenId| vocabulary.text(token).trim().is_empty();
+    if vocabulary.kind() != TokenKind::Bytes && rest.iter().all(is_blank) { line } else { text }
 }
 
 /// Writes text with its line ends, and with every other control character made visible.
