@@ -16,8 +16,12 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
     /// several and they agree, or else the likeliest.
     #[must_use]
     pub fn continuation(&self, count: usize) -> Vec<Option<T>> {
-        let history = self.witnesses.recent(usize::MAX);
-        let mut lengths = match_lengths(history);
+        let mut history = self.witnesses.recent(usize::MAX).to_vec();
+        // The last of two sequences is still open, so the end before the first completes their turns.
+        if history.contains(&END) {
+            history.insert(0, END);
+        }
+        let mut lengths = match_lengths(&history);
         let longest = (1..history.len()).rev().max_by_key(|&shift| lengths[shift]);
         let period = longest.filter(|&shift| lengths[shift] >= shift);
         let turn = &history[history.len() - period.unwrap_or(0)..];
