@@ -5,12 +5,11 @@ mod destination;
 mod encodings;
 mod grammar;
 mod infer;
-mod phrases;
-mod segment;
 mod lsystem;
 mod phrases;
 mod predict;
 mod running_text;
+mod segment;
 mod structure;
 mod tokens;
 
