@@ -1,5 +1,11 @@
 //! The default learner: a probabilistic program over regexes, with a model of the person who wrote
 //! the examples.
+//!
+//! - `language`: the regexes that it considers, and how they match.
+//! - `score`: the prior and the likelihood.
+//! - `search`: the program that the engine runs, with its guide and its proposal.
+//! - `answer`: the ranked list and the question.
+//! - [`fit`]: where the weights come from.
 
 mod answer;
 pub mod fit;
@@ -13,18 +19,19 @@ mod tests;
 use std::sync::Arc;
 
 use ppl_infer::Config;
+use rustc_hash::FxHashSet;
 
 use self::answer::Belief;
 use self::language::{Alphabet, Classes, Pattern};
 use self::sample::Sample;
 pub use self::score::{UserKind, Weights};
 use self::search::Pool;
-use crate::{Answer, Candidate, Error, Examples};
+use crate::{Answer, Candidate, Error, Examples, Language};
 
 /// How many times a sample of the examples is widened by those that its best regex gets wrong.
 const MAX_WIDENINGS: usize = 4;
 /// How many of a widened sample's patterns join the ranking.
-const CARRIED: usize = 30;
+const CARRIED: usize = 12;
 
 /// How to run the learner.
 #[derive(Clone, Debug)]
@@ -74,44 +81,57 @@ pub fn learn_with(
     let pool = Pool::new(&evidence, weights);
     search::explore(&pool, options.infer.as_ref())?;
 
-    let languages = |beliefs: &[Belief], sample: &Sample, top: usize| {
-        answer::languages(beliefs, &classes.alphabet, sample, examples, top)
-    };
+    let languages =
+        |beliefs: &[Belief]| answer::languages(beliefs, &evidence, &sample, examples, options.top);
     let mut beliefs = answer::posterior(&pool);
-    let mut entries = languages(&beliefs, &sample, options.top);
-    // A rare form may be missing from the sample. Every pattern is still scored on the first
-    // sample, in which such forms have no more than their share.
-    let mut wider = sample.clone();
-    let mut best = entries.first().map(|entry| entry.language.clone());
-    for _ in 0..MAX_WIDENINGS {
-        if !best.is_some_and(|best| wider.widen(&best)) {
-            break;
-        }
-        let evidence = wider.evidence(&classes);
-        let wider_pool = Pool::new(&evidence, weights);
-        search::explore(&wider_pool, options.infer.as_ref())?;
-        let mut found = answer::posterior(&wider_pool);
-        found.retain(|belief| belief.mistakes == 0);
-        found.truncate(CARRIED);
-        best = languages(&found, &wider, 0).into_iter().next().map(|entry| entry.language);
-        let carried: Vec<_> =
-            found.iter().filter_map(|belief| pool.score(Pattern::clone(&belief.pattern))).collect();
-        let is_kept = |belief: &Belief| {
-            carried.iter().any(|it| it.pattern == belief.pattern)
-                || entries.iter().take(options.top).any(|it| it.belief.pattern == belief.pattern)
-        };
-        beliefs = answer::posterior(&pool);
-        beliefs.retain(is_kept);
-        entries = languages(&beliefs, &sample, beliefs.len());
-    }
+    let mut entries = languages(&beliefs);
     if sample.left_out() > 0 {
+        let listed =
+            entries.iter().take(options.top).map(|entry| Arc::clone(&entry.belief.pattern));
+        let mut kept: FxHashSet<Arc<Pattern>> = listed.collect();
+        if let Some(best) = entries.first() {
+            kept.extend(rare_forms(&best.language, sample.clone(), &pool, options)?);
+        }
+        // All are scored on the first sample, in which rare forms have no more than their share.
+        for pattern in &kept {
+            pool.score(Pattern::clone(pattern));
+        }
+        beliefs = answer::posterior(&pool);
+        beliefs.retain(|belief| kept.contains(&belief.pattern));
+        entries = languages(&beliefs);
         beliefs = entries.iter().map(|entry| entry.belief.clone()).collect();
     }
     let question = answer::best_question(&beliefs, &evidence, examples);
-    Ok(Answer {
-        candidates: answer::candidates(entries, &classes.alphabet, examples, options.top),
-        question,
-    })
+    let candidates = answer::candidates(entries, &classes.alphabet, examples, options.top);
+    Ok(Answer { candidates, question })
+}
+
+/// Patterns that also fit what `best` gets wrong outside the sample. It adds counterexamples to the
+/// sample and infers again, until none is left.
+fn rare_forms(
+    best: &Language,
+    mut sample: Sample,
+    first: &Pool,
+    options: &Options,
+) -> Result<Vec<Arc<Pattern>>, Error> {
+    let classes = &first.evidence.classes;
+    let (mut found, mut best) = (Vec::new(), Some(best.clone()));
+    for _ in 0..MAX_WIDENINGS {
+        if !best.is_some_and(|best| sample.widen(&best)) {
+            break;
+        }
+        let evidence = sample.evidence(classes);
+        let pool = Pool::new(&evidence, first.weights);
+        search::explore(&pool, options.infer.as_ref())?;
+        let beliefs = answer::posterior(&pool);
+        let (fitting, doubting): (Vec<_>, Vec<_>) = beliefs.iter().partition(|it| it.mistakes == 0);
+        best = fitting
+            .first()
+            .and_then(|it| Language::of(&it.pattern.to_regex(&classes.alphabet)).ok());
+        let carried = fitting.iter().take(CARRIED).chain(doubting.iter().take(CARRIED / 4));
+        found.extend(carried.map(|belief| Arc::clone(&belief.pattern)));
+    }
+    Ok(found)
 }
 
 /// The string whose label would tell the most about any learner's `candidates`.

@@ -26,13 +26,12 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// All of a few examples; of many, the shortest, the longest and a fixed pseudo-random choice.
+    /// All of a few examples; of many, a fixed pseudo-random choice.
     pub fn new(examples: &'a Examples) -> Self {
         let mut rest = Vec::new();
         let mut choose = |side: &'a [String], most: usize, label: Label| {
             let mut order: Vec<usize> = (0..side.len()).collect();
-            let is_inner = |at: usize| at != 0 && at + 1 != side.len();
-            order.sort_by_cached_key(|&at| (is_inner(at), FxBuildHasher.hash_one(&side[at])));
+            order.sort_by_cached_key(|&at| FxBuildHasher.hash_one(&side[at]));
             let mut bytes = 0;
             let fits = |&&at: &&usize| {
                 bytes += side[at].len();
@@ -60,6 +59,11 @@ impl<'a> Sample<'a> {
     /// How many examples were left out.
     pub fn left_out(&self) -> usize {
         self.rest.len()
+    }
+
+    /// The positives left out, in no particular order.
+    pub fn other_positives(&self) -> impl Iterator<Item = &'a str> {
+        self.rest.iter().filter(|example| example.1 == Label::Positive).map(|example| example.0)
     }
 
     /// The examples left out whose labels `language` contradicts.

@@ -5,17 +5,24 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Belief;
-use crate::learner::language::{Alphabet, Count, Item, Pattern};
+use crate::learner::language::{Alphabet, Count, Item, Matcher, Pattern, Verdict};
 use crate::learner::sample::Sample;
-use crate::learner::score::log_sum_exp;
+use crate::learner::score::{Evidence, log_sum_exp};
 use crate::{Candidate, Examples, Language, Regex};
 
 /// How many spellings are merged into languages, beyond two for each entry asked for.
 const SPELLINGS: usize = 40;
+/// Merging stops once the automata have this many states in all, as `.*a.{12}` alone nearly has.
+const MAX_STATES: usize = 12_000;
 /// A regex that fits every example is plausible within this many nats of the best one.
 const PLAUSIBLE: f32 = 25.0;
+/// With fewer examples than this for each one contradicted, any regex that fits is plausible.
+const EXAMPLES_PER_OUTLIER: usize = 8;
+/// Positives from outside the sample that speak against a loose regex, and how much each counts.
+const WITNESSES: usize = 12;
+const WITNESS_WEIGHT: f32 = 0.3;
 /// A rule that one example stands against is listed within this many nats of the first entry.
-const WORTH_A_DOUBT: f32 = 9.0;
+const WORTH_A_DOUBT: f32 = 12.0;
 const MAX_DOUBTS: usize = 2;
 /// Regexes that differ only in their bounds are twins. Past this many, a twin has to be likely.
 const MAX_TWINS: usize = 4;
@@ -34,7 +41,7 @@ pub(crate) struct Entry {
 /// The likeliest languages, best first, with the examples that `sample` left out weighed in.
 pub(crate) fn languages(
     beliefs: &[Belief],
-    alphabet: &Alphabet,
+    evidence: &Evidence,
     sample: &Sample,
     examples: &Examples,
     top: usize,
@@ -45,13 +52,19 @@ pub(crate) fn languages(
         let (count, most) =
             if belief.mistakes == 0 { (&mut fitting, wanted) } else { (&mut doubting, wanted / 4) };
         *count += 1;
-        *count <= most
+        *count <= most && (sample.left_out() > 0 || !has_idle_branch(&belief.pattern, evidence))
     });
     let mut entries: Vec<Entry> = Vec::new();
     let mut places: FxHashMap<Language, usize> = FxHashMap::default();
+    let mut states = 0;
     for belief in chosen {
-        let regex = belief.pattern.to_regex(alphabet);
-        let Ok(language) = language(&regex, examples) else { continue };
+        let regex = belief.pattern.to_regex(&evidence.classes.alphabet);
+        let language = language(&regex, examples);
+        states += language.as_ref().map_or(MAX_STATES / 2, Language::state_count);
+        if states > MAX_STATES && entries.iter().any(|entry| entry.belief.mistakes == 0) {
+            break;
+        }
+        let Ok(language) = language else { continue };
         if let Some(&place) = places.get(&language) {
             let merged = &mut entries[place].belief;
             merged.log_prob = log_sum_exp([merged.log_prob, belief.log_prob]);
@@ -65,15 +78,44 @@ pub(crate) fn languages(
         let wrong = sample.counterexamples(language).count();
         belief.mistakes += wrong;
         belief.log_prob -= cost_of_outliers(wrong, sample.left_out());
+        let witnesses = sample.other_positives().take(WITNESSES);
+        belief.log_prob -=
+            WITNESS_WEIGHT * witnesses.map(|text| surprise(language, text)).sum::<f32>();
     }
     rescale(&mut entries, total);
     entries
+}
+
+/// Whether `pattern` has a branch that no positive takes: a guess that nothing suggested.
+fn has_idle_branch(pattern: &Pattern, evidence: &Evidence) -> bool {
+    let mut matcher = Matcher::new(pattern);
+    let branches =
+        matcher.nodes().iter().enumerate().filter_map(|(at, node)| Some([at, node.next_branch?]));
+    let mut idle: Vec<usize> = branches.flatten().collect();
+    for text in evidence.positive_texts() {
+        if !idle.is_empty() && matcher.parse(text) == Verdict::Accepted {
+            idle.retain(|&first| matcher.visits().iter().all(|visit| visit.node != first));
+        }
+    }
+    !idle.is_empty()
 }
 
 fn language(regex: &Regex, examples: &Examples) -> Result<Language, crate::Error> {
     examples
         .alphabet()
         .map_or_else(|| Language::of(regex), |alphabet| Language::over(regex, alphabet))
+}
+
+/// The nats that `text` takes if each character is drawn from those that `language` allows next.
+fn surprise(language: &Language, text: &str) -> f32 {
+    const KEYBOARD: usize = 95;
+    let mut state = language.start().filter(|_| language.contains(text));
+    let nats = |character| {
+        let allowed = state.map(|state| language.edges(state).map(|(chars, _)| chars.len()).sum());
+        state = state.and_then(|state| language.step(state, character));
+        (allowed.unwrap_or(KEYBOARD).min(KEYBOARD) as f32).ln()
+    };
+    text.chars().map(nats).sum()
 }
 
 /// Dirt comes in batches: the first outlier costs what a slip does, and then their share counts.
@@ -106,7 +148,7 @@ pub(crate) fn candidates(
     top: usize,
 ) -> Vec<Candidate> {
     offer_the_listing(&mut entries, alphabet, examples);
-    trust_the_labels(&mut entries);
+    trust_the_labels(&mut entries, examples);
     let Some(first) = entries.first().map(|entry| entry.belief.log_prob) else { return Vec::new() };
     let mut twins: FxHashMap<Pattern, usize> = FxHashMap::default();
     let mut doubts = 0;
@@ -147,14 +189,22 @@ fn offer_the_listing(entries: &mut Vec<Entry>, alphabet: &Alphabet, examples: &E
         3..=16 if examples.negative().is_empty() && words.iter().all(is_word) => {
             LISTS_ALL.ln().min(first - 1.0)
         }
-        1..=100 if entries.iter().all(|entry| entry.belief.mistakes > 0) => first - 2.0 * PLAUSIBLE,
+        // The longer the listing, the less plausible it is.
+        count @ 1..=100 if entries.iter().all(|entry| entry.belief.mistakes > 0) => {
+            first - 2.0 * count as f32
+        }
         _ => return,
     };
     let regex = Regex::alt(words.iter().map(|word| Regex::literal(word)));
     let Ok(language) = language(&regex, examples) else { return };
     let total = total(entries);
+    // Without a negative or a repeat, nothing says that the list is complete: a rule comes first.
+    let is_open =
+        examples.negative().is_empty() && examples.positive_counts().iter().all(|&n| n == 1);
+    let rule = entries.iter().find(|entry| is_open && entry.language != language);
+    let ceiling = rule.map_or(0.0, |rule| rule.belief.log_prob - 0.1);
     if let Some(listed) = entries.iter_mut().find(|entry| entry.language == language) {
-        listed.belief.log_prob = listed.belief.log_prob.max(floor);
+        listed.belief.log_prob = listed.belief.log_prob.max(floor).min(ceiling);
     } else {
         let pattern = Arc::new(Pattern::from_regex(&regex, alphabet));
         entries.push(Entry {
@@ -167,10 +217,12 @@ fn offer_the_listing(entries: &mut Vec<Entry>, alphabet: &Alphabet, examples: &E
 }
 
 /// While a plausible regex fits every example, one that does not is never the likelier.
-fn trust_the_labels(entries: &mut [Entry]) {
+fn trust_the_labels(entries: &mut [Entry], examples: &Examples) {
     let Some(fitting) = entries.iter().find(|entry| entry.belief.mistakes == 0) else { return };
     let lead = entries[0].belief.log_prob - fitting.belief.log_prob;
-    if entries[0].belief.mistakes > 0 && lead < PLAUSIBLE {
+    let mistakes = entries[0].belief.mistakes;
+    let are_outliers = mistakes * EXAMPLES_PER_OUTLIER < examples.labelled().count();
+    if mistakes > 0 && (lead < PLAUSIBLE || !are_outliers) {
         let total = total(entries);
         for entry in entries.iter_mut().filter(|entry| entry.belief.mistakes > 0) {
             entry.belief.log_prob -= lead + 0.05;

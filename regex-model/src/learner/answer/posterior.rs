@@ -4,7 +4,7 @@ use std::array;
 use std::sync::Arc;
 
 use crate::learner::language::Pattern;
-use crate::learner::score::{Feature, KindScores, Scorer, Tally, log_sum_exp};
+use crate::learner::score::{Evidence, Feature, KindScores, Scorer, Tally, log_sum_exp};
 use crate::learner::search::{Hypothesis, Pool};
 
 /// A pattern with the log of its posterior probability.
@@ -22,7 +22,7 @@ pub(crate) fn posterior(pool: &Pool) -> Vec<Belief> {
     let log_shares: KindScores = array::from_fn(|kind| {
         let total = log_sum_exp(hypotheses.iter().map(|hypothesis| hypothesis.scores[kind]));
         let mut odds = Scorer::new(pool.weights);
-        coverage_features(best.scores[kind] - total, &best.pattern, &mut odds);
+        coverage_features(best.scores[kind] - total, &best.pattern, pool.evidence, &mut odds);
         let log_coverage = -(-odds.scores[kind]).exp().ln_1p();
         pool.kinds[kind].ln() + log_coverage - total
     });
@@ -37,8 +37,18 @@ pub(crate) fn posterior(pool: &Pool) -> Vec<Belief> {
 }
 
 /// What tells whether the user's regex was met, given the `best` pattern and its probability.
-pub(crate) fn coverage_features(log_prob: f32, best: &Pattern, tally: &mut impl Tally) {
-    let values = [1.0, log_prob.max(-5.0), (1.0 + best.size() as f32).ln()];
+pub(crate) fn coverage_features(
+    log_prob: f32,
+    best: &Pattern,
+    evidence: &Evidence,
+    tally: &mut impl Tally,
+) {
+    let values = [
+        1.0,
+        log_prob.max(-5.0),
+        (1.0 + best.size() as f32).ln(),
+        f32::from(evidence.positives.is_empty()),
+    ];
     for (index, value) in values.into_iter().enumerate() {
         tally.add(Feature::Coverage, index, value);
     }

@@ -1,8 +1,10 @@
 //! One task's rival patterns, as features.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use ppl_infer::Config;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::learner::answer::{coverage_features, posterior};
 use crate::learner::language::{Alphabet, Classes, Pattern};
@@ -75,7 +77,8 @@ pub struct Case {
     pub(super) coverage: Features,
     /// Whether the last round's inference met the target among its likeliest.
     pub(super) is_covered: bool,
-    known: FxHashSet<Arc<Pattern>>,
+    /// Whether each pattern so far is the target, by its hash: the patterns would pin much memory.
+    known: FxHashMap<u64, bool>,
 }
 
 impl Case {
@@ -89,19 +92,20 @@ impl Case {
             rivals: Vec::new(),
             coverage,
             is_covered: false,
-            known: FxHashSet::default(),
+            known: FxHashMap::default(),
         }
     }
 
-    /// Runs inference under `weights`, and keeps the patterns that they favour, and the target.
+    /// Runs inference under `weights`, by `infer` or else as the learner does, and keeps the target
+    /// and the patterns that the weights favour.
     ///
     /// # Errors
     /// When inference fails.
-    pub fn gather(&mut self, weights: &Weights) -> Result<(), Error> {
+    pub fn gather(&mut self, weights: &Weights, infer: Option<&Config>) -> Result<(), Error> {
         let classes = Arc::new(Classes::new(Alphabet::new(&self.task.examples)));
         let evidence = Sample::new(&self.task.examples).evidence(&classes);
         let pool = Pool::new(&evidence, weights);
-        search::explore(&pool, None)?;
+        search::explore(&pool, infer)?;
         self.habits = Features::default();
         evidence.habits(&mut self.habits);
 
@@ -110,7 +114,12 @@ impl Case {
         if let Some(best) = hypotheses.first() {
             let total = log_sum_exp(hypotheses.iter().map(|hypothesis| hypothesis.scores[kind]));
             self.coverage = Features::default();
-            coverage_features(best.scores[kind] - total, &best.pattern, &mut self.coverage);
+            coverage_features(
+                best.scores[kind] - total,
+                &best.pattern,
+                &evidence,
+                &mut self.coverage,
+            );
         }
         hypotheses.sort_by(|a, b| b.scores[kind].total_cmp(&a.scores[kind]));
         let overall = posterior(&pool).into_iter().take(RIVALS).map(|belief| belief.pattern);
@@ -121,14 +130,16 @@ impl Case {
         let judge = self.task.judge();
         self.is_covered = false;
         for pattern in met.iter().chain([&target]) {
-            let is_target = judge(&pattern.to_regex(&classes.alphabet));
+            let is_target =
+                *self.known.entry(FxBuildHasher.hash_one(pattern)).or_insert_with(|| {
+                    let is_target = judge(&pattern.to_regex(&classes.alphabet));
+                    let mut features = Features::default();
+                    if score::assess(pattern, &evidence, &mut features).is_some() {
+                        self.rivals.push(Rival { features, is_target });
+                    }
+                    is_target
+                });
             self.is_covered |= is_target && met.contains(pattern);
-            let mut features = Features::default();
-            if self.known.insert(Arc::clone(pattern))
-                && score::assess(pattern, &evidence, &mut features).is_some()
-            {
-                self.rivals.push(Rival { features, is_target });
-            }
         }
         Ok(())
     }

@@ -39,13 +39,13 @@ fn members(column: usize) -> &'static [UserKind] {
 /// out if `without` names it.
 #[must_use]
 pub fn fit(cases: &[&Case], without: Option<Part>) -> Weights {
-    let parts: Vec<Part> = Feature::entries().map(|(table, _)| table.part()).collect();
+    let entries: Vec<(Feature, usize)> = Feature::entries().collect();
     let mut changes = vec![Row::default(); Feature::TOTAL];
     let mut moments = vec![[(0.0, 0.0); KINDS + CIRCLES.len()]; Feature::TOTAL];
     let importances = importances(cases);
     let steps = EPOCHS * BATCHES;
     for step in 0..steps {
-        let weights = weights(&changes, &parts, without);
+        let weights = weights(&changes, without);
         let mut slopes = vec![KindScores::default(); Feature::TOTAL];
         for (case, importance) in
             cases.iter().zip(&importances).skip(step % BATCHES).step_by(BATCHES)
@@ -59,15 +59,33 @@ pub fn fit(cases: &[&Case], without: Option<Part>) -> Weights {
                     continue;
                 }
                 let slope = members(column).iter().map(|&kind| slope[kind as usize]).sum::<f32>();
-                let slope = slope - *change / spread(parts[place], column).powi(2);
+                let slope = slope - *change / spread(entries[place].0.part(), column).powi(2);
                 let (mean, square) = &mut moments[place][column];
                 *mean += 0.1 * (slope - *mean);
                 *square += (slope * slope - *square) / (step + 1).min(100) as f32;
                 *change += rate * *mean / (square.sqrt() + 1e-6);
             }
+            keep_below_ceiling(entries[place], &mut changes[place]);
         }
     }
-    weights(&changes, &parts, without)
+    weights(&changes, without)
+}
+
+/// One feature's weight for each kind of user.
+fn summed((table, index): (Feature, usize), changes: &Row) -> KindScores {
+    let mut weights = [table.start()[index]; KINDS];
+    for (column, change) in changes.iter().enumerate() {
+        members(column).iter().for_each(|&kind| weights[kind as usize] += change);
+    }
+    weights
+}
+
+/// Takes any excess out of what all the kinds share, and the rest out of each kind's own change.
+fn keep_below_ceiling(entry: (Feature, usize), changes: &mut Row) {
+    let excess = summed(entry, changes).map(|weight| (weight - entry.0.ceiling()).max(0.0));
+    let shared = excess.into_iter().fold(f32::INFINITY, f32::min);
+    changes[KINDS] -= shared;
+    changes.iter_mut().zip(excess).for_each(|(own, excess)| *own -= excess - shared);
 }
 
 /// The standard deviation of the prior on a change.
@@ -97,17 +115,13 @@ fn importances(cases: &[&Case]) -> Vec<f32> {
         .collect()
 }
 
-fn weights(changes: &[Row], parts: &[Part], without: Option<Part>) -> Weights {
-    let mut weights = Weights::unfitted();
-    for ((row, change), &part) in weights.0.iter_mut().zip(changes).zip(parts) {
-        for (column, change) in change.iter().enumerate() {
-            members(column).iter().for_each(|&kind| row[kind as usize] += change);
-        }
-        if Some(part) == without && part != Part::User {
-            row.fill(if part == Part::Noise { -1000.0 } else { 0.0 });
-        }
-    }
-    weights
+fn weights(changes: &[Row], without: Option<Part>) -> Weights {
+    let row = |(entry, changes): ((Feature, usize), &Row)| match entry.0.part() {
+        part if Some(part) != without || part == Part::User => summed(entry, changes),
+        Part::Noise => [-1000.0; KINDS],
+        _ => [0.0; KINDS],
+    };
+    Weights(Feature::entries().zip(changes).map(row).collect())
 }
 
 /// Adds the slopes of the log probabilities of the case's kind of user, of its target being met,

@@ -72,8 +72,8 @@ features! {
     }
     Coverage {
         /// The log odds that the user's regex is among those found: a constant, and by the log of
-        /// the likeliest one's probability and of its size.
-        Coverage = [1.5, 0.0, 0.0];
+        /// the likeliest one's probability and of its size, and when there is no positive.
+        Coverage = [1.5, 0.0, 0.0, -2.0];
     }
     Prior {
         /// A class, by kind.
@@ -189,6 +189,9 @@ features! {
         Crossed = [0.5; 2];
         /// The share of the negatives that have one fault.
         NearShare = [0.5];
+        /// Without positives, a near miss stands in for one: it counts once, by the nats that the
+        /// pattern's classes save on its characters, and by the pattern's free counts.
+        StandIn = [3.0, 0.4, -1.0];
     }
     Noise {
         /// A positive that the pattern rejects.
@@ -218,6 +221,17 @@ impl Feature {
 
     pub const fn len(self) -> usize {
         self.start().len()
+    }
+
+    /// The most that fitting may make a weight. A cost that grows with the examples has to stay
+    /// a cost, or more examples would favour a looser regex.
+    pub fn ceiling(self) -> f32 {
+        match self {
+            Self::Choice | Self::NeverVaries => -0.08,
+            Self::Listing | Self::Member | Self::StrayStroke => -0.3,
+            _ if self.part() == Part::Size => 0.0,
+            _ => f32::INFINITY,
+        }
     }
 
     /// The place of this table's entry `index` among all the features.

@@ -60,7 +60,9 @@ pub(super) fn assess(
         }
         tally.add(Feature::Repeats, 0, evidence.repeats);
     } else {
-        typist.report(&matcher, tally);
+        if !evidence.positives.is_empty() {
+            typist.report(&matcher, tally);
+        }
         prior::assess(pattern, classes, tally);
     }
     Some(missed + accepted)

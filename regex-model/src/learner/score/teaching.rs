@@ -1,6 +1,6 @@
 //! The likelihood of the negatives: a teacher picks strings that break one rule of the regex.
 
-use super::{Evidence, Feature, Tally};
+use super::{Evidence, Feature, Tally, ln};
 use crate::learner::language::{Fault, Matcher, Verdict};
 
 /// Finding a fault costs several matches, so only this many negatives are examined.
@@ -36,6 +36,9 @@ pub(super) fn assess(
         let index = 2 * fault as usize + usize::from(!is_literal);
         tally.add(Feature::NearMiss, index, share.sqrt());
         tally.add(Feature::NearShare, 0, share);
+        if evidence.positives.is_empty() && fault <= Fault::StrayCharacter {
+            stand_in(matcher, negative.len(), evidence, tally);
+        }
         if lessons.contains(&lesson) {
             continue;
         }
@@ -46,4 +49,22 @@ pub(super) fn assess(
         }
     }
     Some(accepted)
+}
+
+/// Reports a near miss of `length` characters as if the pattern had produced it.
+fn stand_in(matcher: &Matcher, length: usize, evidence: &Evidence, tally: &mut impl Tally) {
+    let alphabet = &evidence.classes.alphabet;
+    let items = matcher.nodes().iter().map(|node| node.item);
+    let runs = items.clone().filter_map(|item| Some((item.class()?, item.count)));
+    let saving = |class| ln(alphabet.size(alphabet.universe())) - ln(alphabet.size(class));
+    let required: f32 = runs.clone().map(|(class, count)| count.min as f32 * saving(class)).sum();
+    let shortest: usize = runs.clone().map(|(_, count)| count.min).sum();
+    // Any further characters are taken to be the widest free run's.
+    let further = runs.filter(|(_, count)| !count.is_exact()).map(|(class, _)| saving(class));
+    let further = further.reduce(f32::min).unwrap_or(0.0) * length.saturating_sub(shortest) as f32;
+    let saved = required * (length as f32 / shortest.max(1) as f32).min(1.0) + further;
+    let free = items.filter(|item| !item.count.is_exact()).count();
+    for (index, value) in [1.0, saved, free as f32].into_iter().enumerate() {
+        tally.add(Feature::StandIn, index, value);
+    }
 }

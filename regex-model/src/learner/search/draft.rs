@@ -9,7 +9,8 @@ use ppl_infer::prelude::{Distribution, Move, Proposal, Random};
 use super::dice::Dice;
 use super::pool::{Hypothesis, Pool};
 use super::revise::{Alignment, Reviser};
-use super::sketch::{Sketcher, listing};
+use super::sketch::Sketcher;
+use super::texts::listing;
 use crate::learner::language::{Count, Item, Pattern};
 use crate::learner::score::Evidence;
 

@@ -7,6 +7,7 @@ mod model;
 mod pool;
 mod revise;
 mod sketch;
+mod texts;
 
 pub(super) use model::explore;
 pub(super) use pool::{Hypothesis, Pool};

@@ -16,7 +16,7 @@ const POWERS: [f64; 9] = [0.15, 0.2, 0.25, 0.3, 0.38, 0.46, 0.55, 0.7, 0.7];
 const REVISION_CREDIT: f64 = 4.0;
 
 /// The number of particles, times the symbols that each is scored on plus a fixed overhead.
-const BUDGET: usize = 40_000;
+const BUDGET: usize = 34_000;
 
 /// Runs the model, which fills `pool` with the patterns that it meets.
 pub(crate) fn explore(pool: &Pool, config: Option<&Config>) -> Result<(), ppl_infer::Error> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::revise::Alignment;
 use crate::learner::language::Pattern;
@@ -10,6 +10,7 @@ use crate::learner::score::{self, Evidence, KindScores, Scorer, Weights, softmax
 
 /// Bounds the memory of a very long run. The default budget stays far below it.
 const MAX_KEPT: usize = 500_000;
+const USUALLY_KEPT: usize = 7000;
 
 /// A pattern with its log joint probability.
 pub(crate) struct Hypothesis {
@@ -36,7 +37,12 @@ impl<'a> Pool<'a> {
     pub fn new(evidence: &'a Evidence, weights: &'a Weights) -> Self {
         let mut habits = Scorer::new(weights);
         evidence.habits(&mut habits);
-        Self { evidence, weights, kinds: softmax(habits.scores), scored: Mutex::default() }
+        Self {
+            evidence,
+            weights,
+            kinds: softmax(habits.scores),
+            scored: Mutex::new(FxHashMap::with_capacity_and_hasher(USUALLY_KEPT, FxBuildHasher)),
+        }
     }
 
     /// `None` for a pattern that has no probability.

@@ -2,7 +2,8 @@
 
 use super::dice::Dice;
 use super::generalize;
-use super::sketch::{Sketcher, few_words};
+use super::sketch::Sketcher;
+use super::texts::few_words;
 use crate::learner::language::{Atom, Count, Item, Matcher, Next, Pattern, Symbols, Verdict};
 use crate::learner::score::Evidence;
 

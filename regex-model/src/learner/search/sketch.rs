@@ -5,6 +5,7 @@
 
 use super::dice::Dice;
 use super::generalize;
+use super::texts::{Side, Texts, common_length, few_words, paired, symbols};
 use crate::learner::language::{Count, Item, Symbols};
 use crate::learner::score::Evidence;
 
@@ -12,36 +13,6 @@ use crate::learner::score::Evidence;
 const MAX_STEPS: usize = 48;
 /// The boldness of a sketch that takes the obvious class and count every time.
 const PLAIN: f64 = 0.03;
-const MAX_BRANCHES: usize = 12;
-const MAX_CONSTANT: usize = 80;
-
-type Texts<'t> = Vec<&'t [u8]>;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Front,
-    Back,
-}
-
-impl Side {
-    fn symbol(self, text: &[u8], offset: usize) -> Option<u8> {
-        let index =
-            if self == Self::Front { offset } else { text.len().checked_sub(offset + 1)? };
-        text.get(index).copied()
-    }
-
-    fn run(self, text: &[u8], class: Symbols) -> usize {
-        (0..).take_while(|&at| self.symbol(text, at).is_some_and(|s| class.contains(s))).count()
-    }
-
-    fn take(self, text: &[u8], length: usize) -> &[u8] {
-        if self == Self::Front { &text[..length] } else { &text[text.len() - length..] }
-    }
-
-    fn strip(self, text: &[u8], length: usize) -> &[u8] {
-        if self == Self::Front { &text[length..] } else { &text[..text.len() - length] }
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -195,7 +166,7 @@ impl<'a, 'r> Sketcher<'a, 'r> {
 
     /// Takes off some of what all the texts have at one side, as literals from the outside in.
     fn constant(&mut self, texts: &mut [&[u8]], side: Side) -> Vec<Item> {
-        let common = common_length(texts, side).min(MAX_CONSTANT);
+        let common = common_length(texts, side);
         let length = if self.dice.chance(0.6) { common } else { 1 + self.dice.below(common) };
         let literals = (0..length).filter_map(|at| side.symbol(texts[0], at));
         let literals = literals.map(Item::literal).collect();
@@ -318,39 +289,4 @@ impl<'a, 'r> Sketcher<'a, 'r> {
         let branches = groups.map(|group| self.row(group.to_vec())).collect();
         Some(vec![Item::choice(branches, Count::ONCE)])
     }
-}
-
-/// The item that matches `texts` and nothing else.
-pub(super) fn listing(texts: &[&[u8]]) -> Item {
-    let spell = |text: &&[u8]| text.iter().copied().map(Item::literal).collect();
-    Item::choice(texts.iter().map(spell).collect(), Count::ONCE)
-}
-
-/// The listing of `texts`, if it has something to list and is short.
-pub(super) fn few_words(mut texts: Texts) -> Option<Item> {
-    texts.sort_unstable();
-    texts.dedup();
-    (1..=MAX_BRANCHES).contains(&texts.len()).then(|| listing(&texts))
-}
-
-fn symbols(texts: &[&[u8]]) -> Symbols {
-    texts.iter().flat_map(|text| text.iter().copied()).collect()
-}
-
-/// How many symbols at one side are the same in all the texts.
-fn common_length(texts: &[&[u8]], side: Side) -> usize {
-    let agrees = |&at: &usize| {
-        let symbol = side.symbol(texts[0], at);
-        symbol.is_some() && texts.iter().all(|text| side.symbol(text, at) == symbol)
-    };
-    (0..=MAX_CONSTANT).take_while(agrees).count()
-}
-
-/// Cuts `text` into pieces that run from one `bracket` to the next, and the symbols between them.
-fn paired(text: &[u8], bracket: u8) -> impl Iterator<Item = &[u8]> {
-    let mut is_inside = false;
-    text.split_inclusive(move |&symbol| {
-        is_inside ^= symbol == bracket;
-        !is_inside
-    })
 }

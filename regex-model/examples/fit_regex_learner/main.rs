@@ -5,13 +5,16 @@
 //! ```
 //!
 //! `DATA/regex` holds the sets of tasks. The weights go to `src/learner/score/weights.txt`, and the
-//! cross-validated scores to standard output. `--parts` adds the scores without each part of the
-//! model.
+//! cross-validated scores to standard output. `--parts` writes no weights: it gives the scores
+//! without each part of the model, on a smaller budget.
+
+mod derived;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use ppl_infer::Config;
 use regex_model::learner::fit::{Case, Part, Task, fit};
 use regex_model::learner::{Options, UserKind, Weights, learn_with};
 use regex_model::{Examples, Regex};
@@ -19,6 +22,8 @@ use regex_model::{Examples, Regex};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ROUNDS: usize = 3;
+/// Inference in all but the last round, whose weights are still rough, and for `--parts`.
+const QUICK: &str = "smc particles=30 ess=1 rejuvenate=15 redraw=0.05 threads=1";
 const FOLDS: usize = 4;
 const SETS: [(&str, UserKind); 11] = [
     ("ouyang", UserKind::Casual),
@@ -65,24 +70,29 @@ fn main() -> Result<()> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut members = read_all(&data.join("regex"), &home.join("data"))?;
 
+    let quick: Config = QUICK.parse()?;
+    let sets = SETS.map(|(name, _)| name);
+    if env::args().any(|argument| argument == "--parts") {
+        members.iter_mut().try_for_each(|it| it.case.gather(Weights::fitted(), Some(&quick)))?;
+        let options = Options { infer: Some(quick), ..Options::default() };
+        for without in [None].into_iter().chain(PARTS.map(Some)) {
+            let outcomes = cross_validate(&members, &sets[..MAIN_SETS], without, &options)?;
+            print_scores(&format!("without {without:?}"), &outcomes);
+        }
+        return Ok(());
+    }
+
     let mut weights = Weights::unfitted();
     for round in 1..=ROUNDS {
         eprintln!("round {round} of {ROUNDS}");
-        members.iter_mut().try_for_each(|member| member.case.gather(&weights))?;
+        let infer = (round < ROUNDS).then_some(&quick);
+        members.iter_mut().try_for_each(|member| member.case.gather(&weights, infer))?;
         weights = fit(&members.iter().map(|member| &member.case).collect::<Vec<_>>(), None);
     }
     fs::write(home.join("src/learner/score/weights.txt"), weights.to_string())?;
-
-    let sets = SETS.map(|(name, _)| name);
-    let outcomes = cross_validate(&members, &sets, None)?;
-    print_scores("whole model", &outcomes);
+    let outcomes = cross_validate(&members, &sets, None, &Options::default())?;
+    print_scores("cross-validated", &outcomes);
     print_calibration(&outcomes);
-    if env::args().any(|argument| argument == "--parts") {
-        for part in PARTS {
-            let outcomes = cross_validate(&members, &sets[..MAIN_SETS], Some(part))?;
-            print_scores(&format!("without {part:?}"), &outcomes);
-        }
-    }
     Ok(())
 }
 
@@ -94,13 +104,13 @@ fn read_all(public: &Path, own: &Path) -> Result<Vec<Member>> {
             if kind == UserKind::Everyday { own } else { public }.join(format!("{set}.jsonl"));
         let text =
             fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-        for line in text.lines() {
+        for (serial, line) in text.lines().enumerate() {
             let task = read_task(line, kind)?;
             let target = task.target.simplified();
             let known = targets.iter().position(|other| *other == target);
             let fold = known.unwrap_or(targets.len()) % FOLDS;
             targets.extend(known.is_none().then_some(target));
-            let derived = without_negatives(&task)?.into_iter().map(|task| (task, None));
+            let derived = derived::tasks(&task, serial)?.into_iter().map(|task| (task, None));
             let tasks = derived.chain([(task, Some(set))]);
             members.extend(tasks.map(|(task, set)| Member { case: Case::new(task), set, fold }));
         }
@@ -124,25 +134,12 @@ fn read_task(line: &str, kind: UserKind) -> Result<Task> {
     Ok(Task { examples, target: line.target.parse()?, kind })
 }
 
-/// A form's negatives rule out the loose regexes, so its weights would never learn to. These are
-/// its positives alone: all of them, and a few.
-fn without_negatives(task: &Task) -> Result<Vec<Task>> {
-    if task.kind != UserKind::Form {
-        return Ok(Vec::new());
-    }
-    let (positives, none) = (task.examples.positive(), [""; 0]);
-    let few = positives.iter().step_by(positives.len().div_ceil(4));
-    Ok(vec![
-        Task { examples: Examples::new(positives, none)?, ..task.clone() },
-        Task { examples: Examples::new(few, none)?, kind: UserKind::Everyday, ..task.clone() },
-    ])
-}
-
 /// Runs the learner on each task of `sets`, with weights that were fitted to the other folds.
 fn cross_validate(
     members: &[Member],
     sets: &[&str],
     without: Option<Part>,
+    options: &Options,
 ) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
     for fold in 0..FOLDS {
@@ -150,8 +147,7 @@ fn cross_validate(
         let weights = fit(&rest.iter().map(|member| &member.case).collect::<Vec<_>>(), without);
         for Member { case, set, .. } in held_out {
             let Some(set) = set.filter(|set| sets.contains(set)) else { continue };
-            let candidates =
-                learn_with(&weights, &case.task.examples, &Options::default())?.candidates;
+            let candidates = learn_with(&weights, &case.task.examples, options)?.candidates;
             let is_target = case.task.judge();
             let rank = candidates.iter().position(|candidate| is_target(&candidate.regex));
             let confidence = candidates.first().map_or(0.0, |first| first.probability);
