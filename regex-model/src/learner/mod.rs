@@ -81,8 +81,9 @@ pub fn learn_with(
     let pool = Pool::new(&evidence, weights);
     search::explore(&pool, options.infer.as_ref())?;
 
-    let languages =
-        |beliefs: &[Belief]| answer::languages(beliefs, &evidence, &sample, examples, options.top);
+    let languages = |beliefs: &[Belief]| {
+        answer::languages(beliefs, &classes.alphabet, &sample, examples, options.top)
+    };
     let mut beliefs = answer::posterior(&pool);
     let mut entries = languages(&beliefs);
     if sample.left_out() > 0 {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Belief;
-use crate::learner::language::{Alphabet, Count, Item, Matcher, Pattern, Verdict};
+use crate::learner::language::{Alphabet, Count, Item, Pattern};
 use crate::learner::sample::Sample;
-use crate::learner::score::{Evidence, log_sum_exp};
+use crate::learner::score::log_sum_exp;
 use crate::{Candidate, Examples, Language, Regex};
 
 /// How many spellings are merged into languages, beyond two for each entry asked for.
@@ -21,7 +21,7 @@ const EXAMPLES_PER_OUTLIER: usize = 8;
 /// Positives from outside the sample that speak against a loose regex, and how much each counts.
 const WITNESSES: usize = 12;
 const WITNESS_WEIGHT: f32 = 0.3;
-/// A rule that one example stands against is listed within this many nats of the first entry.
+/// A simple rule that an example stands against is listed within this many nats of the first.
 const WORTH_A_DOUBT: f32 = 12.0;
 const MAX_DOUBTS: usize = 2;
 /// Regexes that differ only in their bounds are twins. Past this many, a twin has to be likely.
@@ -41,7 +41,7 @@ pub(crate) struct Entry {
 /// The likeliest languages, best first, with the examples that `sample` left out weighed in.
 pub(crate) fn languages(
     beliefs: &[Belief],
-    evidence: &Evidence,
+    alphabet: &Alphabet,
     sample: &Sample,
     examples: &Examples,
     top: usize,
@@ -52,13 +52,13 @@ pub(crate) fn languages(
         let (count, most) =
             if belief.mistakes == 0 { (&mut fitting, wanted) } else { (&mut doubting, wanted / 4) };
         *count += 1;
-        *count <= most && (sample.left_out() > 0 || !has_idle_branch(&belief.pattern, evidence))
+        *count <= most
     });
     let mut entries: Vec<Entry> = Vec::new();
     let mut places: FxHashMap<Language, usize> = FxHashMap::default();
     let mut states = 0;
     for belief in chosen {
-        let regex = belief.pattern.to_regex(&evidence.classes.alphabet);
+        let regex = belief.pattern.to_regex(alphabet);
         let language = language(&regex, examples);
         states += language.as_ref().map_or(MAX_STATES / 2, Language::state_count);
         if states > MAX_STATES && entries.iter().any(|entry| entry.belief.mistakes == 0) {
@@ -84,20 +84,6 @@ pub(crate) fn languages(
     }
     rescale(&mut entries, total);
     entries
-}
-
-/// Whether `pattern` has a branch that no positive takes: a guess that nothing suggested.
-fn has_idle_branch(pattern: &Pattern, evidence: &Evidence) -> bool {
-    let mut matcher = Matcher::new(pattern);
-    let branches =
-        matcher.nodes().iter().enumerate().filter_map(|(at, node)| Some([at, node.next_branch?]));
-    let mut idle: Vec<usize> = branches.flatten().collect();
-    for text in evidence.positive_texts() {
-        if !idle.is_empty() && matcher.parse(text) == Verdict::Accepted {
-            idle.retain(|&first| matcher.visits().iter().all(|visit| visit.node != first));
-        }
-    }
-    !idle.is_empty()
 }
 
 fn language(regex: &Regex, examples: &Examples) -> Result<Language, crate::Error> {
@@ -154,7 +140,8 @@ pub(crate) fn candidates(
     let mut doubts = 0;
     // Lower comes first: what must be shown, then the rest, then the surplus twins.
     let mut urgency = |(place, Entry { belief, .. }): (usize, &Entry)| {
-        let is_doubt = belief.mistakes > 0 && belief.log_prob > first - WORTH_A_DOUBT;
+        let is_simple = belief.pattern.size() <= entries[0].belief.pattern.size();
+        let is_doubt = belief.mistakes > 0 && is_simple && belief.log_prob > first - WORTH_A_DOUBT;
         doubts += usize::from(is_doubt);
         let earlier_twins = twins.entry(without_bounds(&belief.pattern)).or_default();
         *earlier_twins += 1;

@@ -97,8 +97,8 @@ features! {
         /// A group inside a group, and a repeated group whose rounds have no clear end.
         Nesting = [-1.0, -3.0];
         /// What people seldom write: a repeated group of one run, a free count in a repeated group,
-        /// a wide class with a large exact count, and each listed character after the third.
-        Oddity = [-4.0, -2.0, -3.0, -1.0];
+        /// a large count of a wide or ragged class, and each listed character after the third.
+        Oddity = [-4.0, -2.0, -6.0, -1.0];
     }
     Context {
         /// An item that repeats an earlier one, by role. It pays nothing else to the prior.
@@ -149,7 +149,7 @@ features! {
         /// A wide class, by how many blocks it matched, and whether punctuation was one.
         SeenBlocks = [0.0; 4 * 2];
         /// A listed character that no example uses.
-        UnseenMember = [-3.0];
+        UnseenMember = [-5.5];
         /// A class whose every use starts, or ends, with one character; times the log of its uses.
         ConstantEdge = [0.0; 2];
         /// The share of positives in which two items meet inside a number, and inside a word: by
@@ -177,8 +177,9 @@ features! {
         NeverVaries = [-0.1, -0.5];
         /// An exact count, by how many uses it has.
         ExactUses = [0.0; 2 * 4];
-        /// An optional item that is never left out, or an item that is never used; a branch used once.
-        Unshown = [-1.5, -3.0, -0.7];
+        /// An optional item that is never left out, an item that is never used, a branch that is
+        /// used once, and one that never is.
+        Unshown = [-1.5, -3.0, -0.7, -6.0];
     }
     Teaching {
         /// A negative with one fault, by fault, in a literal and elsewhere.
@@ -227,7 +228,7 @@ impl Feature {
     /// a cost, or more examples would favour a looser regex.
     pub fn ceiling(self) -> f32 {
         match self {
-            Self::Choice | Self::NeverVaries => -0.08,
+            Self::Choice | Self::NeverVaries => -0.02,
             Self::Listing | Self::Member | Self::StrayStroke => -0.3,
             _ if self.part() == Part::Size => 0.0,
             _ => f32::INFINITY,

@@ -123,6 +123,10 @@ impl<'a, T: Tally> Reader<'a, T> {
         }
         if let Some((class, description)) = described {
             self.class(class, description);
+            let is_ragged = role == Role::Mixed && description.listed.len() > 1;
+            if (role == Role::Wide || is_ragged) && item.count.min > 4 {
+                self.tally.count(Feature::Oddity, 2);
+            }
             if self.earlier.iter().any(|earlier| earlier.class() == Some(class)) {
                 self.tally.count(Feature::SameClass, role as usize);
             }
@@ -204,9 +208,6 @@ impl<'a, T: Tally> Reader<'a, T> {
         let form = count_form(count);
         self.tally.count(Feature::Count, form);
         self.tally.count(Feature::CountOf, role as usize * COUNT_FORMS + form);
-        if role == Role::Wide && count.min > 4 {
-            self.tally.count(Feature::Oddity, 2);
-        }
         let excess = |bound| (ln(bound) - ln(4)).max(0.0);
         self.tally.add(Feature::LargeBound, usize::from(!count.is_exact()), excess(count.min));
         if !count.is_exact() && !count.is_unbounded() {

@@ -159,6 +159,7 @@ impl<'a> Typist<'a> {
                     let uses = self.usages[first].uses;
                     tally.add(Feature::BranchChoice, 0, uses as f32 * ln(branches));
                     tally.add(Feature::Unshown, 2, f32::from(uses == 1));
+                    tally.add(Feature::Unshown, 3, f32::from(uses == 0));
                 }
             }
             if let Some(seen) = usage.counts {
