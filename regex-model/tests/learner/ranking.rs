@@ -19,7 +19,11 @@ fn finds_each_construct() {
         ("[A-Za-z0-9_]+", &["snake_case", "Camel9", "_x1", "A_B"], &["a-b", "a b", "a!"]),
         ("a*", &["", "a", "aaaa"], &["b", "ab"]),
         ("[a-z]+(;[a-z]+)*", &["red", "up;down", "one;two;three"], &["up;", ";up"]),
-        ("[a-z]+[ \t\r\n]+[0-9]+", &["ab 1", "xyz\t42", "q \t 907", "word\r\n55"], &["ab1"]),
+        (
+            "[a-z]+[ \t\r\n]+[0-9]+",
+            &["ab 1", "xyz\t42", "q \t 907", "word\r\n55"],
+            &["ab1", "word55", "xyz-42"],
+        ),
     ];
     for (regex, positive, negative) in tasks {
         assert_within(3, regex, &answer(positive, negative));

@@ -38,6 +38,18 @@ pub(super) fn around(pattern: &Pattern, evidence: &Evidence) -> Vec<Vec<u8>> {
     probes
 }
 
+/// A positive with all but its ends replaced by a bit of everything. When nearly every answer is
+/// yes, the rule may be far looser than any candidate, and small steps would take long to show it.
+pub(super) fn leaps(evidence: &Evidence) -> Vec<Vec<u8>> {
+    const MEDLEY: &[u8] = b"Z9 a!";
+    let is_mostly_yes = evidence.positives.len() >= 2 * evidence.negatives.len() + 5;
+    let longest = evidence.positive_texts().last().filter(|_| is_mostly_yes);
+    let Some(&[first, .., last]) = longest else { return Vec::new() };
+    let leaps = [[&[first], MEDLEY, &[last]].concat(), [MEDLEY, &[last]].concat()];
+    let was_refused = |text: &Vec<u8>| text.windows(MEDLEY.len()).any(|part| part == MEDLEY);
+    if evidence.negatives.iter().any(was_refused) { Vec::new() } else { leaps.into() }
+}
+
 /// The strings that take every count of `pattern` at one extreme: each tests them all at once.
 pub(super) fn extremes(pattern: &Pattern, evidence: &Evidence) -> [Vec<u8>; 3] {
     [Extreme::Fewest, Extreme::FewestButOne, Extreme::Most]

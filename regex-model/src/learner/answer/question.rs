@@ -14,6 +14,8 @@ const VOTERS: usize = 250;
 const FLATTENING: f32 = 0.7;
 /// The chance that a rule which no negative has tested is not the user's, even if all voters have it.
 const UNTESTED: f64 = 0.06;
+/// The most that a leap is worth, against 0.5 for a string that splits the voters evenly.
+const LEAP: f64 = 0.7;
 /// How many hypotheses have each of their items probed, and how many their extremes.
 const PROBED: usize = 5;
 const STRETCHED: usize = 40;
@@ -35,9 +37,11 @@ pub(crate) fn best_question(
         voters.iter().take(PROBED).flat_map(|voter| probes::around(&voter.pattern, evidence));
     let extremes =
         voters.iter().take(STRETCHED).flat_map(|voter| probes::extremes(&voter.pattern, evidence));
+    let leaps = probes::leaps(evidence);
+    let unsure = 1.0 - f64::from(first.log_prob).exp();
     let (mut distinct, mut work) = (FxHashSet::default(), 0);
     let alphabet = &evidence.classes.alphabet;
-    let probes: Vec<(Vec<u8>, String)> = (extremes.chain(around))
+    let probes: Vec<(Vec<u8>, String)> = (leaps.iter().cloned().chain(extremes).chain(around))
         .filter(|probe| distinct.insert(probe.clone()))
         .filter_map(|probe| {
             let text = probe
@@ -74,6 +78,8 @@ pub(crate) fn best_question(
             let is_untested = rule_broken(&probe).is_some_and(|rule| !tested.contains(&rule));
             let doubt = share.min(1.0 - share).max(1e-9)
                 + if is_untested && share < 0.5 { UNTESTED } else { 0.0 };
+            let is_leap = share < 0.5 && leaps.contains(&probe);
+            let doubt = if is_leap { doubt.max(LEAP * unsure) } else { doubt };
             // Without a positive, the best thing to learn is one.
             let worth = if evidence.positives.is_empty() { share } else { doubt };
             (worth * legibility(&text), text)
