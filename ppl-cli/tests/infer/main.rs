@@ -80,3 +80,11 @@ fn refusals_name_their_cause() {
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{arguments:?}");
     }
 }
+
+#[test]
+fn a_long_input_is_refused_before_the_rest_is_read() {
+    // Reading on would meet the invalid byte.
+    let input = [&vec![b'a'; 5_000_000][..], b"\xFF"].concat();
+    let error = String::from_utf8(run(&[], input).stderr).unwrap();
+    assert!(error.contains("limit of 4194304 tokens"), "{error}");
+}

@@ -1,7 +1,5 @@
 //! Why tokens could not be read.
 
-use super::MAX_TOKENS;
-
 /// Why tokens could not be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -38,9 +36,14 @@ pub enum TokenError {
         /// What was looked for.
         wanted: String,
     },
-    /// There are more than [`MAX_TOKENS`] tokens and sequences.
-    #[error("{0}: more than the limit of {MAX_TOKENS} tokens")]
-    TooMany(String),
+    /// There are more tokens and sequences than the reader's limit.
+    #[error("{input}: more than the limit of {limit} tokens")]
+    TooMany {
+        /// The input's name.
+        input: String,
+        /// The limit that was passed.
+        limit: u64,
+    },
 }
 
 impl TokenError {

@@ -54,6 +54,7 @@ pub struct TokenReader {
     sequence: usize,
     sequence_count: usize,
     token_count: u64,
+    limit: u64,
     skipped: u64,
 }
 
@@ -89,6 +90,7 @@ impl TokenReader {
             sequence: 0,
             sequence_count: 0,
             token_count: 0,
+            limit: MAX_TOKENS,
             skipped: 0,
         })
     }
@@ -97,6 +99,13 @@ impl TokenReader {
     #[must_use]
     pub fn with_vocabulary(self, vocabulary: Vocabulary) -> Self {
         Self { vocabulary, ..self }
+    }
+
+    /// Refuses the input as soon as it passes `limit`, counted as [`MAX_TOKENS`] is. A caller that
+    /// takes fewer tokens then never holds more.
+    #[must_use]
+    pub fn with_limit(self, limit: u64) -> Self {
+        Self { limit: limit.min(MAX_TOKENS), ..self }
     }
 
     /// The tokens met so far.
@@ -175,8 +184,11 @@ impl TokenReader {
         }
         self.sequence_count = self.sequence_count.max(self.sequence + 1);
         self.token_count += self.tokens.len() as u64;
-        if self.token_count + self.sequence as u64 > MAX_TOKENS {
-            return Err(TokenError::TooMany(visible(&self.name).into_owned()));
+        if self.token_count + self.sequence as u64 > self.limit {
+            return Err(TokenError::TooMany {
+                input: visible(&self.name).into_owned(),
+                limit: self.limit,
+            });
         }
         if self.splitter.held_back() > MAX_LINE_BYTES {
             let (input, line) = (self.name.clone(), Some(self.line));

@@ -31,6 +31,16 @@ fn field(field: Field, group_by: Option<&str>) -> TokenOptions {
 }
 
 #[test]
+fn a_limit_stops_the_reading() {
+    let limited = |input: &str| {
+        let reader = TokenReader::new(Input::from_bytes("test", input), &kind(TokenKind::Lines));
+        reader.unwrap().with_limit(3).into_corpus().map_err(|error| error.to_string())
+    };
+    assert_eq!(limited("a\nb\nc\n").unwrap().tokens().len(), 3);
+    assert_eq!(limited("a\nb\nc\nd\n").unwrap_err(), "test: more than the limit of 3 tokens");
+}
+
+#[test]
 fn each_kind_cuts_as_documented() {
     let cut = |it| read("é b\r\n\nc", &kind(it)).unwrap();
     assert_eq!(cut(TokenKind::Chars), "é@1  @1 b@1 \n@1 \n@2 c@3");
