@@ -5,6 +5,10 @@ use super::{Keyboard, Symbol};
 use crate::automata::{Graph, Nfa};
 use crate::{CharSet, Error, Language, Regex};
 
+/// The most rules, beyond one for each nonterminal, in a grammar that is converted. Each is a choice
+/// or a loop, and conversion slows sharply with their number.
+const MAX_BRANCHES: usize = 100;
+
 /// The number of a nonterminal. The start is 0.
 pub type Nonterminal = u16;
 
@@ -174,8 +178,12 @@ impl Grammar {
     /// The same language as a regex: the nonterminals eliminated, and the result simplified.
     ///
     /// # Errors
-    /// [`Error::TooComplex`] when it would have over 100 nodes and four more for each rule.
+    /// [`Error::TooComplex`] when it would have over 100 nodes and four more for each rule, or the
+    /// grammar has over 100 more rules than nonterminals.
     pub fn to_regex(&self) -> Result<Regex, Error> {
+        if self.rules.len() > self.nonterminals() + MAX_BRANCHES {
+            return Err(Error::TooComplex { limit: MAX_BRANCHES, unit: "branches" });
+        }
         let mut graph = Graph::new(self.nonterminals());
         for rule in &self.rules {
             graph.connect(

@@ -32,6 +32,15 @@ fn derivations(grammar: &Grammar, from: u16, text: &str) -> f64 {
 }
 
 #[test]
+fn a_grammar_may_be_long_but_not_full_of_branches() {
+    let rule = |from, code, to| Rule { from, symbol: Symbol::Char(char::from(code)), to };
+    let long: Grammar = (0..300).map(|at| rule(at, b'a', (at < 299).then_some(at + 1))).collect();
+    assert_eq!(long.to_regex().unwrap().to_string(), "a{300}");
+    let branching = |rules: u8| (0..rules).map(|code| rule(0, code, None)).collect::<Grammar>();
+    assert!(branching(101).to_regex().is_ok() && branching(102).to_regex().is_err());
+}
+
+#[test]
 fn the_prior_counts_the_papers_tokens() {
     for (pattern, tokens, classes) in [
         ("a{2,}", 4, 0),
