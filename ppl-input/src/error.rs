@@ -29,6 +29,9 @@ pub enum Problem {
     /// A line or a table row is longer than [`MAX_LINE_BYTES`].
     #[error("longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     TooLong,
+    /// A table has no header, nor any other row.
+    #[error("there is no table: it is empty, or starts with only blank lines")]
+    NoTable,
     /// No row near the top names the column.
     #[error("no column is named {name:?}; the likeliest header has {header:?}")]
     NoSuchColumn {

@@ -101,6 +101,9 @@ fn filled(row: &StringRecord) -> usize {
 }
 
 fn no_such_column(header: &StringRecord, names: &[&str]) -> Problem {
+    if filled(header) == 0 {
+        return Problem::NoTable;
+    }
     let missing = names.iter().find(|name| columns_named(header, name).is_empty());
     Problem::NoSuchColumn {
         name: missing.copied().unwrap_or_default().to_owned(),

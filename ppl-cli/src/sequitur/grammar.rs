@@ -61,6 +61,7 @@ pub struct Args {
     offset: u64,
     /// Start the drawing at this line, counted from 1
     #[arg(long, value_name = "N", conflicts_with = "offset")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     line: Option<u64>,
     /// How many tokens to draw
     #[arg(long, value_name = "N", default_value_t = 200)]

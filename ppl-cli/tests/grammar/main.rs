@@ -56,6 +56,7 @@ fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
         ("--group-by user", 2, "cannot group by"),
         ("--generous --smallest", 2, "--smallest"),
         ("--stats --line 2", 2, "--line"),
+        ("--draw --line 0", 2, "--line"),
         ("--top 3", 2, "--phrases"),
         ("--stats --top 3", 2, "--top"),
         ("--draw --length 10001", 2, "10000"),

@@ -81,6 +81,8 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
     for (saved, message) in [
         ("id,ID\n1,2\n", "test, line 1: columns 1 and 2 are both named \"Id\""),
         ("Title\na;b\n1;2\n", "no column is named \"Id\"; the likeliest header has [\"a\", \"b\"]"),
+        ("", "test: there is no table"),
+        ("\n,,\n", "test: there is no table"),
         ("a,b,c\n1,id,3\n4,5,6\n", "test, line 2: the name is in this row"),
         ("x,id\n\n1,5,2\n", "test, line 3: 3 cells under a header of 2"),
         ("x,id\n1,2\n3,\"4\n5,6\n", "test, line 3: a quote opens"),
