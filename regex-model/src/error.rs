@@ -1,6 +1,6 @@
 //! What can go wrong, each case with its cause.
 
-use crate::Examples;
+use crate::{Examples, Options};
 
 /// Why a regex could not be read, built or learned.
 #[derive(Debug, thiserror::Error)]
@@ -83,6 +83,15 @@ pub enum Error {
         /// Its first character outside the alphabet.
         character: char,
     },
+    /// More particles than [`Options::MAX_PARTICLES`].
+    #[error("the algorithm has {0} particles in all; the limit is {limit}", limit = Options::MAX_PARTICLES)]
+    TooManyParticles(u64),
+    /// More samples than [`Options::MAX_SAMPLES`].
+    #[error(
+        "the algorithm takes {0} samples in all; without a `timeout`, the limit is {limit}",
+        limit = Options::MAX_SAMPLES
+    )]
+    TooManySamples(u64),
     /// The inference algorithm could not run the model.
     #[error(transparent)]
     Inference(#[from] ppl_infer::Error),

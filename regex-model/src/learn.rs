@@ -1,6 +1,7 @@
 //! The way in: examples to an answer, by either learner.
 
 use ppl_infer::Config;
+use ppl_infer::config::Algorithm;
 use rustc_hash::FxHashSet;
 
 use crate::{Answer, Candidate, Error, Examples, case, learner, paper};
@@ -28,6 +29,39 @@ pub struct Options {
     pub ignore_case: bool,
 }
 
+impl Options {
+    /// The most particles, in all chains together. Each holds a regex or a grammar.
+    pub const MAX_PARTICLES: u64 = 100_000;
+    /// The most samples, in all chains together, unless there is a `timeout`. All are kept.
+    pub const MAX_SAMPLES: u64 = 2_000_000;
+
+    /// Refuses an algorithm that would not fit in memory. [`learn`] does this too.
+    ///
+    /// # Errors
+    /// If [`infer`](Self::infer) passes either limit.
+    pub fn check(&self) -> Result<(), Error> {
+        let Some(config) = &self.infer else { return Ok(()) };
+        let in_all = |each: u64, chains: usize| each.saturating_mul(chains as u64);
+        let (particles, samples) = match &config.algorithm {
+            Algorithm::Smc(smc) => (smc.particles as u64, 0),
+            Algorithm::Pg(pg) => {
+                (in_all(pg.particles as u64, pg.chains), in_all(pg.sweeps, pg.chains))
+            }
+            Algorithm::Mh(mh) => (0, in_all(mh.samples, mh.chains)),
+            Algorithm::Importance(importance) => (0, importance.samples),
+            Algorithm::Rejection(rejection) => (0, rejection.samples),
+            _ => (0, 0),
+        };
+        if particles > Self::MAX_PARTICLES {
+            Err(Error::TooManyParticles(particles))
+        } else if samples > Self::MAX_SAMPLES && config.timeout.is_none() {
+            Err(Error::TooManySamples(samples))
+        } else {
+            Ok(())
+        }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self { learner: Learner::Default, top: 10, infer: None, ignore_case: false }
@@ -38,9 +72,10 @@ impl Default for Options {
 /// [backtrack](crate::Regex::may_backtrack) catastrophically.
 ///
 /// # Errors
-/// When the algorithm cannot run the model, the examples are beyond the paper's model, or two
-/// with different labels differ only in a case that is ignored.
+/// When the algorithm is too large or cannot run the model, the examples are beyond the paper's
+/// model, or two with different labels differ only in a case that is ignored.
 pub fn learn(examples: &Examples, options: &Options) -> Result<Answer, Error> {
+    options.check()?;
     let folded = options.ignore_case.then(|| case::folded(examples)).transpose()?;
     let mut answer = run(folded.as_ref().unwrap_or(examples), options)?;
     let mut seen = FxHashSet::default();

@@ -77,7 +77,9 @@ impl Learning {
             }),
         };
         let top = self.top.unwrap_or(default_top).into();
-        Ok(Options { learner, top, infer: self.infer, ignore_case: self.ignore_case })
+        let options = Options { learner, top, infer: self.infer, ignore_case: self.ignore_case };
+        options.check().map_err(wrong_call)?;
+        Ok(options)
     }
 }
 

@@ -3,14 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::bail;
 use ppl_input::Problem;
 use regex_model::{Error, Options, Task};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::arguments::{Learning, Printing};
 use super::json::Report;
 use super::sources::open;
+use super::table::counted;
 use crate::terminal::{output, write_json};
 
 #[derive(clap::Args)]
@@ -29,35 +31,49 @@ pub struct Batch {
     printing: Printing,
 }
 
+/// What a bad line gets in place of an answer.
+#[derive(Serialize)]
+struct Fault<'a> {
+    id: &'a RawValue,
+    line: u64,
+    error: &'a str,
+}
+
 impl Batch {
     pub fn run(self) -> anyhow::Result<()> {
         let options = self.learning.options(10)?;
         let mut out = output();
-        let mut faults = 0;
+        let (mut faults, mut first_fault) = (0, None);
         for line in open(self.file.as_deref())? {
             let (number, task) = match line {
                 Ok(line) if line.text.trim().is_empty() => continue,
-                Ok(line) => (Some(line.number), Task::parse(&line.text)),
+                Ok(line) => (line.number, Task::parse(&line.text)),
                 Err(error) if matches!(error.problem, Problem::Io(_)) => return Err(error.into()),
-                Err(error) => (error.line, Task { id: Value::Null, examples: Err(error.into()) }),
+                Err(error) => {
+                    (error.line.unwrap_or_default(), Task { id: None, examples: Err(error.into()) })
+                }
             };
-            match answer(&task.id, task.examples, &options, &self.printing) {
+            let id = task.id.as_deref().unwrap_or(RawValue::NULL);
+            match answer(id, task.examples, &options, &self.printing) {
                 Ok(answer) => out.write_all(&answer).and_then(|()| out.flush())?,
                 Err(error) => {
                     faults += 1;
-                    let fault = json!({"id": task.id, "line": number, "error": error.to_string()});
-                    write_json(&mut out, &fault)?;
+                    let error = error.to_string();
+                    write_json(&mut out, &Fault { id, line: number, error: &error })?;
+                    first_fault.get_or_insert((number, error));
                 }
             }
         }
-        ensure!(faults == 0, "{faults} of the lines got an error line in place of an answer");
+        if let Some((line, error)) = first_fault {
+            bail!("{} got no answer, starting with line {line}: {error}", counted(faults, "line"));
+        }
         Ok(())
     }
 }
 
 /// The line to print, made in memory so that a fault in the task is never one in the output.
 fn answer(
-    id: &Value,
+    id: &RawValue,
     examples: Result<regex_model::Examples, Error>,
     options: &Options,
     printing: &Printing,

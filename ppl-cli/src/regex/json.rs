@@ -9,7 +9,7 @@ use super::preview::Preview;
 #[derive(Serialize)]
 pub struct Report<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<&'a serde_json::Value>,
+    pub id: Option<&'a serde_json::value::RawValue>,
     candidates: Vec<Entry<'a>>,
     question: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -51,6 +51,12 @@ impl Learn {
             return Err(wrong_call("only one file can be standard input"));
         }
         let options = self.learning.options(self.pick.max(10))?;
+        if usize::from(self.pick) > options.top {
+            return Err(wrong_call(format_args!(
+                "--pick {} is past --top {}",
+                self.pick, options.top
+            )));
+        }
         let previewed = self.preview.as_deref().map(|file| open(Some(file))).transpose()?;
         let (lesson, column) = self.sources.read()?;
         let examples = lesson.examples()?;

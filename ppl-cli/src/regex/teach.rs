@@ -9,7 +9,7 @@ use regex_model::{Answer, Error, Label, Lesson, Options, quoted};
 
 use super::arguments::{Learning, Printing};
 use super::learn::write_alone;
-use super::sources::{Sources, open};
+use super::sources::{Sources, is_stdin, open};
 use super::table::Table;
 use crate::terminal::{BOLD, Colour, DIM, note, output, visible, wrong_call};
 
@@ -96,6 +96,9 @@ impl Teach {
 /// Where to save. A file that was not read first is never overwritten.
 fn destination(save: Option<PathBuf>, resumed: Option<&Path>) -> anyhow::Result<PathBuf> {
     match (save, resumed) {
+        (Some(file), _) if is_stdin(&file) => {
+            Err(wrong_call("--save needs a file, since the questions go to standard output"))
+        }
         (Some(file), _) if file.exists() && Some(file.as_path()) != resumed => {
             Err(wrong_call(format_args!(
                 "{} exists: go on from it with --examples, or save to another file",
@@ -193,7 +196,11 @@ impl Class {
         let write = || {
             // Behind a link, it is the file that is replaced.
             let file = self.file.canonicalize().or_else(|_| std::path::absolute(&self.file))?;
-            let mut scratch = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+            let folder = file.parent().unwrap_or(&file).canonicalize()?;
+            let mut scratch = tempfile::NamedTempFile::new_in(folder)?;
+            if let Ok(old) = file.metadata() {
+                scratch.as_file().set_permissions(old.permissions())?;
+            }
             scratch.write_all(self.lesson.to_json().as_bytes())?;
             scratch.persist(&file).map_err(|failure| failure.error)
         };

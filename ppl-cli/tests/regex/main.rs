@@ -69,6 +69,8 @@ fn wrong_calls_exit_with_2_and_bad_examples_with_1() {
         ("learn", 2, "give some examples"),
         ("learn -y a --order random", 2, "need --preset paper"),
         ("learn -y a --infer smv", 2, "smc"),
+        ("learn -y a --top 1 --pick 3", 2, "past --top 1"),
+        ("teach -y a --save -", 2, "needs a file"),
         ("learn --yes-file - --no-file -", 2, "only one file"),
         ("learn -y -5 -n -5", 1, r#""-5" is given both"#),
         ("learn -y ab -n AB -i", 1, "differ only in case"),
@@ -134,4 +136,26 @@ fn teach_saves_what_learn_reads_and_overwrites_nothing() {
 
     assert_eq!(folder.run("teach -y a --save examples.json", "").code, 2);
     assert_eq!(folder.read("examples.json"), "mine");
+}
+
+#[test]
+fn batch_echoes_an_id_to_the_digit_and_names_the_first_fault() {
+    let id = r#"{"id":123456789012345678901234567890.10,"#;
+    let input = format!("{id}\"positive\":[\"a\"]}}\n{id}\"positive\":1}}\n[\n");
+    let outcome = Folder::with(&[]).run("batch --top 1", input);
+    assert_eq!(outcome.out.lines().filter(|line| line.starts_with(id)).count(), 2);
+    let summary = r#"2 lines got no answer, starting with line 2: "positive" must be"#;
+    assert!(outcome.err.contains(summary), "{}", outcome.err);
+}
+
+#[cfg(unix)]
+#[test]
+fn teach_keeps_the_permissions_of_the_file_that_it_replaces() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::with(&[("ours.json", r#"{"version": 1, "positive": ["a"]}"#)]);
+    let file = folder.0.path().join("ours.json");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o664)).unwrap();
+    assert_eq!(folder.run("teach --examples ours.json", "-bcd\n").code, 0);
+    assert!(folder.read("ours.json").contains("bcd"));
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o664);
 }

@@ -30,12 +30,22 @@ fn a_faulty_task_names_its_fault() {
         (r#"{"positive": [1]}"#, r#""positive" must be a list of strings"#),
         (r#"{"positive": ["2"], "alphabet": "01"}"#, "not in the alphabet"),
         (r#"{"id": 1}"#, "no examples"),
+        (r#"{"positive": ["a"], "negatives": ["b"]}"#, r#"did you mean "negative"?"#),
+        (r#"{"Positive": ["a"], "negative": ["b"]}"#, r#"did you mean "positive"?"#),
+        (r#"{"positive": ["a"], "neg": ["b"]}"#, r#"did you mean "negative"?"#),
+        (r#"{"positive": ["a"], "positive": ["b"]}"#, r#""positive" is given twice"#),
         ("[]", "a task is an object"),
         ("{", "not valid JSON"),
     ] {
         let message = Task::parse(line).examples.unwrap_err().to_string();
         assert!(message.contains(fault), "{message}");
     }
+}
+
+#[test]
+fn a_task_may_have_other_fields() {
+    let line = r#"{"positive": ["a"], "positives": 1, "test_negative": ["a"], "alphabet": null}"#;
+    assert_eq!(Task::parse(line).examples.unwrap(), Examples::new(["a"], None::<&str>).unwrap());
 }
 
 #[test]

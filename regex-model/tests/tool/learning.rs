@@ -16,6 +16,16 @@ fn regexes(answer: &Answer) -> Vec<String> {
 }
 
 #[test]
+fn an_algorithm_too_large_for_memory_is_refused() {
+    let run = |line| paper(&positives(&["ab"]), Some(line), None);
+    assert!(matches!(run("smc particles=100001"), Err(Error::TooManyParticles(100_001))));
+    assert!(matches!(run("pg particles=60000 chains=2"), Err(Error::TooManyParticles(120_000))));
+    assert!(matches!(run("mh samples=2000000 chains=2"), Err(Error::TooManySamples(4_000_000))));
+    let infer = "mh samples=9000000 timeout=1s".parse().unwrap();
+    assert!(Options { infer: Some(infer), ..Options::default() }.check().is_ok());
+}
+
+#[test]
 fn every_algorithm_lists_ab_plus() {
     let examples = positives(&["ab", "abb", "abbbb"]);
     for line in [
