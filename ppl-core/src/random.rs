@@ -151,7 +151,7 @@ impl Random {
     }
 }
 
-/// One round of SplitMix64 (Steele, Lea and Flood, 2014): nearby inputs get unrelated outputs.
+/// One round of `SplitMix64` (Steele, Lea and Flood, 2014): nearby inputs get unrelated outputs.
 #[inline]
 fn scramble(input: u64) -> u64 {
     let bits = input.wrapping_add(0x9E37_79B9_7F4A_7C15);

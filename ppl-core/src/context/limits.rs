@@ -107,7 +107,6 @@ impl Context<'_> {
         let outside = self.effects();
         self.progress.granted -= outside;
         let result = step(self);
-        self.check_length();
         let inside = self.effects();
         self.runner.tally.effects += inside;
         self.progress.granted = self.progress.granted - inside + outside;
@@ -143,6 +142,13 @@ impl Context<'_> {
     /// Holds an execution that ended between two checks to the limit too.
     #[inline(always)]
     pub(crate) fn check_length(&mut self) {
+        if self.progress.granted > self.runner.effect_limit {
+            self.check_exact_length();
+        }
+    }
+
+    #[cold]
+    fn check_exact_length(&mut self) {
         let limit = self.runner.effect_limit;
         if self.effects() > limit && self.is_running() {
             self.run_away(Fault::TooLong(limit), self.progress.fold.map(|(location, _)| location));

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
+use super::step::run_one;
 use super::{Loop, Output, State, unrepeatable};
 use crate::{Context, Halt};
 
@@ -96,7 +97,7 @@ pub(super) fn rerun<S, O, I, F, const SCAN: bool>(
 where
     S: State,
     O: Output,
-    I: Iterator + Clone,
+    I: Iterator<Item: Clone> + Clone,
     F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
 {
     let (old, first, old_is_complete) = match earlier {
@@ -117,10 +118,10 @@ where
         let weight_outside = cx.progress.log_weight;
         for (step, item) in (first..).zip(call.steps.items.clone().skip(first)) {
             cx.progress.log_weight = 0.0;
-            let stepped = cx.limit_step(|cx| (call.steps.step)(cx, state, item));
+            let stepped = cx.limit_step(|cx| run_one(cx, &call.steps.step, state, &item));
             let log_weight = std::mem::replace(&mut cx.progress.log_weight, weight_outside);
             let output;
-            (state, output) = stepped.map_err(|halt| cx.keep_failure(halt))?;
+            (state, output) = stepped?;
             cx.count_effect(call.steps.location)?;
             saved.push((state.clone(), output));
             new.log_weights.push(log_weight);

@@ -7,8 +7,9 @@ use std::any::Any;
 use rayon::prelude::*;
 
 use super::lineage::Lineage;
+use super::step::Batch;
 use super::{Output, State, Steps, unrepeatable};
-use crate::handler::{Outcome, Runner};
+use crate::handler::Runner;
 use crate::{Context, Failure, Halt, Random};
 
 /// Members that draw from one random stream. It is fixed, so that threads do not change results.
@@ -60,17 +61,14 @@ impl Cohort {
         self.members.has_merged()
     }
 
-    pub(super) fn result<S: State, O: Output, const SCAN: bool>(
-        &self,
-        member: usize,
-    ) -> Option<(S, Vec<O>)> {
+    pub(super) fn result<S: State, O: Output>(&self, member: usize) -> Option<(S, Vec<O>)> {
         let members: &Members<S, O> = (&*self.members as &dyn Any).downcast_ref()?;
         let state = members.states.get(member)?.clone()?;
         let outputs = members.lineage.as_ref().map(|lineage| lineage.path(member, self.steps_done));
         Some((state, outputs.unwrap_or_default()))
     }
 
-    pub(super) fn advance<S, O, I, F, const SCAN: bool>(
+    pub(super) fn advance<S, O, I, F>(
         &mut self,
         steps: &Steps<I, F>,
         cx: &mut Context,
@@ -93,7 +91,7 @@ impl Cohort {
         }
         let Some(item) = upcoming.clone().next() else { return Ok(false) };
 
-        let span = Span::<S, O, SCAN> {
+        let span = Span {
             states: &mut members.states,
             outputs: members.lineage.as_mut().map_or(&mut [], Lineage::grow),
             log_weights: how.log_weights,
@@ -102,15 +100,14 @@ impl Cohort {
         };
         cx.progress.stage += self.steps_done as u64;
         self.steps_done += 1;
-        let outcome = if how.parallel && cx.handler.is_none() && span.states.len() > BLOCK {
-            span.run_in_parallel(cx.runner, &steps.step, &upcoming, cx.progress.fold)
-        } else {
-            let weight_outside = cx.progress.log_weight;
-            let outcome = span.run(cx, &steps.step, &item);
-            cx.progress.log_weight = weight_outside;
-            outcome
-        };
-        outcome.map(|()| true).map_err(|failure| cx.fail_with(failure))
+        if how.parallel && cx.handler.is_none() && span.states.len() > BLOCK {
+            let outcome = span.run_in_parallel(cx.runner, &steps.step, &upcoming, cx.progress.fold);
+            return outcome.map(|()| true).map_err(|failure| cx.fail_with(failure));
+        }
+        let weight_outside = cx.progress.log_weight;
+        span.run(cx, &steps.step, &item)?;
+        cx.progress.log_weight = weight_outside;
+        Ok(true)
     }
 }
 
@@ -168,50 +165,29 @@ impl<S: State, O: Output> AnyMembers for Members<S, O> {
 }
 
 /// Consecutive members, starting at a multiple of [`BLOCK`].
-struct Span<'a, S, O, const SCAN: bool> {
+struct Span<'a, S, O> {
     states: &'a mut [Option<S>],
-    /// Empty unless `SCAN`.
+    /// Empty for a `fold`.
     outputs: &'a mut [Option<O>],
     log_weights: &'a mut [f64],
     seed: u64,
     first_stream: u64,
 }
 
-impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
+impl<S: State, O: Output> Span<'_, S, O> {
     fn run<Item: Clone>(
         self,
         cx: &mut Context,
         step: &impl Fn(&mut Context, S, Item) -> Result<(S, O), Halt>,
         item: &Item,
-    ) -> Result<(), Failure> {
-        let counted_stages = cx.progress.counted_stages.clone();
-        let draws_freely = cx.handler.is_none();
+    ) -> Result<(), Halt> {
+        let mut outputs = self.outputs.chunks_mut(BLOCK);
         let blocks = self.states.chunks_mut(BLOCK).zip(self.log_weights.chunks_mut(BLOCK));
         for (first, (states, log_weights)) in (0..).step_by(BLOCK).zip(blocks) {
             cx.progress.random = Random::stream(self.seed, self.first_stream + first as u64);
-            for (offset, (slot, log_weight)) in states.iter_mut().zip(log_weights).enumerate() {
-                let Some(state) = slot.take() else { continue };
-                if !draws_freely && let Some(handler) = &mut cx.handler {
-                    handler.begin_member(first + offset);
-                }
-                cx.progress.restart(draws_freely);
-                let stepped = step(cx, state, item.clone());
-                cx.check_length();
-                match stepped {
-                    Ok((state, output)) if cx.is_running() => {
-                        *slot = Some(state);
-                        *log_weight += cx.progress.log_weight;
-                        if SCAN {
-                            self.outputs[first + offset] = Some(output);
-                        }
-                    }
-                    stopped => {
-                        reject_member(cx, stopped.map(drop))?;
-                        cx.progress.counted_stages = counted_stages.clone();
-                        *log_weight = f64::NEG_INFINITY;
-                    }
-                }
-            }
+            let outputs = outputs.next().unwrap_or_default();
+            Batch { states, outputs, log_weights, first_member: Some(first) }
+                .run(cx, step, item)?;
         }
         Ok(())
     }
@@ -227,7 +203,7 @@ impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
             (self.states.len() / (8 * rayon::current_num_threads())).next_multiple_of(BLOCK);
         let length = length.max(BLOCK);
         let mut outputs = self.outputs.chunks_mut(length);
-        let spans: Vec<Span<S, O, SCAN>> = (self.states.chunks_mut(length))
+        let spans: Vec<Span<S, O>> = (self.states.chunks_mut(length))
             .zip(self.log_weights.chunks_mut(length))
             .zip((self.first_stream..).step_by(length))
             .map(|((states, log_weights), first_stream)| {
@@ -236,24 +212,19 @@ impl<S: State, O: Output, const SCAN: bool> Span<'_, S, O, SCAN> {
             })
             .collect();
         let enclosing = &*runner.environment;
-        let run_span = |span: Span<S, O, SCAN>| {
+        let run_span = |span: Span<S, O>| {
             let mut runner = runner.fork(runner.random.clone());
             let mut cx = Context::new(&mut runner, &[], None, 0..u64::MAX);
             cx.progress.fold = fold.map(|(location, _)| (location, 0));
             cx.progress.stride = 0;
             let item = upcoming.clone().next();
-            enclosing.enclose(|| item.map_or(Ok(()), |item| span.run(&mut cx, step, &item)))?;
+            let result =
+                enclosing.enclose(|| item.map_or(Ok(()), |item| span.run(&mut cx, step, &item)));
+            cx.conclude(result)?;
             Ok(runner.tally)
         };
         let tallies: Vec<Result<_, Failure>> = spans.into_par_iter().map(run_span).collect();
         // In order, so that the same failure is reported on any number of threads.
         tallies.into_iter().try_for_each(|tally| tally.map(|tally| runner.tally.absorb(&tally)))
     }
-}
-
-/// Ends a member's halted step and readies `cx` for the next, unless the model is at fault.
-#[cold]
-#[inline(never)]
-fn reject_member(cx: &mut Context, result: Result<(), Halt>) -> Result<(), Failure> {
-    cx.conclude(result).map(|_: Outcome<()>| ())
 }

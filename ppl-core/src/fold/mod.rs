@@ -3,6 +3,7 @@
 mod checkpoints;
 mod cohort;
 mod lineage;
+mod step;
 
 use std::panic::Location as Caller;
 
@@ -91,7 +92,7 @@ impl Context<'_> {
     ) -> Result<(S, Vec<O>), Halt>
     where
         Loop<S, O, I, F, SCAN>: Fold,
-        I: Iterator,
+        I: Iterator<Item: Clone>,
         F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
     {
         let location = steps.location;
@@ -158,7 +159,7 @@ struct Steps<I, F> {
     step: F,
 }
 
-impl<I: Iterator, F> Steps<I, F> {
+impl<I: Iterator<Item: Clone>, F> Steps<I, F> {
     /// The plain loop. Only the steps of an outermost fold are stages.
     fn run_all<S, O>(
         self,
@@ -172,9 +173,8 @@ impl<I: Iterator, F> Steps<I, F> {
         let mut outputs = Vec::new();
         for item in self.items {
             let output;
-            let step = |cx: &mut Context| (self.step)(cx, state, item);
-            let stepped = if is_outermost { cx.limit_step(step) } else { step(cx) };
-            (state, output) = stepped.map_err(|halt| cx.keep_failure(halt))?;
+            let step = |cx: &mut Context| step::run_one(cx, &self.step, state, &item);
+            (state, output) = if is_outermost { cx.limit_step(step) } else { step(cx) }?;
             outputs.push(output);
             cx.count_effect(self.location)?;
             cx.pass_stages(is_outermost.into())?;
@@ -220,11 +220,11 @@ where
     }
 
     fn advance(&self, cx: &mut Context, cohort: &mut Cohort, how: Advance) -> Result<bool, Halt> {
-        cohort.advance::<S, O, I, F, SCAN>(&self.steps, cx, how)
+        cohort.advance(&self.steps, cx, how)
     }
 
     fn finish_as(&mut self, cx: &mut Context, cohort: &Cohort, member: usize) -> Result<(), Halt> {
-        self.result = Some(cohort.result::<S, O, SCAN>(member).ok_or_else(|| unrepeatable(cx))?);
+        self.result = Some(cohort.result(member).ok_or_else(|| unrepeatable(cx))?);
         cx.pass_stages(cohort.steps_done() as u64)
     }
 }

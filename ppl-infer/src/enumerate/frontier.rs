@@ -140,7 +140,9 @@ impl Frontier {
     /// Carries a depth-first search on as a likely-first one.
     pub fn switch_to_likely_first(&mut self, path: &[Value]) {
         self.strategy = Strategy::LikelyFirst;
-        path.iter().for_each(|value| self.descend(value));
+        for value in path {
+            self.descend(value);
+        }
         for branch in std::mem::take(&mut self.stack) {
             let parent = branch.depth.checked_sub(1);
             self.enqueue(branch, parent);

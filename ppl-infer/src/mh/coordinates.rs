@@ -50,7 +50,9 @@ pub(super) fn shift(
         let (_, free) = parts.split_last_mut()?;
         free.iter_mut().enumerate().for_each(|(index, part)| *part *= step(index).exp());
         let total: f64 = parts.iter().sum();
-        parts.iter_mut().for_each(|part| *part /= total);
+        for part in &mut parts {
+            *part /= total;
+        }
         log_volume(&parts)? - before
     } else {
         parts.iter_mut().enumerate().for_each(|(index, part)| *part += step(index));

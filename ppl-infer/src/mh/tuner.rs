@@ -65,7 +65,7 @@ impl Tuner {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Learning,
     Final,

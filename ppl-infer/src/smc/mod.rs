@@ -3,6 +3,7 @@
 //! All particles run one stage, and are resampled when few carry the weight. A particle that has
 //! finished stays in the population with a weight of one for each later stage.
 
+mod entry;
 mod filter;
 mod history;
 mod population;
@@ -15,6 +16,7 @@ mod weights;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use entry::Source;
 pub use filter::Filter;
 pub(crate) use history::History;
 pub(crate) use population::{Population, Stage};
@@ -22,7 +24,6 @@ use ppl_core::handler::{Outcome, Runner};
 use ppl_core::{Model, Random};
 pub(crate) use resample::Resampler;
 use sampler::Sampler;
-pub(crate) use stepper::Source;
 pub(crate) use weights::{Weights, log_total, normalise};
 
 use crate::Error;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use ppl_core::handler::{Cohort, Runner};
 use ppl_core::{Model, Value};
 
-use super::stepper::{Source, Stepper};
+use super::entry::Source;
+use super::stepper::Stepper;
 use crate::Error;
 use crate::workers::{map_tasks, task_size};
 

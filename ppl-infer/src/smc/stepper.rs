@@ -2,23 +2,13 @@
 
 use std::sync::Arc;
 
-use ppl_core::handler::{Advance, Cohort, Fold, Handler, Outcome, Plan, Runner, Site, Stop};
-use ppl_core::{Context, Failure, Fault, Halt, Model, Random, Value};
-use rayon::prelude::*;
+use ppl_core::handler::{Advance, Cohort, Outcome, Plan, Runner};
+use ppl_core::{Failure, Fault, Model, Random, Value};
 
+use super::entry::{FoldEntry, Members, PlainEntry, Source};
 use super::population::{FinishedFold, Group, Place, Prefix, Stage};
 use crate::Error;
 use crate::workers::{map_tasks, task_size};
-
-/// Makes the particles' choices, in place of plain draws.
-pub(crate) trait Source {
-    fn choose(&mut self, particle: usize, site: &Site, random: &mut Random) -> Result<Value, Stop>;
-
-    /// Whether particles that are outside a fold run to their end, and not just through the stage.
-    fn runs_to_end(&self) -> bool {
-        false
-    }
-}
 
 pub(super) struct Stepper<'a, 's, T> {
     model: &'a Model<'a, T>,
@@ -127,7 +117,7 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
         // A guide's correction just before the fold belongs to the stage of its first step.
         let has_stepped = entry.has_stepped;
         if has_stepped && log_weight != 0.0 {
-            log_weights.iter_mut().for_each(|own| *own += log_weight);
+            add_to_each(log_weights, log_weight);
         }
         Ok(has_stepped)
     }
@@ -201,8 +191,7 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
             )?;
             Ok(advanced)
         };
-        self.advanced
-            .par_extend(map_tasks(true, self.runner, tasks, run)?.into_par_iter().flatten());
+        self.advanced.extend(map_tasks(true, self.runner, tasks, run)?.into_iter().flatten());
         Ok(())
     }
 
@@ -269,7 +258,7 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
         first: usize,
         log_weights: &mut [f64],
     ) -> Result<(), Error> {
-        log_weights.iter_mut().for_each(|own| *own += log_weight);
+        add_to_each(log_weights, log_weight);
         let group = Group { size: log_weights.len(), prefix, place };
         if let Place::InFold(_) = group.place {
             return self.enter_fold(group, first, log_weights);
@@ -289,80 +278,9 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
     }
 }
 
-/// Enters the model to reach the fold that a cohort is in.
-struct FoldEntry<'a, 's> {
-    finished: std::slice::Iter<'a, FinishedFold>,
-    members: Option<Members<'a, 's>>,
-    step: Option<(&'a mut Cohort, Advance<'a>)>,
-    has_stepped: bool,
-}
-
-impl Handler for FoldEntry<'_, '_> {
-    fn choose(&mut self, _: &Site, _: &mut Random) -> Result<Value, Stop> {
-        Err(Fault::NotRepeatable.into())
-    }
-
-    fn fold(&mut self, fold: &mut dyn Fold, cx: &mut Context) -> Result<(), Halt> {
-        if let Some(finished) = self.finished.next() {
-            return fold.finish_as(cx, &finished.cohort, finished.member);
-        }
-        if let Some((cohort, how)) = self.step.take() {
-            self.has_stepped = match &mut self.members {
-                Some(members) => cx.with_handler(members, |cx| fold.advance(cx, cohort, how))?,
-                None => fold.advance(cx, cohort, how)?,
-            };
-        }
-        Err(cx.halt(Stop::Pause))
-    }
-}
-
-/// Passes the choices of a cohort's members to a source.
-struct Members<'a, 's> {
-    source: &'a mut (dyn Source + 's),
-    first: usize,
-    particle: usize,
-}
-
-impl Handler for Members<'_, '_> {
-    fn choose(&mut self, site: &Site, random: &mut Random) -> Result<Value, Stop> {
-        self.source.choose(self.particle, site, random)
-    }
-
-    fn begin_member(&mut self, member: usize) {
-        self.particle = self.first + member;
-    }
-}
-
-/// Enters the model to carry one particle on outside any fold.
-struct PlainEntry<'a, 's> {
-    finished: std::slice::Iter<'a, FinishedFold>,
-    leaving: Option<(&'a Cohort, usize)>,
-    source: Option<&'a mut (dyn Source + 's)>,
-    particle: usize,
-    fresh: &'a mut Vec<Value>,
-    /// `None` to run a new fold as a plain loop.
-    sharing: Option<usize>,
-    entered: Option<Cohort>,
-}
-
-impl Handler for PlainEntry<'_, '_> {
-    fn choose(&mut self, site: &Site, random: &mut Random) -> Result<Value, Stop> {
-        let value = match &mut self.source {
-            Some(source) => source.choose(self.particle, site, random),
-            None => Ok(site.distribution.draw(random)),
-        };
-        // Even a refused choice is this particle's own, so its fate is not the whole group's.
-        self.fresh.push(value.as_ref().map_or(Value::new(false), Value::clone));
-        value
-    }
-
-    fn fold(&mut self, fold: &mut dyn Fold, cx: &mut Context) -> Result<(), Halt> {
-        let finished = self.finished.next().map(|finished| (&*finished.cohort, finished.member));
-        if let Some((cohort, member)) = finished.or_else(|| self.leaving.take()) {
-            return fold.finish_as(cx, cohort, member);
-        }
-        let Some(sharing) = self.sharing else { return Ok(()) };
-        self.entered = Some(fold.cohort(if self.fresh.is_empty() { sharing } else { 1 }));
-        Err(cx.halt(Stop::Pause))
+#[inline]
+fn add_to_each(log_weights: &mut [f64], log_weight: f64) {
+    for own in log_weights {
+        *own += log_weight;
     }
 }

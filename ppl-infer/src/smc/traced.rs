@@ -98,7 +98,9 @@ impl<'a, T: Clone + Send + Sync> Traced<'a, T> {
             }
             Ok(kernel.moves())
         })?;
-        moves.into_iter().for_each(|moves| self.moves += moves);
+        for own in moves {
+            self.moves += own;
+        }
         Ok(())
     }
 

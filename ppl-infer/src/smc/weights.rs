@@ -68,7 +68,9 @@ pub(crate) fn normalise(weights: &mut [f64]) {
         logs.copy_from_slice(chunk);
         total += exponentiate(logs, largest, chunk).0;
     }
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    for weight in weights {
+        *weight /= total;
+    }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
