@@ -2,7 +2,6 @@
 
 mod regex;
 mod sequitur;
-#[allow(dead_code)]
 mod terminal;
 
 use std::io::{self, Write};

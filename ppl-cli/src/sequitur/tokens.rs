@@ -63,7 +63,6 @@ impl TokenArgs {
     }
 
     /// Reads all the tokens of a file, or of standard input.
-    #[allow(dead_code)]
     pub fn corpus(&self, file: Option<&Path>) -> anyhow::Result<Corpus> {
         let reader = self.reader(terminal::with_progress(Input::open(file)?))?;
         let corpus = reader.into_corpus().map_err(explain)?;
