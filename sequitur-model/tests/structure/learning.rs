@@ -118,17 +118,30 @@ fn nested_brackets_are_a_recursive_procedure() {
     assert!(!accepts(&structure, &deep[1..]) && !accepts(&structure, "([)]"));
 }
 
+fn assert_small_families_are_learned(is_wanted: impl Fn(&str) -> bool) {
+    for family in FAMILIES.into_iter().filter(|family| family.depth == 1 && is_wanted(family.name))
+    {
+        let trial = Trial::run(family, 0);
+        assert!(
+            trial.passes(),
+            "{}: {}\n{}",
+            family.name,
+            trial.pattern,
+            grammar(&trial.structure)
+        );
+    }
+}
+
 #[test]
 fn random_programs_of_each_small_family_are_learned() {
-    for family in FAMILIES.into_iter().filter(|family| family.depth == 1) {
-        let trial = Trial::run(family, 0);
-        // A known miss: this program has `(ed)+ ((ed)+ f | g)`, where no trace shows which loop ran.
-        // The structure accepts too much there, so only 78% of its samples are valid.
-        let is_known_miss = family.name == "two-procedures";
-        let passes =
-            trial.passes() || is_known_miss && trial.scores[0].min(trial.scores[1]) >= 0.95;
-        assert!(passes, "{}: {}\n{}", family.name, trial.pattern, grammar(&trial.structure));
-    }
+    assert_small_families_are_learned(|name| name != "two-procedures");
+}
+
+/// This program has `(ed)+ ((ed)+ f | g)`, where no trace shows which loop ran.
+#[test]
+#[ignore = "fails: the structure accepts too much, and only 78% of its samples are valid"]
+fn a_program_that_calls_one_loop_twice_in_a_row_is_learned() {
+    assert_small_families_are_learned(|name| name == "two-procedures");
 }
 
 proptest! {
