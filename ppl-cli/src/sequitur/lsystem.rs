@@ -55,7 +55,7 @@ impl Args {
         if self.angle.is_some_and(|angle| !(-360.0..=360.0).contains(&angle)) {
             return Err(terminal::wrong_call("--angle must be between -360 and 360"));
         }
-        let corpus = self.tokens.corpus(self.file.as_deref())?;
+        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_LENGTH)?;
         let (text, vocabulary) = (the_string(&corpus)?, &corpus.vocabulary);
         let system = LSystem::infer_with_effort(text, self.effort).context("none found")?;
         let grown = self.grow.map(|more| system.expand(system.depth.saturating_add(more)));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use ppl_input::Input;
 use sequitur_model::TokenName;
-use sequitur_model::predict::{Predictor, Score, Weights};
+use sequitur_model::predict::{MAX_FITTED_TOKENS, Predictor, Score, Weights};
 use sequitur_model::tokens::{Corpus, TokenId, Vocabulary};
 use serde_json::json;
 
@@ -16,6 +16,9 @@ use super::tokens::{self, TokenArgs};
 use crate::terminal::{self, visible};
 
 /// How many tokens each answer of `--follow` lists.
+/// The most tokens in a history file. A live stream has no limit of its own.
+const MAX_HISTORY: usize = 50_000_000;
+
 const LISTED: usize = 5;
 
 /// `--follow` keeps a predictor for each group, up to this many.
@@ -62,7 +65,8 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let mut out = terminal::output();
         if !self.fit.is_empty() {
-            let histories = self.fit.iter().map(|path| self.tokens.corpus(Some(path)));
+            let histories =
+                self.fit.iter().map(|path| self.tokens.corpus(Some(path), MAX_FITTED_TOKENS));
             let weights = Weights::fit(&histories.collect::<Result<Vec<_>, _>>()?)?;
             return terminal::write_json(&mut out, &weights);
         }
@@ -72,7 +76,7 @@ impl Args {
         if self.follow {
             return self.follow(&mut out, &predictor);
         }
-        let corpus = self.tokens.corpus(self.file.as_deref())?;
+        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_HISTORY)?;
         let progress = terminal::progress("predicting", Some(corpus.tokens().len() as u64));
         let sequences = corpus.sequences().map(|sequence| {
             let tokens = without_last_line_end(sequence, &corpus.vocabulary);
@@ -157,7 +161,7 @@ impl Args {
         // An input without groups is one group, with an empty name.
         let mut predictors = HashMap::new();
         if let Some(path) = self.file.as_deref().filter(|&path| path != "-") {
-            let history = self.tokens.corpus(Some(path))?;
+            let history = self.tokens.corpus(Some(path), MAX_HISTORY)?;
             let sequences = history.sequences().map(|sequence| sequence.iter().copied());
             if is_grouped {
                 for (group, sequence) in history.group_names.iter().zip(sequences) {

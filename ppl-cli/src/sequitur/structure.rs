@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ppl_input::Input;
 use sequitur_model::TokenName;
 use sequitur_model::structure::{
-    Bits, Outline, Structure, StructureLearner, Transformation, Verdict,
+    Bits, MAX_TOKENS, Outline, Structure, StructureLearner, Transformation, Verdict,
 };
 use sequitur_model::tokens::{Corpus, TokenId, TokenKind, TokenReader, Vocabulary};
 
@@ -15,6 +15,9 @@ use super::tokens::{self, TokenArgs};
 use crate::terminal::{self, visible};
 
 /// A rejection lists at most this many of the tokens that it expected, except in JSON.
+/// The most tokens in the file of `--accept`.
+const MAX_CHECKED_TOKENS: u64 = 50_000_000;
+
 const EXPECTED_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
@@ -92,7 +95,7 @@ impl Args {
         {
             return Err(terminal::wrong_call("FILE and --accept cannot both be standard input"));
         }
-        let corpus = self.tokens.corpus(self.file.as_deref())?;
+        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_TOKENS)?;
         let trials =
             self.accept.as_deref().map(|path| self.read_trials(path, &corpus)).transpose()?;
         let vocabulary = &trials.as_ref().unwrap_or(&corpus).vocabulary;
@@ -180,6 +183,7 @@ impl Args {
             TokenReader::new(Input::open(Some(path))?, &options).map_err(tokens::explain)?;
         let trials = reader
             .with_vocabulary(corpus.vocabulary.clone())
+            .with_limit(MAX_CHECKED_TOKENS)
             .into_corpus()
             .map_err(tokens::explain)?;
         tokens::note_skipped(trials.skipped);

@@ -62,10 +62,10 @@ impl TokenArgs {
         TokenReader::new(input, &self.options()).map_err(explain)
     }
 
-    /// Reads all the tokens of a file, or of standard input.
-    pub fn corpus(&self, file: Option<&Path>) -> anyhow::Result<Corpus> {
+    /// Reads all the tokens of a file, or of standard input, and refuses more than `limit`.
+    pub fn corpus(&self, file: Option<&Path>, limit: usize) -> anyhow::Result<Corpus> {
         let reader = self.reader(terminal::with_progress(Input::open(file)?))?;
-        let corpus = reader.into_corpus().map_err(explain)?;
+        let corpus = reader.with_limit(limit as u64).into_corpus().map_err(explain)?;
         note_skipped(corpus.skipped);
         Ok(corpus)
     }

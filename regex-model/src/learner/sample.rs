@@ -22,6 +22,8 @@ pub(super) struct Sample<'a> {
     positives: Vec<&'a str>,
     negatives: Vec<&'a str>,
     rest: Vec<(&'a str, Label)>,
+    /// The same in the order of memory, which is several times faster to read through.
+    rest_by_address: Vec<(&'a str, Label)>,
     repeats: f32,
 }
 
@@ -49,7 +51,9 @@ impl<'a> Sample<'a> {
         let repeated = counts.iter().filter(|&&count| count > 1);
         let share = repeated.clone().count() as f32 / counts.len().max(1) as f32;
         let repeats = share * repeated.map(|&count| (count as f32).ln()).sum::<f32>();
-        Self { positives, negatives, rest, repeats }
+        let mut rest_by_address = rest.clone();
+        rest_by_address.sort_unstable_by_key(|(text, _)| text.as_ptr());
+        Self { positives, negatives, rest, rest_by_address, repeats }
     }
 
     pub fn evidence(&self, classes: &Arc<Classes>) -> Evidence {
@@ -66,17 +70,16 @@ impl<'a> Sample<'a> {
         self.rest.iter().filter(|example| example.1 == Label::Positive).map(|example| example.0)
     }
 
-    /// The examples left out whose labels `language` contradicts.
-    pub fn counterexamples(&self, language: &Language) -> impl Iterator<Item = (&'a str, Label)> {
-        let is_wrong =
-            |&(text, label): &(&str, Label)| language.contains(text) != (label == Label::Positive);
-        self.rest.iter().copied().filter(is_wrong)
+    /// How many labels of the examples left out `language` contradicts.
+    pub fn count_counterexamples(&self, language: &Language) -> usize {
+        self.rest_by_address.iter().filter(|&&example| contradicts(language, example)).count()
     }
 
     /// Takes in a few counterexamples to `language`, as unlike one another as they come.
     /// Says whether there were any.
     pub fn widen(&mut self, language: &Language) -> bool {
-        let mut wrong: Vec<_> = self.counterexamples(language).collect();
+        let mut wrong: Vec<_> =
+            self.rest.iter().copied().filter(|&example| contradicts(language, example)).collect();
         let (mut layouts, mut lengths) = (FxHashSet::default(), FxHashSet::default());
         let is_usual = |text: &str| (!layouts.insert(layout(text)), !lengths.insert(text.len()));
         let mut usual =
@@ -84,6 +87,7 @@ impl<'a> Sample<'a> {
         wrong.sort_by_cached_key(|_| usual.next());
         wrong.truncate(COUNTEREXAMPLES);
         self.rest.retain(|example| !wrong.contains(example));
+        self.rest_by_address.retain(|example| !wrong.contains(example));
         for &(text, label) in &wrong {
             let side =
                 if label == Label::Positive { &mut self.positives } else { &mut self.negatives };
@@ -91,4 +95,8 @@ impl<'a> Sample<'a> {
         }
         !wrong.is_empty()
     }
+}
+
+fn contradicts(language: &Language, (text, label): (&str, Label)) -> bool {
+    language.contains(text) != (label == Label::Positive)
 }

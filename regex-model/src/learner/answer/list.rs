@@ -75,7 +75,7 @@ pub(crate) fn languages(
     }
     let total = total(&entries);
     for Entry { belief, language, .. } in &mut entries {
-        let wrong = sample.counterexamples(language).count();
+        let wrong = sample.count_counterexamples(language);
         belief.mistakes += wrong;
         belief.log_prob -= cost_of_outliers(wrong, sample.left_out());
         let witnesses = sample.other_positives().take(WITNESSES);
