@@ -120,3 +120,10 @@ fn the_weights_file_lists_exactly_the_features() {
     assert_eq!(Weights::fitted().to_string().lines().count(), file.lines().count());
     assert!(Weights::fitted().to_string().lines().eq(file.lines()), "run fit_regex_learner");
 }
+
+#[test]
+fn the_empty_string_as_the_only_negative_is_not_accepted() {
+    let examples = Examples::new([""; 0], [""]).unwrap();
+    let answer = super::learn(&examples, &super::Options::default()).unwrap();
+    assert!(answer.candidates[0].contradicts.is_empty(), "{}", answer.candidates[0].regex);
+}

@@ -129,7 +129,13 @@ fn sketch(evidence: &Evidence, dice: &mut Dice) -> Vec<Item> {
     let mut texts: Vec<&[u8]> = evidence.positive_texts().collect();
     let repaired;
     if texts.is_empty() {
-        repaired = repair(&evidence.negatives, dice);
+        repaired = if evidence.negatives.iter().all(Vec::is_empty) {
+            // The empty string has no parts to repair it with; any character is a near miss.
+            let symbols = evidence.classes.alphabet.universe();
+            symbols.iter().nth(dice.below(symbols.len())).into_iter().collect()
+        } else {
+            repair(&evidence.negatives, dice)
+        };
         texts.push(&repaired);
     } else if texts.len() > 1 && dice.chance(0.01) {
         return vec![listing(&texts)];
