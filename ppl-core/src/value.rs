@@ -141,12 +141,6 @@ impl Value {
         self.0.integer().map_or_else(|| self.get(), Stored::number)
     }
 
-    /// The value as a number, if it is a real, an integer or a boolean (0 or 1).
-    pub fn as_number(&self) -> Option<f64> {
-        let integer = self.0.integer().map(|integer| integer as f64);
-        self.get().or(self.get::<bool>().map(f64::from)).or(integer)
-    }
-
     /// Whether the value is of a primitive integer type.
     #[inline]
     pub fn is_integer(&self) -> bool {

@@ -1,7 +1,8 @@
 //! Prior and posterior prediction.
 
+use ppl_core::distributions::DiscreteUniform;
 use ppl_core::handler::{Outcome, Runner};
-use ppl_core::{Context, Distribution, Effect, Halt, Random, Trace};
+use ppl_core::{Context, Effect, Halt, Trace};
 
 use crate::config::{Algorithm, Importance};
 use crate::workers::Workers;
@@ -33,7 +34,7 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
     seed: u64,
 ) -> Result<Posterior<Trace<T>>, Error> {
     let unobserved = |cx: &mut Context| {
-        let mut runner = Runner::new(cx.sample(Seed)?);
+        let mut runner = Runner::new(cx.sample(DiscreteUniform::new(0, u64::MAX))?);
         let trace = Trace::unobserved(model, &mut runner)?;
         let factors = trace.events.iter().filter(|event| event.effect == Effect::Factor);
         cx.factor(factors.map(|event| event.log_prob).sum())?;
@@ -41,21 +42,6 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
         Ok(trace)
     };
     Inference::new(Config { seed, ..Importance { samples }.into() })?.run(&unobserved)
-}
-
-/// Any seed, each as likely as any other.
-struct Seed;
-
-impl Distribution for Seed {
-    type Value = u64;
-
-    fn sample(&self, random: &mut Random) -> u64 {
-        random.seed()
-    }
-
-    fn log_prob(&self, _: &u64) -> f64 {
-        -64.0 * std::f64::consts::LN_2
-    }
 }
 
 impl<T> Posterior<T> {

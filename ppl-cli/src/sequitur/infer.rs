@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use ppl_infer::{Config, Report};
-use ppl_input::Input;
 use sequitur_model::JsonRules;
 use sequitur_model::bayes::{Error, Findings, MAX_TOKENS, PhraseModel, Prior, Progress};
-use sequitur_model::tokens::{Corpus, TokenKind, TokenReader};
+use sequitur_model::tokens::{Corpus, TokenKind};
 use serde::Serialize;
 
 use super::segment;
@@ -114,10 +113,7 @@ impl Args {
         // No word crosses a line end.
         options.each_line |=
             self.segment && options.kind != TokenKind::Lines && options.group_by.is_none();
-        let input = terminal::with_progress(Input::open(self.file.as_deref())?);
-        let corpus = TokenReader::new(input, &options)
-            .and_then(|reader| reader.with_limit(MAX_TOKENS as u64).into_corpus());
-        corpus.inspect(|corpus| tokens::note_skipped(corpus.skipped)).map_err(tokens::explain)
+        tokens::read_corpus(self.file.as_deref(), &options, MAX_TOKENS)
     }
 
     fn model(&self, corpus: &Corpus) -> Result<PhraseModel, Error> {

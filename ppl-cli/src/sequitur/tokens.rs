@@ -64,11 +64,21 @@ impl TokenArgs {
 
     /// Reads all the tokens of a file, or of standard input, and refuses more than `limit`.
     pub fn corpus(&self, file: Option<&Path>, limit: usize) -> anyhow::Result<Corpus> {
-        let reader = self.reader(terminal::with_progress(Input::open(file)?))?;
-        let corpus = reader.with_limit(limit as u64).into_corpus().map_err(explain)?;
-        note_skipped(corpus.skipped);
-        Ok(corpus)
+        read_corpus(file, &self.options(), limit)
     }
+}
+
+/// As [`TokenArgs::corpus`], for a command that adjusts the options.
+pub fn read_corpus(
+    file: Option<&Path>,
+    options: &TokenOptions,
+    limit: usize,
+) -> anyhow::Result<Corpus> {
+    let input = terminal::with_progress(Input::open(file)?);
+    let reader = TokenReader::new(input, options).map_err(explain)?;
+    let corpus = reader.with_limit(limit as u64).into_corpus().map_err(explain)?;
+    note_skipped(corpus.skipped);
+    Ok(corpus)
 }
 
 /// Words an error for the command line.
