@@ -14,7 +14,6 @@
 //! # Ok::<(), ppl_input::Error>(())
 //! ```
 
-mod decode;
 mod error;
 mod header;
 mod input;

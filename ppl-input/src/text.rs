@@ -1,16 +1,20 @@
 //! Streaming text, by lines or in pieces.
 
+use std::io::{self, BufRead, BufReader};
 use std::ops::Range;
 
-use crate::decode::Decoder;
+use encoding_rs::{Decoder, DecoderResult, UTF_8};
+
 use crate::input::Reader;
 use crate::{Error, Problem};
 
 /// The longest line, or table row, that is read whole: 64 MiB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// An input as text: UTF-8, or UTF-16 with a byte-order mark. The mark is dropped and each line
-/// end becomes `\n`. It never waits for more than it returns, so it serves live streams.
+const BLOCK_BYTES: usize = 1 << 16;
+
+/// An input as text: UTF-8, or UTF-16 with a byte-order mark. A line ends in `\n`, `\r\n` or `\r`.
+/// It never waits for more than it returns, so it serves live streams.
 ///
 /// It is an iterator of [`Line`]s. After a line that is invalid or too long, reading goes on with
 /// the next one.
@@ -24,14 +28,27 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// ```
 pub struct Text {
     name: String,
+    reader: BufReader<Reader>,
     decoder: Decoder,
-    buffer: Vec<u8>,
+    /// Where the decoder writes.
+    block: String,
+    buffer: String,
     /// How much of the buffer has been handed out.
     taken: usize,
+    beyond: Beyond,
     line: u64,
-    ended: bool,
+    /// The last line ended in `\r`, so a `\n` may belong to it.
+    after_return: bool,
     /// The current line was refused, and its remainder must not pass for a line.
     skipping: bool,
+}
+
+/// What follows the text in the buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Beyond {
+    Unread,
+    InvalidBytes,
+    End,
 }
 
 /// A line without its line end.
@@ -56,8 +73,18 @@ pub struct Piece<'a> {
 
 impl Text {
     pub(crate) fn new(name: String, reader: Reader) -> Self {
-        let decoder = Decoder::new(reader);
-        Self { name, decoder, buffer: Vec::new(), taken: 0, line: 1, ended: false, skipping: false }
+        Self {
+            name,
+            reader: BufReader::with_capacity(BLOCK_BYTES, reader),
+            decoder: UTF_8.new_decoder(),
+            block: "\0".repeat(BLOCK_BYTES),
+            buffer: String::new(),
+            taken: 0,
+            beyond: Beyond::Unread,
+            line: 1,
+            after_return: false,
+            skipping: false,
+        }
     }
 
     /// The file's path, or "standard input".
@@ -94,13 +121,12 @@ impl Text {
         let Some((range, ends_line)) = self.advance(whole)? else {
             return Ok(None);
         };
-        let bytes = &self.buffer[range];
-        let problem = match str::from_utf8(bytes) {
-            _ if bytes.len() > MAX_LINE_BYTES => Problem::TooLong,
-            Ok(text) if !self.decoder.is_garbled() => {
-                return Ok(Some(Piece { line, text, ends_line }));
-            }
-            _ => Problem::InvalidText,
+        let problem = if range.len() > MAX_LINE_BYTES {
+            Problem::TooLong
+        } else if !ends_line && self.beyond == Beyond::InvalidBytes {
+            Problem::InvalidText
+        } else {
+            return Ok(Some(Piece { line, text: &self.buffer[range], ends_line }));
         };
         self.skipping = !ends_line;
         Err(self.error(Some(line), problem))
@@ -110,28 +136,52 @@ impl Text {
     fn advance(&mut self, whole: bool) -> Result<Option<(Range<usize>, bool)>, Error> {
         let mut searched = 0;
         loop {
-            let (start, waiting) = (self.taken, &self.buffer[self.taken..]);
-            if let Some(found) = memchr::memchr(b'\n', &waiting[searched..]) {
-                let end = start + searched + found;
-                self.taken = end + 1;
+            if self.after_return && self.taken < self.buffer.len() {
+                self.after_return = false;
+                self.taken += usize::from(self.buffer[self.taken..].starts_with('\n'));
+            }
+            let (start, waiting) = (self.taken, &self.buffer.as_bytes()[self.taken..]);
+            if let Some(found) = memchr::memchr2(b'\n', b'\r', &waiting[searched..]) {
+                let length = searched + found;
+                self.after_return = waiting[length] == b'\r';
+                self.taken += length + 1;
                 self.line += 1;
-                return Ok(Some((start..end, true)));
+                return Ok(Some((start..start + length, true)));
             }
             searched = waiting.len();
-            // The decoder gives only whole characters, so a piece may end wherever a block does.
-            if searched > 0 && (!whole || self.ended || searched > MAX_LINE_BYTES) {
-                self.taken += searched;
+            let is_ready = match self.beyond {
+                Beyond::Unread => searched > if whole { MAX_LINE_BYTES } else { 0 },
+                // Once their line is refused, reading goes on behind them.
+                Beyond::InvalidBytes => searched > 0 || !self.skipping,
+                Beyond::End if searched == 0 => return Ok(None),
+                Beyond::End => true,
+            };
+            if is_ready {
+                (self.taken, self.after_return) = (self.buffer.len(), false);
                 return Ok(Some((start..self.taken, false)));
-            }
-            if self.ended {
-                return Ok(None);
             }
             self.buffer.drain(..start);
             self.taken = 0;
-            let more = self.decoder.read_block(&mut self.buffer);
-            self.ended = !matches!(more, Ok(true));
-            more.map_err(|error| self.error(None, Problem::Io(error)))?;
+            self.decode_block().map_err(|error| self.error(None, Problem::Io(error)))?;
         }
+    }
+
+    /// Appends what has arrived to the buffer. The decoder follows a byte-order mark, and drops it.
+    fn decode_block(&mut self) -> io::Result<()> {
+        // A failed read ends the text too.
+        self.beyond = Beyond::End;
+        let bytes = self.reader.fill_buf()?;
+        let is_last = bytes.is_empty();
+        let (result, read, written) =
+            self.decoder.decode_to_str_without_replacement(bytes, &mut self.block, is_last);
+        self.reader.consume(read);
+        self.buffer.push_str(&self.block[..written]);
+        self.beyond = match result {
+            DecoderResult::Malformed(..) => Beyond::InvalidBytes,
+            DecoderResult::InputEmpty if is_last => Beyond::End,
+            DecoderResult::InputEmpty | DecoderResult::OutputFull => Beyond::Unread,
+        };
+        Ok(())
     }
 }
 

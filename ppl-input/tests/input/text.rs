@@ -55,23 +55,25 @@ proptest! {
 }
 
 #[test]
-fn damaged_or_unmarked_utf16_is_refused() {
+fn damaged_utf16_is_refused() {
     let lone_surrogate = *b"\xFF\xFEa\0\n\0\0\xD8b\0";
     assert_eq!(outcomes(trickled(lone_surrogate, 64)), [Ok("a".into()), Err(Some(2))]);
-    for unmarked in [&b"a\0b\0"[..], b"\0a\0b", b"a\0\n\0b\0\n\0", b"\0a\0\n", b"\n\0a\0"] {
-        let lines = outcomes(trickled(unmarked, 64));
-        assert!(lines.iter().all(Result::is_err), "{unmarked:?} gave {lines:?}");
-    }
 }
 
 #[test]
-fn a_stray_return_or_null_is_kept() {
-    assert_eq!(outcomes(trickled("a\0b\nc\rd\n", 64)), [Ok("a\0b".into()), Ok("c\rd".into())]);
+fn a_null_is_a_character_and_line_ends_may_be_mixed() {
+    let lines = ["a\0b", "c", "d", "", "e"].map(|line| Ok(line.into()));
+    assert_eq!(outcomes(trickled("a\0b\nc\rd\r\n\re", 64)), lines);
+    assert_eq!(
+        outcomes(trickled(*b"a\r\xFF\nb", 64)),
+        [Ok("a".into()), Err(Some(2)), Ok("b".into())]
+    );
 }
 
 #[test]
 fn a_live_line_is_given_at_once() {
     assert_eq!(live("a\n").next_line().unwrap().unwrap().text, "a");
+    assert_eq!(live("a\r").next_line().unwrap().unwrap().text, "a");
     assert_eq!(live("a").next_piece().unwrap().unwrap().text, "a");
 }
 
