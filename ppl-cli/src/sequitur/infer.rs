@@ -113,6 +113,8 @@ impl Args {
         // No word crosses a line end.
         options.each_line |=
             self.segment && options.kind != TokenKind::Lines && options.group_by.is_none();
+        // Each line is printed again, blank or not.
+        options.keep_blank_lines |= self.segment && options.each_line && options.field.is_none();
         tokens::read_corpus(self.file.as_deref(), &options, MAX_TOKENS)
     }
 

@@ -146,12 +146,6 @@ impl Args {
     }
 
     fn learn(&self, corpus: &Corpus) -> anyhow::Result<Structure<TokenId>> {
-        let blank = corpus.sequences().filter(|sequence| sequence.is_empty()).count();
-        if blank > 0 {
-            terminal::note(format_args!(
-                "blank lines count as empty sequences, and there are {blank}"
-            ));
-        }
         let progress = terminal::progress("learning", None);
         progress.enable_steady_tick(std::time::Duration::from_millis(200));
         let mut learner = StructureLearner::new().with_effort(self.effort.into());
@@ -179,6 +173,8 @@ impl Args {
         let mut options = self.tokens.options();
         // Where a token is a whole line, a sequence has to be a group or the whole file.
         options.each_line |= options.group_by.is_none() && options.kind != TokenKind::Lines;
+        // Each line gets a verdict, blank or not.
+        options.keep_blank_lines |= options.each_line;
         let reader =
             TokenReader::new(Input::open(Some(path))?, &options).map_err(tokens::explain)?;
         let trials = reader

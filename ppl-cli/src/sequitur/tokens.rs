@@ -16,6 +16,9 @@ pub struct TokenArgs {
     /// Treat each line as a separate sequence
     #[arg(long, conflicts_with = "group_by")]
     each_line: bool,
+    /// Take a blank line for a token, or with --each-line for a sequence, instead of skipping it
+    #[arg(long, conflicts_with_all = ["column", "field"])]
+    keep_blank_lines: bool,
     /// Read this column of a CSV or TSV file
     #[arg(long, value_name = "NAME", group = "part")]
     column: Option<String>,
@@ -53,8 +56,9 @@ impl TokenArgs {
             Some(Kind::Words) => TokenKind::Words,
             Some(Kind::Lines) => TokenKind::Lines,
         };
-        let Self { each_line, mask_numbers, .. } = *self;
-        TokenOptions { kind, each_line, field, mask_numbers, group_by: self.group_by.clone() }
+        let Self { each_line, keep_blank_lines, mask_numbers, .. } = *self;
+        let group_by = self.group_by.clone();
+        TokenOptions { kind, each_line, keep_blank_lines, field, mask_numbers, group_by }
     }
 
     /// Streams the tokens of an input.

@@ -33,6 +33,7 @@ fn json_and_stats_have_their_fixed_forms() {
 fn no_rule_crosses_a_line_end() {
     let rules = r#"{"rules":[[1,1,2,"d"],[2,"c"],["a","b"]],"sequence_ends":[1,2,4]}"#;
     assert_prints("--json --each-line", "abc\nabc\nabd\n", rules);
+    assert_prints("--json --each-line", "\nabc\n  \nabc\nabd\n\n", rules);
 }
 
 #[test]

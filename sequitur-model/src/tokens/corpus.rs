@@ -1,6 +1,6 @@
 //! A whole input in memory.
 
-use super::{LineMap, TokenError, TokenId, TokenReader, Vocabulary};
+use super::{LineMap, Run, TokenError, TokenId, TokenReader, Vocabulary};
 
 /// All the tokens of an input, sequence by sequence.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ impl Corpus {
         &self.tokens
     }
 
-    /// The separate sequences. A blank line is an empty one, and an empty input has none.
+    /// The separate sequences. An empty input has none.
     #[must_use]
     pub fn sequences(&self) -> impl ExactSizeIterator<Item = &[TokenId]> + Clone {
         self.bounds.windows(2).map(|bounds| &self.tokens[bounds[0]..bounds[1]])
@@ -44,18 +44,26 @@ impl TokenReader {
     /// # Errors
     /// As [`TokenReader::next_token`].
     pub fn into_corpus(mut self) -> Result<Corpus, TokenError> {
-        let (mut arrived, mut runs) = (Vec::new(), Vec::new());
-        while let Some(run) = self.next_run()? {
-            runs.push((run.sequence, run.line, arrived.len()..arrived.len() + run.tokens.len()));
-            arrived.extend_from_slice(run.tokens);
-        }
-        runs.sort_by_key(|run| run.0);
-        let mut tokens = Vec::with_capacity(arrived.len());
-        let (mut bounds, mut lines) = (Vec::new(), LineMap::default());
-        for (sequence, line, range) in runs {
-            bounds.resize(sequence + 1, tokens.len());
-            lines.push(range.len(), line);
-            tokens.extend_from_slice(&arrived[range]);
+        let (mut tokens, mut bounds, mut lines) = (Vec::new(), Vec::new(), LineMap::default());
+        let mut append = |run: Run| {
+            bounds.resize(run.sequence + 1, tokens.len());
+            lines.push(run.tokens.len(), run.line);
+            tokens.extend_from_slice(run.tokens);
+        };
+        if self.options().group_by.is_none() {
+            while let Some(run) = self.next_run()? {
+                append(run);
+            }
+        } else {
+            let (mut arrived, mut runs) = (Vec::new(), Vec::new());
+            while let Some(Run { tokens, line, sequence }) = self.next_run()? {
+                runs.push((sequence, line, arrived.len()..arrived.len() + tokens.len()));
+                arrived.extend_from_slice(tokens);
+            }
+            runs.sort_by_key(|&(sequence, ..)| sequence);
+            for (sequence, line, range) in runs {
+                append(Run { tokens: &arrived[range], line, sequence });
+            }
         }
         bounds.push(tokens.len());
         let (group_names, skipped) = (self.group_names().map(Into::into).collect(), self.skipped());

@@ -10,7 +10,7 @@ pub enum TokenKind {
     Bytes,
     /// A stretch without white space.
     Words,
-    /// A line without its end, or the whole of a [`Field`].
+    /// A line without its end or the white space before that, or the whole of a [`Field`].
     Lines,
 }
 
@@ -33,6 +33,9 @@ pub struct TokenOptions {
     pub kind: TokenKind,
     /// Makes each line, or each record's field, a separate sequence.
     pub each_line: bool,
+    /// Takes a line of only white space for a token, or with `each_line` for a sequence, where it
+    /// would be passed over. Among bytes that is always so.
+    pub keep_blank_lines: bool,
     /// Reads only this part of each record.
     pub field: Option<Field>,
     /// Replaces each number, long hexadecimal id and UUID by `#`.

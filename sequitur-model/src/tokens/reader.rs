@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use ppl_input::{Input, MAX_LINE_BYTES, Problem, visible};
 
-use super::records::Records;
+use super::records::{Record, Records};
 use super::split::Splitter;
 use super::{Field, TokenError, TokenId, TokenKind, TokenOptions, Vocabulary};
 
@@ -69,8 +69,7 @@ impl TokenReader {
         }
         let (name, splitter) = (input.name().to_owned(), Splitter::new(options));
         let source = if options.kind != TokenKind::Bytes {
-            let records = Records::new(input.text(), options, splitter.needs_whole_lines())?;
-            Source::Text(Box::new(records))
+            Source::Text(Box::new(Records::new(input.text(), options)?))
         } else if options.field.is_some() || options.group_by.is_some() || options.mask_numbers {
             return Err(TokenError::Options("bytes are read exactly: no fields, groups or masks"));
         } else {
@@ -184,7 +183,7 @@ impl TokenReader {
         }
         self.sequence_count = self.sequence_count.max(self.sequence + 1);
         self.token_count += self.tokens.len() as u64;
-        if self.token_count + self.sequence as u64 > self.limit {
+        if self.is_over_limit() {
             return Err(TokenError::TooMany {
                 input: visible(&self.name).into_owned(),
                 limit: self.limit,
@@ -195,6 +194,16 @@ impl TokenReader {
             return Err(ppl_input::Error { input, line, problem: Problem::TooLong }.into());
         }
         Ok(true)
+    }
+
+    fn is_over_limit(&self) -> bool {
+        // Each byte is a token or ends a sequence, so a file's size tells at once.
+        let least = match &self.source {
+            Source::Bytes(reader) => reader.get_ref().size().unwrap_or(0),
+            Source::Text(_) => 0,
+        };
+        let ends = self.sequence_count as u64 - 1;
+        (self.token_count + ends).max(least.saturating_sub(1)) > self.limit
     }
 
     fn read_run(&mut self) -> Result<bool, TokenError> {
@@ -216,16 +225,15 @@ impl TokenReader {
             }
             Source::Text(records) => {
                 while let Some(record) = records.next()? {
-                    let has_key = record.key.is_some() || self.options.group_by.is_none();
-                    let Some(text) = record.text.filter(|_| has_key) else {
-                        self.skipped += 1;
+                    let Record::Text { line, text, key, ends_line } = record else {
+                        self.skipped += u64::from(matches!(record, Record::Lacking));
                         continue;
                     };
-                    if let Some(key) = record.key {
+                    if let Some(key) = key {
                         self.sequence = self.groups.intern(&key) as usize;
                     }
-                    self.splitter.split(&text, record.ends_line, vocabulary, tokens);
-                    (self.line, self.at_line_start) = (record.line, record.ends_line);
+                    self.splitter.split(&text, ends_line, vocabulary, tokens);
+                    (self.line, self.at_line_start) = (line, ends_line);
                     return Ok(true);
                 }
                 Ok(false)

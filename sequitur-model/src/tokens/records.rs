@@ -2,29 +2,51 @@
 
 use std::borrow::Cow;
 
-use ppl_input::{Table, Text, visible};
+use ppl_input::{MAX_LINE_BYTES, Piece, Table, Text, visible};
 use regex::{CaptureLocations, Regex};
 
 use super::json::Object;
-use super::{Field, TokenError, TokenOptions};
+use super::{Field, TokenError, TokenKind, TokenOptions};
 
-/// A stretch of text from one line.
-pub struct Record<'a> {
-    pub line: u64,
-    /// `None` if the line lacks the field.
-    pub text: Option<Cow<'a, str>>,
-    /// What it is grouped by.
-    pub key: Option<Cow<'a, str>>,
-    pub ends_line: bool,
+/// What a line, or a part of one, gives.
+pub enum Record<'a> {
+    Text {
+        line: u64,
+        text: Cow<'a, str>,
+        /// What it is grouped by.
+        key: Option<Cow<'a, str>>,
+        ends_line: bool,
+    },
+    /// White space that is passed over.
+    Blank,
+    /// It lacks the field, or the key to group by.
+    Lacking,
+}
+
+impl<'a> Record<'a> {
+    /// The record of a whole line. `key` is what a search for one found, if there was a search.
+    fn found<T: Into<Cow<'a, str>>>(line: u64, text: Option<T>, key: Option<Option<T>>) -> Self {
+        let (Some(text), None | Some(Some(_))) = (text, &key) else { return Self::Lacking };
+        Self::Text { line, text: text.into(), key: key.flatten().map(T::into), ends_line: true }
+    }
+
+    fn piece(Piece { line, ends_line, .. }: Piece, text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text { line, text: text.into(), key: None, ends_line }
+    }
 }
 
 pub enum Records {
     /// Text as it arrives, in lines of any length.
-    Pieces(Text),
+    Pieces {
+        text: Text,
+        blank_lines: Option<BlankLines>,
+    },
     Lines {
         text: Text,
         capture: Option<Capture>,
         key: Option<Capture>,
+        skips_blanks: bool,
+        trims_ends: bool,
     },
     Json {
         text: Text,
@@ -39,14 +61,23 @@ pub enum Records {
 }
 
 impl Records {
-    pub fn new(text: Text, options: &TokenOptions, whole_lines: bool) -> Result<Self, TokenError> {
+    pub fn new(text: Text, options: &TokenOptions) -> Result<Self, TokenError> {
         let key = options.group_by.as_deref();
+        let is_token = options.kind == TokenKind::Lines;
+        // In running text, a blank line is so many characters, like any other.
+        let is_running = !(is_token || options.each_line || key.is_some());
+        let skips_blanks = !options.keep_blank_lines && !(is_running && options.field.is_none());
         Ok(match &options.field {
-            None if !whole_lines && key.is_none() => Self::Pieces(text),
-            None => Self::Lines { text, capture: None, key: key.map(Capture::key).transpose()? },
+            None if !(is_token || options.mask_numbers || key.is_some()) => {
+                Self::Pieces { text, blank_lines: skips_blanks.then(BlankLines::default) }
+            }
+            None => {
+                let key = key.map(Capture::key).transpose()?;
+                Self::Lines { text, capture: None, key, skips_blanks, trims_ends: is_token }
+            }
             Some(Field::Capture(pattern)) => {
                 let (capture, key) = Capture::with_key(pattern, key)?;
-                Self::Lines { text, capture: Some(capture), key }
+                Self::Lines { text, capture: Some(capture), key, skips_blanks, trims_ends: false }
             }
             Some(Field::Json(path)) => {
                 let name = visible(text.name()).into_owned();
@@ -60,36 +91,69 @@ impl Records {
     }
 
     pub fn next(&mut self) -> Result<Option<Record<'_>>, TokenError> {
-        let whole = |line, text, key| Record { line, text, key, ends_line: true };
         Ok(match self {
-            Self::Pieces(text) => text.next_piece()?.map(|piece| Record {
-                ends_line: piece.ends_line,
-                ..whole(piece.line, Some(piece.text.into()), None)
-            }),
-            Self::Lines { text, capture, key } => text.next_line()?.map(|line| {
-                let find = |capture: &mut Capture| capture.find(line.text).map(Cow::from);
-                let ends_line = line.ends_line || capture.is_some() || key.is_some();
-                let text = capture.as_mut().map_or(Some(line.text.into()), find);
-                Record { ends_line, ..whole(line.line, text, key.as_mut().and_then(find)) }
-            }),
+            Self::Pieces { text, blank_lines } => {
+                text.next_piece()?.map(|piece| match blank_lines {
+                    Some(blank_lines) => blank_lines.filter(piece),
+                    None => Record::piece(piece, piece.text),
+                })
+            }
+            Self::Lines { text, capture, key, skips_blanks, trims_ends } => {
+                text.next_line()?.map(|line| {
+                    let trimmed = line.text.trim_end();
+                    let whole = if *trims_ends { trimmed } else { line.text };
+                    let find = |capture: &mut Capture| capture.find(line.text);
+                    match (capture, key) {
+                        _ if *skips_blanks && trimmed.is_empty() => Record::Blank,
+                        (None, None) => Record::piece(line, whole),
+                        (capture, key) => {
+                            let text = capture.as_mut().map_or(Some(whole), find);
+                            Record::found(line.line, text, key.as_mut().map(find))
+                        }
+                    }
+                })
+            }
             Self::Json { text, name, path, key } => {
                 let Some(line) = text.next_line()? else { return Ok(None) };
                 let read = || {
                     if line.text.trim().is_empty() {
-                        return Ok(whole(line.line, None, None));
+                        return Ok(Record::Blank);
                     }
                     let object = Object::parse(line.text)?;
-                    let key = key.as_ref().map_or(Ok(None), |key| object.text_at(key))?;
-                    Ok(whole(line.line, object.text_at(path)?, key))
+                    let key = key.as_ref().map(|key| object.text_at(key)).transpose()?;
+                    Ok(Record::found(line.line, object.text_at(path)?, key))
                 };
                 Some(read().map_err(|error| json_error(name, line.line, &error))?)
             }
             Self::Table { table, grouped } => table.next_row()?.map(|row| {
                 let cell = |index| Some(row.cell(index).trim()).filter(|cell| !cell.is_empty());
-                let key = if *grouped { cell(1) } else { None };
-                whole(row.line, cell(0).map(Cow::from), key.map(Cow::from))
+                Record::found(row.line, cell(0), grouped.then(|| cell(1)))
             }),
         })
+    }
+}
+
+/// Passes over blank lines that arrive in pieces, by holding back the white space that starts a line.
+#[derive(Default)]
+pub struct BlankLines {
+    indent: String,
+    has_text: bool,
+}
+
+impl BlankLines {
+    fn filter<'a>(&mut self, piece: Piece<'a>) -> Record<'a> {
+        let has_text =
+            self.has_text || !piece.text.trim().is_empty() || self.indent.len() > MAX_LINE_BYTES;
+        self.has_text = has_text && !piece.ends_line;
+        if has_text {
+            let indent = Cow::from(std::mem::take(&mut self.indent));
+            return Record::piece(piece, indent + piece.text);
+        }
+        self.indent.push_str(piece.text);
+        if piece.ends_line {
+            self.indent.clear();
+        }
+        Record::Blank
     }
 }
 

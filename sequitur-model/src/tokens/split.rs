@@ -30,11 +30,6 @@ impl Splitter {
         }
     }
 
-    /// Whether a line must be given all at once.
-    pub fn needs_whole_lines(&self) -> bool {
-        self.kind == TokenKind::Lines || self.number.is_some()
-    }
-
     pub fn split_bytes(&self, bytes: &[u8], vocabulary: &mut Vocabulary, out: &mut Vec<TokenId>) {
         let bytes = bytes.strip_suffix(b"\n").filter(|_| !self.keeps_line_ends).unwrap_or(bytes);
         out.extend(bytes.iter().map(|&byte| vocabulary.intern_char(byte.into())));

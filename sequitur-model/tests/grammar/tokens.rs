@@ -46,7 +46,29 @@ fn each_kind_cuts_as_documented() {
     assert_eq!(cut(TokenKind::Chars), "é@1  @1 b@1 \n@1 \n@2 c@3");
     assert_eq!(cut(TokenKind::Bytes), "Ã@1 ©@1  @1 b@1 \r@1 \n@1 \n@2 c@3");
     assert_eq!(cut(TokenKind::Words), "é@1 b@1 c@3");
-    assert_eq!(cut(TokenKind::Lines), "é b@1 @2 c@3");
+    assert_eq!(cut(TokenKind::Lines), "é b@1 c@3");
+}
+
+#[test]
+fn blank_lines_are_skipped_unless_they_are_meant() {
+    let cut = |it, each_line, keep_blank_lines| {
+        read("\n a \n \nb\n", &TokenOptions { each_line, keep_blank_lines, ..kind(it) }).unwrap()
+    };
+    assert_eq!(cut(TokenKind::Lines, false, false), " a@2 b@4");
+    assert_eq!(cut(TokenKind::Lines, false, true), "@1  a@2 @3 b@4");
+    assert_eq!(cut(TokenKind::Words, true, false), "a@2 | b@4");
+    assert_eq!(cut(TokenKind::Words, true, true), " | a@2 |  | b@4");
+    assert_eq!(cut(TokenKind::Chars, true, false), " @2 a@2  @2 | b@4");
+    assert_eq!(cut(TokenKind::Bytes, true, false), " |  @2 a@2  @2 |  @3 | b@4");
+}
+
+#[test]
+fn a_blank_line_is_not_counted_as_lacking_its_field() {
+    for it in [Field::Json("a".into()), Field::Capture("1".into())] {
+        let input = Input::from_bytes("test", "{\"a\": 1}\n \n{}\n\n");
+        let corpus = TokenReader::new(input, &field(it, None)).unwrap().into_corpus().unwrap();
+        assert_eq!((corpus.tokens().len(), corpus.skipped), (1, 1));
+    }
 }
 
 #[test]
@@ -108,14 +130,18 @@ proptest! {
         text in "[abé \t\n]{1,40}",
         kind in prop::sample::select(&[TokenKind::Chars, TokenKind::Bytes, TokenKind::Words][..]),
         each_line: bool,
+        keep_blank_lines: bool,
     ) {
         let input = Input::from_reader("test", Trickle(Cursor::new(text.clone())));
-        let options = TokenOptions { kind, each_line, ..TokenOptions::default() };
+        let options = TokenOptions { kind, each_line, keep_blank_lines, ..TokenOptions::default() };
         let parse = TokenReader::new(input, &options)?.parse(Sequitur::new())?;
         let grammar = parse.sequitur.grammar().map(|&it| parse.vocabulary.text(it).to_owned());
         let found: Vec<Vec<_>> =
             grammar.sequences().map(|it| grammar.expand_symbols(it).cloned().collect()).collect();
-        let parts = if each_line { text.lines().collect() } else { vec![text.as_str()] };
+        let is_kept = |line: &&str| keep_blank_lines || kind == TokenKind::Bytes || line.trim() != "";
+        let mut parts = if each_line { text.lines().filter(is_kept).collect() } else { vec![&*text] };
+        // A grammar has at least one sequence.
+        parts.resize(parts.len().max(1), "");
         prop_assert_eq!(found, parts.iter().map(|part| split(part, kind)).collect::<Vec<_>>());
     }
 
