@@ -64,9 +64,9 @@ impl Records {
     pub fn new(text: Text, options: &TokenOptions) -> Result<Self, TokenError> {
         let key = options.group_by.as_deref();
         let is_token = options.kind == TokenKind::Lines;
-        // In running text, a blank line is so many characters, like any other.
-        let is_running = !(is_token || options.each_line || key.is_some());
-        let skips_blanks = !options.keep_blank_lines && !(is_running && options.field.is_none());
+        // Otherwise it is running text, where a blank line is so many characters, like any other.
+        let is_by_line = is_token || options.each_line || key.is_some() || options.field.is_some();
+        let skips_blanks = is_by_line && !options.keep_blank_lines;
         Ok(match &options.field {
             None if !(is_token || options.mask_numbers || key.is_some()) => {
                 Self::Pieces { text, blank_lines: skips_blanks.then(BlankLines::default) }
