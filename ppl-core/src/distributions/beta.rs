@@ -1,5 +1,6 @@
 use rand::RngExt;
 
+use super::gamma::sample_log;
 use super::incomplete::beta_tails;
 use super::require::{self, Checked};
 use super::special::{ln_beta, ln_power_near_zero, outside, times_ln};
@@ -33,8 +34,14 @@ impl Distribution for Beta {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        let draw =
-            rand_distr::Beta::new(self.a, self.b).map_or(f64::NAN, |beta| random.sample(beta));
+        // With a smaller shape, `rand_distr`'s proposals overflow, and it rejects too many of them.
+        let draw = if self.a.min(self.b) < 0.05 {
+            let log_odds = sample_log(self.a, random) - sample_log(self.b, random);
+            let odds = (-log_odds.abs()).exp();
+            if log_odds < 0.0 { odds / (1.0 + odds) } else { 1.0 - odds / (1.0 + odds) }
+        } else {
+            rand_distr::Beta::new(self.a, self.b).map_or(f64::NAN, |beta| random.sample(beta))
+        };
         draw.clamp(f64::MIN_POSITIVE, HIGHEST)
     }
 

@@ -1,9 +1,8 @@
 use rand::RngExt;
 
-use super::Beta;
 use super::require::{self, Checked};
 use super::special::{ln_factorial, ln_rising, times_ln};
-use super::{Tails, Truncatable};
+use super::{Beta, Poisson, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// The number of successes in `trials` tries, each with probability `p`.
@@ -31,6 +30,11 @@ impl Distribution for Binomial {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
+        // `rand_distr` raises 1 − p to the power of the trials, and its rounding error with it. The
+        // Poisson limit is nearer: it is within p in total variation.
+        if self.p > 0.0 && self.p < 1e-9 {
+            return Poisson::new(self.trials as f64 * self.p).sample(random).min(self.trials);
+        }
         let binomial = rand_distr::Binomial::new(self.trials as u64, self.p);
         binomial.map_or(0, |binomial| random.sample(binomial) as usize)
     }

@@ -1,7 +1,6 @@
-use super::Gamma;
 use super::require::{self, Checked};
 use super::special::{is_positive, outside};
-use super::{Tails, Truncatable};
+use super::{Gamma, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// A value whose reciprocal is `Gamma(shape, rate = scale)`.

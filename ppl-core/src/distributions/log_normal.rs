@@ -1,7 +1,6 @@
-use super::Normal;
 use super::require::{self, Checked};
 use super::special::{is_positive, nearest_positive, outside};
-use super::{Tails, Truncatable};
+use super::{Normal, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// A positive value whose logarithm is `Normal(log_mean, log_sd)`.

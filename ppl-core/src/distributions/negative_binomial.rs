@@ -1,7 +1,6 @@
 use super::require::{self, Checked};
 use super::special::{ln_factorial, ln_rising, times_ln};
-use super::{Beta, Gamma, Poisson};
-use super::{Tails, Truncatable};
+use super::{Beta, Gamma, Poisson, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// The number of **failures** before a number of successes, which need not be whole. Its mean is

@@ -1,9 +1,8 @@
 use rand::RngExt;
 
-use super::Gamma;
 use super::require::{self, Checked};
 use super::special::{ln_factorial, times_ln};
-use super::{Tails, Truncatable};
+use super::{Gamma, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// The number of events that come at `rate` in one unit of time.

@@ -1,10 +1,9 @@
 use std::f64::consts::{LN_2, PI};
 
-use super::Gamma;
 use super::incomplete::beta_tails;
 use super::require::{self, Checked};
 use super::special::{ln_one_plus_square, ln_rising};
-use super::{Tails, Truncatable};
+use super::{Gamma, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// Student's t distribution with `df` degrees of freedom, shifted and scaled.

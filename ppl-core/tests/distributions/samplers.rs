@@ -128,3 +128,24 @@ fn extreme_parameters_give_draws_that_can_be_scored() {
     draws(&Binomial::new(1 << 50, 0.5));
     draws(&DiscreteUniform::new(0, u64::MAX));
 }
+
+#[test]
+fn rare_successes_in_very_many_trials() {
+    // 1 − p rounds to 1 − 1.1e-16, which is far from p.
+    let law = Binomial::new(50_000_000_000_000_000, 1.6e-16);
+    let mean = draws(&law).iter().sum::<usize>() as f64 / DRAWS as f64;
+    // Five standard errors.
+    assert!((mean - 8.0).abs() < 0.071, "{mean}");
+}
+
+#[test]
+fn a_beta_with_a_small_shape_has_its_tails() {
+    for (a, b) in [(0.01, 0.03), (0.002, 3.0), (0.5, 0.04)] {
+        let law = Beta::new(a, b);
+        let draws = draws(&law);
+        for x in [1e-200, 1e-20, 0.5, 1.0 - 1e-10] {
+            let share = draws.iter().filter(|&&draw| draw <= x).count() as f64 / DRAWS as f64;
+            assert!((share - law.tails(x).log_below.exp()).abs() < TOLERANCE, "{law:?} at {x}");
+        }
+    }
+}
