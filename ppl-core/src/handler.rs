@@ -27,7 +27,10 @@
 //! ```
 
 pub use crate::fold::{Advance, Checkpoints, Cohort, Fold, Rerun};
-pub use crate::runner::{Environment, Held, Outcome, Plan, Runner, Series, Tally, with_deep_stack};
+pub use crate::runner::{
+    Environment, Held, Outcome, Plan, Runner, Series, Tally, Task, has_room_for, stack_size,
+    with_deep_stack,
+};
 use crate::{Context, Distribution, Fault, Halt, Location, Move, Name, Random, Support, Value};
 
 /// Gives a model's effects their meaning. Only [`choose`](Self::choose) is required.

@@ -10,6 +10,14 @@ use crate::handler::{
 use crate::{Datum, Failure, Fault, Location, Model, Name, Random, Value};
 
 /// Everything that one execution did. It prints as a table, an effect to a line.
+///
+/// ```
+/// use ppl_core::{Context, Distribution, Trace, distributions::Poisson};
+///
+/// let trace = Trace::run(&|cx: &mut Context| cx.sample(Poisson::new(4.0).named("calls")), 1)?;
+/// assert_eq!(trace.get::<usize>("calls"), trace.value);
+/// # Ok::<(), ppl_core::Failure>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Trace<T> {
     /// The effects, in order.

@@ -5,17 +5,20 @@ use std::time::Instant;
 use ppl_core::Random;
 use ppl_core::handler::Runner;
 
-use crate::job::Job;
+use crate::job::{Job, ROUND, next_round};
+use crate::program::Batch;
 use crate::workers::map_tasks;
-use crate::{Draws, Error, Report};
+use crate::{Error, Report};
 
-pub(crate) trait Chain<T>: Send {
+pub(crate) trait Chain: Send {
     /// Takes a step that may tune the chain. With it, `progress` of the warm-up is done, out of 1.
     fn warm_up(&mut self, progress: f64, runner: &mut Runner) -> Result<(), Error>;
     /// Takes a step, with the tuning frozen.
-    fn sample(&mut self, draws: &mut Draws<T>, runner: &mut Runner) -> Result<(), Error>;
-    /// Gives up any draws that it has held back, and its statistics.
-    fn finish(&mut self, draws: &mut Draws<T>, report: &mut Report);
+    fn sample(&mut self, runner: &mut Runner) -> Result<(), Error>;
+    /// Gives up its draws, except any that it must hold back while it goes on.
+    fn take_draws(&mut self) -> Batch;
+    /// Gives up the rest of its draws, and its statistics.
+    fn finish(self, report: &mut Report) -> Batch;
 }
 
 /// How many steps each chain takes, and what to call them.
@@ -26,25 +29,23 @@ pub(crate) struct Length {
 }
 
 struct Running<C> {
-    index: usize,
     chain: C,
     random: Random,
     steps_done: u64,
 }
 
 /// Starts `count` chains, each with its own stream, and runs them in rounds.
-pub(crate) fn run<T: Send, C: Chain<T>>(
-    job: &mut Job<T>,
+pub(crate) fn run<C: Chain>(
+    job: &mut Job,
     count: usize,
     mut length: Length,
     start: impl Fn(&mut Runner) -> Result<C, Error>,
 ) -> Result<(), Error> {
-    crate::repeatable::check(job)?;
     let mut chains = Vec::new();
     for index in 0..count {
         job.runner.random = Random::stream(job.problem.seed, index as u64);
         let chain = start(&mut job.runner)?;
-        chains.push(Running { index, chain, random: job.runner.random.clone(), steps_done: 0 });
+        chains.push(Running { chain, random: job.runner.random.clone(), steps_done: 0 });
     }
 
     let (mut done, mut round) = (0, 1);
@@ -63,43 +64,36 @@ pub(crate) fn run<T: Send, C: Chain<T>>(
             |chain: &mut Running<C>, runner: &mut Runner| chain.advance(done, &length, runner);
         let work =
             |parallel, runner: &mut Runner| map_tasks(parallel, runner, &mut chains, advance);
-        for draws in job.workers.run(worthwhile, &mut job.runner, work)? {
-            (job.deliver)(draws)?;
+        job.workers.run(worthwhile, &mut job.runner, work)?;
+        for (index, running) in chains.iter_mut().enumerate() {
+            job.deliver(running.chain.take_draws().of_chain(index))?;
         }
         job.report.partial = chains.iter().any(|chain| chain.steps_done < done);
-        job.report_progress(done * count as u64, Some(total * count as u64), length.unit);
-        let longest = job.report.config.timeout.map_or(1.0, |timeout| {
-            (timeout / 10).div_duration_f64(Job::<T>::ROUND).clamp(0.01, 1.0)
-        });
-        round = Job::<T>::next_round(round, started.elapsed().div_f64(longest));
+        job.end_round(done * count as u64, Some(total * count as u64), length.unit)?;
+        let longest = job
+            .report
+            .config
+            .timeout
+            .map_or(1.0, |timeout| (timeout / 10).div_duration_f64(ROUND).clamp(0.01, 1.0));
+        round = next_round(round, started.elapsed().div_f64(longest));
     }
 
-    for Running { index, mut chain, .. } in chains {
-        let mut draws = Draws::of_chain(index);
-        chain.finish(&mut draws, &mut job.report);
-        (job.deliver)(draws)?;
+    for (index, running) in chains.into_iter().enumerate() {
+        let batch = running.chain.finish(&mut job.report);
+        job.deliver(batch.of_chain(index))?;
     }
     Ok(())
 }
 
-impl<C> Running<C> {
+impl<C: Chain> Running<C> {
     /// Steps until `until` steps are done, or the inference is interrupted.
-    fn advance<T>(
-        &mut self,
-        until: u64,
-        length: &Length,
-        runner: &mut Runner,
-    ) -> Result<Draws<T>, Error>
-    where
-        C: Chain<T>,
-    {
-        let mut draws = Draws::of_chain(self.index);
+    fn advance(&mut self, until: u64, length: &Length, runner: &mut Runner) -> Result<(), Error> {
         runner.random = self.random.clone();
         while self.steps_done < until && !runner.is_interrupted() {
             let stepped = if self.steps_done < length.warmup {
                 self.chain.warm_up((self.steps_done + 1) as f64 / length.warmup as f64, runner)
             } else {
-                self.chain.sample(&mut draws, runner)
+                self.chain.sample(runner)
             };
             match stepped {
                 Err(Error::Interrupted) => break,
@@ -108,6 +102,6 @@ impl<C> Running<C> {
             self.steps_done += 1;
         }
         self.random = runner.random.clone();
-        Ok(draws)
+        Ok(())
     }
 }

@@ -79,7 +79,19 @@ pub enum Error {
     #[error(
         "a posterior holds at most {0} values; use `thin`, fewer samples, or `Inference::stream`"
     )]
-    TooManyDraws(usize),
+    TooManyDraws(u64),
+    /// The system would not grant the memory that the config calls for.
+    #[error(
+        "the {what} need about {:.0} MB more memory, which is not free; ask for fewer{}",
+        bytes / 1e6,
+        if *what == "draws" { ", or use `thin` or `Inference::stream`" } else { "" }
+    )]
+    OutOfMemory {
+        /// What the memory is for: "particles", "chains" or "draws".
+        what: &'static str,
+        /// An estimate of how much.
+        bytes: f64,
+    },
     /// A value was given for a name that no choice has.
     #[error("no execution reached a choice named `{name}`{}", did_you_mean(.suggestion.as_deref()))]
     UnknownName {
@@ -89,14 +101,17 @@ pub enum Error {
         suggestion: Option<String>,
     },
     /// A timeout or the caller stopped the inference before it had any result.
-    #[error("stopped before any result was ready; allow more time, or ask for less work")]
+    #[error(
+        "stopped before any result was ready; allow a longer `timeout`, or make the first result \
+         cheaper: less data, or fewer `particles`, `rejuvenate` moves or `chains`"
+    )]
     Interrupted,
     /// The call does not fit the config; the text says why, and what would.
     #[error("{0}")]
     Unsupported(&'static str),
-    /// The threads could not be started.
-    #[error("cannot start the threads ({0}); set `threads=1`")]
-    Threads(String),
+    /// The thread that watches a timeout or a stop flag could not be started.
+    #[error("cannot start a thread to watch the time: {0}")]
+    Thread(#[source] std::io::Error),
     /// The receiver of streamed draws failed.
     #[error("cannot deliver the draws: {0}")]
     Stream(Box<dyn std::error::Error + Send + Sync>),

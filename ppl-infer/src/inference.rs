@@ -1,9 +1,9 @@
 //! The entry points.
 
 use std::hash::Hash;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ppl_core::handler::{Environment, Held, Runner};
 use ppl_core::{Choices, Context, Datum, Halt, Model, Move, Name, Random, Trace, Value};
@@ -13,6 +13,10 @@ use crate::config::{Algorithm, Runaway};
 use crate::job::{Job, Problem};
 use crate::mh::NamedProposal;
 use crate::posterior::{Collector, Merger};
+use crate::program::{Batch, Program, Returned, Typed};
+use crate::room::Store;
+use crate::survey::{Size, Survey, hash_of};
+use crate::watch::Watch;
 use crate::workers::Workers;
 use crate::{Config, Draws, Error, Marginal, Posterior, Progress, Report};
 
@@ -53,8 +57,8 @@ pub fn enumerate<T: Clone + Eq + Hash + Send + Sync + 'static>(
     config: impl TryInto<Config, Error: Into<Error>>,
 ) -> Result<(Marginal<T>, Report), Error> {
     let mut merger = Merger::default();
-    let report = Inference::new(config)?.execute(&|cx| model(cx), false, &mut |draws| {
-        merger.add(draws);
+    let report = Inference::new(config)?.execute(&Typed(model), false, &mut |batch| {
+        merger.add(batch.typed());
         Ok(())
     })?;
     Ok((merger.finish(), report))
@@ -80,6 +84,7 @@ pub struct Inference<'a> {
     held: FxHashMap<Name, Held>,
     start: Choices,
     proposals: Vec<NamedProposal<'a>>,
+    identity: Option<u32>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
     stop: Option<&'a AtomicBool>,
 }
@@ -90,9 +95,12 @@ impl<'a> Inference<'a> {
     /// # Errors
     /// Says what is wrong with the config.
     pub fn new(config: impl TryInto<Config, Error: Into<Error>>) -> Result<Self, Error> {
-        let config = config.try_into().map_err(Into::into)?.checked()?;
-        let (held, start, proposals, on_progress, stop) = Default::default();
-        Ok(Self { config, held, start, proposals, on_progress, stop })
+        Self::under(config.try_into().map_err(Into::into)?)
+    }
+
+    fn under(config: Config) -> Result<Self, Error> {
+        let (held, start, proposals, identity, on_progress, stop) = Default::default();
+        Ok(Self { config: config.checked()?, held, start, proposals, identity, on_progress, stop })
     }
 
     /// Conditions on the named choice having `value`, as if the model had observed it.
@@ -110,7 +118,8 @@ impl<'a> Inference<'a> {
         self
     }
 
-    /// Starts the chains of `mh` and `pg` with the named choice at `value`.
+    /// Starts the chains of `mh` and `pg` with the named choice at `value`. The other algorithms
+    /// only check the name.
     pub fn start(mut self, name: impl Into<Name>, value: impl Datum) -> Self {
         self.start = self.start.with(name, value);
         self
@@ -125,6 +134,13 @@ impl<'a> Inference<'a> {
         propose: impl Fn(&Choices, &mut Random) -> Option<Move<Choices>> + Sync + 'a,
     ) -> Self {
         self.proposals.push(NamedProposal { share, propose: Box::new(propose) });
+        self
+    }
+
+    /// Names the model and its data, in place of the [fingerprint](Report::fingerprint) that is
+    /// taken of them. Runs can then be [merged](Posterior::merge) only if they have the same name.
+    pub fn identity(mut self, name: &str) -> Self {
+        self.identity = Some(hash_of(name) as u32);
         self
     }
 
@@ -149,7 +165,10 @@ impl<'a> Inference<'a> {
         model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync + ?Sized),
     ) -> Result<Posterior<T>, Error> {
         let mut collector = Collector::default();
-        let report = self.execute(&|cx| model(cx), true, &mut |draws| collector.add(draws))?;
+        let report = self.execute(&Typed(model), true, &mut |batch| {
+            collector.add(batch.typed());
+            Ok(())
+        })?;
         Ok(collector.finish(report))
     }
 
@@ -167,66 +186,57 @@ impl<'a> Inference<'a> {
         T: Clone + Send + Sync + 'static,
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
     {
-        let mut deliver = |draws| receive(draws).map_err(|error| Error::Stream(error.into()));
-        self.execute(&|cx| model(cx), false, &mut deliver)
+        let mut deliver =
+            |batch: Batch| receive(batch.typed()).map_err(|error| Error::Stream(error.into()));
+        self.execute(&Typed(model), false, &mut deliver)
     }
 
-    fn execute<T: Clone + Send + Sync + 'static>(
+    /// If `receive` `stores` the draws, their number is bounded by memory.
+    fn execute(
         self,
-        model: &Model<T>,
-        stores_draws: bool,
-        deliver: &mut dyn FnMut(Draws<T>) -> Result<(), Error>,
+        program: &dyn Program,
+        stores: bool,
+        receive: &mut dyn FnMut(Batch) -> Result<(), Error>,
     ) -> Result<Report, Error> {
-        let Self { config, held, start, proposals, mut on_progress, stop } = self;
+        let Self { config, held, start, proposals, identity, mut on_progress, stop } = self;
         NamedProposal::check_shares(&proposals)?;
         let Config { seed, threads, timeout, traces: keeps_choices, .. } = config;
         let mut environment = Environment { held, ..environment_of(&config) };
-        // A nested inference shares the outer one's flag, unless it must set one of its own.
-        let outer = Arc::clone(&environment.interrupt);
-        if timeout.is_some() || stop.is_some() {
-            environment.interrupt = Arc::default();
-        }
+        let watch = Watch::over(&mut environment, timeout, stop);
         let environment = Arc::new(environment);
-        let algorithm = config.algorithm.clone();
-        let mut delivered = false;
-        let report = Workers::enter(threads, |workers| {
+        let model = &|cx: &mut Context| program.run(cx);
+        let problem =
+            Problem { program, model, start: &start, proposals: &proposals, seed, keeps_choices };
+        let value_bytes = program.result_size() + size_of::<f64>();
+        Workers::enter(threads, |workers| {
+            let started = Instant::now();
             let mut job = Job {
-                problem: Problem {
-                    model,
-                    start: &start,
-                    proposals: &proposals,
-                    seed,
-                    keeps_choices,
-                },
+                problem,
                 runner: Runner::within(Arc::clone(&environment), Random::new(seed)),
                 workers,
                 report: Report::new(config, Arc::clone(&environment)),
-                started: Instant::now(),
-                stores_draws,
-                deliver: &mut |draws| {
-                    delivered |= !draws.is_empty();
-                    if draws.is_empty() { Ok(()) } else { deliver(draws) }
-                },
+                started,
+                size: Size::default(),
+                store: stores.then(|| Store::new(value_bytes, watch.can_interrupt(), started)),
+                delivered: 0,
+                receive,
                 on_progress: &mut |progress| on_progress.iter_mut().for_each(|call| call(progress)),
             };
-            let work = || environment.enclose(|| run(&algorithm, &mut job));
-            let result = watched(&environment.interrupt, timeout, stop, &outer, work);
-            // A partial inner posterior would be a wrong one to the outer model.
-            if outer.load(Ordering::Relaxed) {
-                return Err(Error::Interrupted);
-            }
-            if !Arc::ptr_eq(&outer, &environment.interrupt) {
-                environment.interrupt.store(false, Ordering::Relaxed);
-            }
+            let _enclosure = environment.enclose();
+            let result = watch.run(|| run(&mut job))?;
             // A misspelt name explains a failed search better than the search does.
             if result.as_ref().err().is_none_or(Error::found_nothing) {
-                check_held_names(model, &environment, &mut job.runner.clone())?;
+                check_held_names(model, &mut job.runner)?;
             }
+            result?;
+            if job.delivered == 0 {
+                return Err(Error::Interrupted);
+            }
+            job.report.fingerprint = identity.or(job.report.fingerprint);
             job.report.runaways = job.runner.tally.runaways;
             job.report.elapsed = job.started.elapsed();
-            result.map(|()| job.report)
-        })?;
-        if delivered { Ok(report) } else { Err(Error::Interrupted) }
+            Ok(job.report)
+        })
     }
 }
 
@@ -235,8 +245,23 @@ pub(crate) fn environment_of(config: &Config) -> Environment {
     Environment { effect_limit: config.limit, rejects_runaways, ..Environment::default() }
 }
 
-fn run<T: Clone + Send + Sync>(algorithm: &Algorithm, job: &mut Job<T>) -> Result<(), Error> {
-    match algorithm {
+fn run(job: &mut Job) -> Result<(), Error> {
+    let algorithm = job.report.config.algorithm.clone();
+    if !matches!(algorithm, Algorithm::Mh(_) | Algorithm::Pg(_)) {
+        crate::mh::check_start(job.problem, &job.runner)?;
+    }
+    // A nested inference is run many times over, and is small next to these.
+    if !job.workers.nested {
+        if !matches!(algorithm, Algorithm::Rejection(_) | Algorithm::Importance(_)) {
+            crate::repeatable::check(job)?;
+        }
+        if algorithm.executions().is_some() {
+            let mut survey = Survey::new(&job.runner);
+            survey.explore(&mut |cx| job.problem.program.run(cx).map(drop), &algorithm);
+            (job.report.fingerprint, job.size) = (Some(survey.fingerprint()), survey.size());
+        }
+    }
+    match &algorithm {
         Algorithm::Enumerate(settings) => crate::enumerate::run(settings, job),
         Algorithm::Rejection(settings) => crate::forward::rejection(settings, job),
         Algorithm::Importance(settings) => crate::forward::importance(settings, job),
@@ -246,48 +271,10 @@ fn run<T: Clone + Send + Sync>(algorithm: &Algorithm, job: &mut Job<T>) -> Resul
     }
 }
 
-/// Runs `work`, and sets `interrupt` when its time is up or either flag is set. A sleeping thread
-/// does that, so that executions need only read a flag and never a clock.
-fn watched<R>(
-    interrupt: &AtomicBool,
-    timeout: Option<Duration>,
-    stop: Option<&AtomicBool>,
-    outer: &AtomicBool,
-    work: impl FnOnce() -> R,
-) -> R {
-    const POLL: Duration = Duration::from_millis(10);
-    if timeout.is_none() && stop.is_none() {
-        return work();
-    }
-    let started = Instant::now();
-    std::thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            loop {
-                let left =
-                    timeout.map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-                if left.is_zero()
-                    || stop.into_iter().chain([outer]).any(|flag| flag.load(Ordering::Relaxed))
-                {
-                    return interrupt.store(true, Ordering::Relaxed);
-                }
-                if finished.recv_timeout(left.min(POLL)) != Err(mpsc::RecvTimeoutError::Timeout) {
-                    return;
-                }
-            }
-        });
-        work()
-    })
-}
-
-fn check_held_names<T>(
-    model: &Model<T>,
-    environment: &Environment,
-    runner: &mut Runner,
-) -> Result<(), Error> {
+fn check_held_names(model: &Model<Returned>, runner: &mut Runner) -> Result<(), Error> {
     const RUNS_TO_FIND_NAMES: usize = 20;
-    let unreached =
-        environment.held.iter().filter(|(_, held)| !held.reached.load(Ordering::Relaxed));
+    let held = &runner.environment().held;
+    let unreached = held.iter().filter(|(_, held)| !held.reached.load(Ordering::Relaxed));
     let Some(name) = unreached.map(|(&name, _)| name).min() else { return Ok(()) };
     let traces = (0..RUNS_TO_FIND_NAMES).filter_map(|_| Trace::unobserved(model, runner).ok());
     let events = traces.flat_map(|trace| trace.events);

@@ -26,6 +26,7 @@
 mod cache;
 mod chains;
 pub mod config;
+mod cumulative;
 mod diagnostics;
 mod enumerate;
 mod error;
@@ -36,9 +37,13 @@ mod mh;
 mod pg;
 mod posterior;
 mod predict;
+mod program;
 mod repeatable;
+mod room;
 mod smc;
 pub mod summary;
+mod survey;
+mod watch;
 mod workers;
 
 pub use cache::Cache;

@@ -2,11 +2,11 @@
 
 use ppl_core::distributions::DiscreteUniform;
 use ppl_core::handler::{Outcome, Runner};
-use ppl_core::{Context, Effect, Halt, Trace};
+use ppl_core::{Context, Effect, Halt, Model, Trace};
 
 use crate::config::{Algorithm, Importance};
 use crate::workers::Workers;
-use crate::{Config, Draws, Error, Inference, Posterior};
+use crate::{Config, Draw, Draws, Error, Inference, Posterior};
 
 /// Runs `model` with its observations ignored: what it expects before it has seen the data.
 ///
@@ -45,8 +45,8 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
 }
 
 impl<T> Posterior<T> {
-    /// The posterior predictive distribution: runs `predict` forward from each draw, and several
-    /// times from one with much weight.
+    /// The posterior predictive distribution: runs `predict` forward from each draw. After an
+    /// enumeration it makes 10,000 runs or more, from each value in proportion to its weight.
     ///
     /// ```
     /// use ppl_infer::prelude::*;
@@ -68,43 +68,38 @@ impl<T> Posterior<T> {
     {
         let mut report = self.report().clone();
         let mut runner = report.next_runner();
-        let mut run = |value: &T| match runner.run(&|cx| predict(cx, value))? {
-            Outcome::Finished { value, log_weight: 0.0 } => Ok(value),
-            _ => Err(Error::Unsupported(
-                "a prediction cannot observe or condition; sample the posterior in a new model",
-            )),
-        };
-        let batches = Workers::enter(Some(1), |_| {
-            if self.chains().len() > 0 {
-                let chains =
-                    self.chains().map(|chain| chain.map(&mut run).collect::<Result<_, _>>());
-                return (0..)
-                    .zip(chains)
-                    .map(|(index, values)| Ok(Draws::from_chain(index, values?)))
-                    .collect();
-            }
-            if !self.is_weighted() {
-                return Ok(vec![Draws::from_values(
-                    self.iter().map(|(value, _)| run(value)).collect::<Result<_, _>>()?,
-                )]);
-            }
-            let mut weighted = Vec::new();
-            for (value, weight) in self.iter() {
-                let runs = (weight * LEAST_RUNS).ceil();
+        let is_exact = matches!(report.config.algorithm, Algorithm::Enumerate(_));
+        let chains = self.chains().len();
+        let mut batches: Vec<_> = (0..chains.max(1)).map(Draws::of_chain).collect();
+        Workers::enter(Some(1), |_| {
+            for Draw { value, chain, weight } in self.draws() {
+                // More runs from one draw of a sampler would pass for more draws, and hide its error.
+                let runs = weight.filter(|_| is_exact).map_or(1.0, |own| (own * LEAST_RUNS).ceil());
+                let batch = &mut batches[chain];
                 for _ in 0..runs as usize {
-                    weighted.push((run(value)?, (weight / runs).ln()));
+                    batch.values.push(run_forward(&|cx| predict(cx, value), &mut runner)?);
+                    batch.log_weights.extend(weight.map(|own| (own / runs).ln()));
+                    batch.repeats.extend((chains > 0).then_some(1));
                 }
             }
-            if let Algorithm::Enumerate(_) = report.config.algorithm {
-                // The result is no longer exact, and must not say so.
-                report.executions = weighted.len() as u64;
-                report.config.algorithm = Importance { samples: report.executions }.into();
-            }
-            Ok(vec![Draws::from_log_weights(weighted)])
+            Ok(())
         })?;
+        if is_exact {
+            // The result is no longer exact, and must not say so.
+            report.executions = batches[0].len() as u64;
+            report.config.algorithm = Importance { samples: report.executions }.into();
+        }
         Posterior::from_draws(batches, report)
     }
 }
 
-/// A weighted value is run in proportion to its weight, so that a heavy one is no single draw.
 const LEAST_RUNS: f64 = 10_000.0;
+
+fn run_forward<U>(model: &Model<U>, runner: &mut Runner) -> Result<U, Error> {
+    match runner.run(model)? {
+        Outcome::Finished { value, log_weight: 0.0 } => Ok(value),
+        _ => Err(Error::Unsupported(
+            "a prediction cannot observe or condition; sample the posterior in a new model",
+        )),
+    }
+}

@@ -12,11 +12,7 @@ const EFFECTS_COMPARED: usize = 500;
 const MOST_REPEATS: usize = 16;
 
 /// Runs the start of the model several times with the same choices, and compares the runs.
-pub(crate) fn check<T>(job: &Job<T>) -> Result<(), Error> {
-    // A nested inference is run many times over, and is small next to the check.
-    if job.workers.nested {
-        return Ok(());
-    }
+pub(crate) fn check(job: &Job) -> Result<(), Error> {
     let mut runner = job.runner.fork(Random::new(!job.problem.seed));
     let mut pilot =
         Pilot { start: job.problem.start, values: Vec::new(), made: 0, seen: Vec::new() };

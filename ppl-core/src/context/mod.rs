@@ -18,6 +18,18 @@ use crate::{Datum, Distribution, Failure, Halt, Location, Name, Random, Value};
 ///
 /// Every effect returns a `Result`. Pass its error on with `?`: that is how the engine stops an
 /// execution.
+///
+/// ```
+/// use ppl_core::{Context, Halt, Trace, distributions::Bernoulli};
+///
+/// fn rained(cx: &mut Context) -> Result<bool, Halt> {
+///     let rain = cx.sample(Bernoulli::new(0.2))?;
+///     cx.observe(Bernoulli::new(if rain { 0.9 } else { 0.3 }), true)?;
+///     Ok(rain)
+/// }
+/// assert_eq!(Trace::run(&rained, 1)?.events.len(), 2);
+/// # Ok::<(), ppl_core::Failure>(())
+/// ```
 pub struct Context<'a> {
     pub(crate) progress: Progress,
     pub(crate) runner: &'a mut Runner,

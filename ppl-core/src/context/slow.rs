@@ -43,18 +43,23 @@ impl<'a> Context<'a> {
         self.check_length();
         self.runner.tally.effects += self.effects() + 1;
         let log_weight = self.progress.log_weight;
-        match (&self.progress.status, result) {
-            (Status::Running, Ok(value)) if self.replay.len() == 0 => {
-                Ok(Outcome::Finished { value, log_weight })
+        // Tests in a row, since one `match` becomes a jump table, which predicts badly.
+        let halt = match result {
+            Ok(value) if self.is_running() && self.replay.len() == 0 => {
+                return Ok(Outcome::Finished { value, log_weight });
             }
-            (&Status::Rejected(location), Err(Halt(None))) => {
+            Ok(_) => None,
+            Err(Halt(None)) if let Status::Rejected(location) = self.progress.status => {
                 self.runner.tally.count_rejections(location, 1);
                 self.resume();
-                Ok(Outcome::Rejected)
+                return Ok(Outcome::Rejected);
             }
-            (Status::Paused, _) => Ok(Outcome::Paused { log_weight }),
-            (_, result) => self.conclude_oddly(result.err()).map(|()| Outcome::Rejected),
+            Err(Halt(own)) => own,
+        };
+        if let Status::Paused = self.progress.status {
+            return Ok(Outcome::Paused { log_weight });
         }
+        self.conclude_oddly(halt).map(|()| Outcome::Rejected)
     }
 
     #[inline(always)]
@@ -64,7 +69,7 @@ impl<'a> Context<'a> {
     }
 
     #[cold]
-    fn conclude_oddly(&mut self, halt: Option<Halt>) -> Result<(), Failure> {
+    fn conclude_oddly(&mut self, own: Option<Failure>) -> Result<(), Failure> {
         match std::mem::replace(&mut self.progress.status, Status::Running) {
             Status::Rejected(location) => {
                 self.runner.tally.count_rejections(location, 1);
@@ -72,7 +77,6 @@ impl<'a> Context<'a> {
             }
             Status::Failed(failure) => Err(failure),
             Status::Running | Status::Paused => {
-                let own = halt.and_then(|halt| halt.0);
                 Err(own.unwrap_or_else(|| Failure::new(Fault::NotRepeatable, None)))
             }
         }

@@ -4,13 +4,11 @@
 
 use std::any::Any;
 
-use rayon::prelude::*;
-
 use super::lineage::Lineage;
 use super::step::Batch;
 use super::{Output, State, Steps, unrepeatable};
-use crate::handler::Runner;
-use crate::{Context, Failure, Halt, Random};
+use crate::handler::Task;
+use crate::{Context, Failure, Fault, Halt, Location, Random};
 
 /// Members that draw from one random stream. It is fixed, so that threads do not change results.
 const BLOCK: usize = 64;
@@ -101,8 +99,14 @@ impl Cohort {
         cx.progress.stage += self.steps_done as u64;
         self.steps_done += 1;
         if how.parallel && cx.handler.is_none() && span.states.len() > BLOCK {
-            let outcome = span.run_in_parallel(cx.runner, &steps.step, &upcoming, cx.progress.fold);
-            return outcome.map(|()| true).map_err(|failure| cx.fail_with(failure));
+            let upcoming = &upcoming;
+            let mut parts: Vec<Part> = Vec::new();
+            for span in span.split() {
+                parts.push(Box::new(move |cx| {
+                    upcoming.clone().next().map_or(Ok(()), |item| span.run(cx, &steps.step, &item))
+                }));
+            }
+            return run_in_parallel(parts, steps.location, cx).map(|()| true);
         }
         let weight_outside = cx.progress.log_weight;
         span.run(cx, &steps.step, &item)?;
@@ -175,6 +179,7 @@ struct Span<'a, S, O> {
 }
 
 impl<S: State, O: Output> Span<'_, S, O> {
+    #[inline(never)]
     fn run<Item: Clone>(
         self,
         cx: &mut Context,
@@ -184,6 +189,9 @@ impl<S: State, O: Output> Span<'_, S, O> {
         let mut outputs = self.outputs.chunks_mut(BLOCK);
         let blocks = self.states.chunks_mut(BLOCK).zip(self.log_weights.chunks_mut(BLOCK));
         for (first, (states, log_weights)) in (0..).step_by(BLOCK).zip(blocks) {
+            if cx.runner.is_interrupted() {
+                return Err(cx.fail_with(Failure::new(Fault::Interrupted, None)));
+            }
             cx.progress.random = Random::stream(self.seed, self.first_stream + first as u64);
             let outputs = outputs.next().unwrap_or_default();
             Batch { states, outputs, log_weights, first_member: Some(first) }
@@ -192,39 +200,36 @@ impl<S: State, O: Output> Span<'_, S, O> {
         Ok(())
     }
 
-    fn run_in_parallel<I: Iterator<Item: Clone> + Clone + Sync>(
-        self,
-        runner: &mut Runner,
-        step: &(impl Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt> + Sync),
-        upcoming: &I,
-        fold: Option<(crate::Location, u64)>,
-    ) -> Result<(), Failure> {
-        let length =
-            (self.states.len() / (8 * rayon::current_num_threads())).next_multiple_of(BLOCK);
-        let length = length.max(BLOCK);
-        let mut outputs = self.outputs.chunks_mut(length);
-        let spans: Vec<Span<S, O>> = (self.states.chunks_mut(length))
-            .zip(self.log_weights.chunks_mut(length))
-            .zip((self.first_stream..).step_by(length))
-            .map(|((states, log_weights), first_stream)| {
-                let outputs = outputs.next().unwrap_or_default();
-                Span { states, outputs, log_weights, seed: self.seed, first_stream }
+    /// A few spans for each thread of the current pool.
+    fn split(mut self) -> impl Iterator<Item = Self> {
+        let share = self.states.len() / (8 * rayon::current_num_threads());
+        let length = share.max(1).next_multiple_of(BLOCK);
+        std::iter::from_fn(move || {
+            let own = ..Some(length.min(self.states.len())).filter(|&left| left > 0)?;
+            let first_stream = self.first_stream;
+            self.first_stream += length as u64;
+            Some(Span {
+                states: self.states.split_off_mut(own)?,
+                outputs: self.outputs.split_off_mut(own).unwrap_or_default(),
+                log_weights: self.log_weights.split_off_mut(own)?,
+                seed: self.seed,
+                first_stream,
             })
-            .collect();
-        let enclosing = &*runner.environment;
-        let run_span = |span: Span<S, O>| {
-            let mut runner = runner.fork(runner.random.clone());
-            let mut cx = Context::new(&mut runner, &[], None, 0..u64::MAX);
-            cx.progress.fold = fold.map(|(location, _)| (location, 0));
-            cx.progress.stride = 0;
-            let item = upcoming.clone().next();
-            let result =
-                enclosing.enclose(|| item.map_or(Ok(()), |item| span.run(&mut cx, step, &item)));
-            cx.conclude(result)?;
-            Ok(runner.tally)
-        };
-        let tallies: Vec<Result<_, Failure>> = spans.into_par_iter().map(run_span).collect();
-        // In order, so that the same failure is reported on any number of threads.
-        tallies.into_iter().try_for_each(|tally| tally.map(|tally| runner.tally.absorb(&tally)))
+        })
     }
+}
+
+/// The step of one span, with its types erased so that the threading is compiled only once.
+type Part<'a> = Box<dyn FnOnce(&mut Context) -> Result<(), Halt> + Send + 'a>;
+
+fn run_in_parallel(parts: Vec<Part>, fold: Location, cx: &mut Context) -> Result<(), Halt> {
+    let tasks = parts.into_iter().map(|part| -> Task<Failure> {
+        Box::new(move |runner| {
+            let mut cx = Context::new(runner, &[], None, 0..u64::MAX);
+            (cx.progress.fold, cx.progress.stride) = (Some((fold, 0)), 0);
+            let result = part(&mut cx);
+            cx.conclude(result).map(drop)
+        })
+    });
+    cx.runner.spread(tasks.collect()).map_err(|failure| cx.fail_with(failure))
 }

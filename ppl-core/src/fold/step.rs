@@ -53,14 +53,14 @@ impl<S, O> Batch<'_, S, O> {
                 }
                 cx.progress.restart(draws_freely);
             }
-            let stepped = step(cx, state, item.clone());
+            let result = step(cx, state, item.clone());
             cx.check_length();
-            match stepped {
+            match result {
                 Ok((state, output)) if cx.is_running() => {
                     *slot = Some(state);
                     *log_weight += cx.progress.log_weight;
-                    if let Some(slot) = self.outputs.get_mut(index) {
-                        *slot = Some(output);
+                    if let Some(place) = self.outputs.get_mut(index) {
+                        *place = Some(output);
                     }
                 }
                 stopped if self.first_member.is_none() => {

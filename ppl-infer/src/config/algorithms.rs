@@ -5,6 +5,7 @@ use super::setting::Key;
 const MOST_SAMPLES: f64 = 1e12;
 const MOST_PARTICLES: f64 = 1e8;
 const MOST_CHAINS: f64 = 4096.0;
+const MOST_ATTEMPTS: f64 = 1e15;
 const MOST_MOVES: f64 = 1e7;
 
 macro_rules! algorithms {
@@ -41,6 +42,20 @@ macro_rules! algorithms {
 
 algorithms!(Enumerate "enumerate", Rejection "rejection", Importance "importance", Mh "mh", Smc "smc", Pg "pg");
 
+impl Algorithm {
+    /// About how many executions it runs, at the least. `None` for an enumeration.
+    pub(crate) fn executions(&self) -> Option<u64> {
+        Some(match self {
+            Self::Enumerate(_) => return None,
+            Self::Rejection(own) => own.samples,
+            Self::Importance(own) => own.samples,
+            Self::Mh(own) => own.samples * own.chains as u64,
+            Self::Smc(own) => own.particles as u64,
+            Self::Pg(own) => own.sweeps.saturating_mul((own.chains as u64) * own.particles as u64),
+        })
+    }
+}
+
 /// Visits every execution of a discrete model.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Enumerate {
@@ -65,7 +80,7 @@ impl Enumerate {
     fn keys(&mut self) -> Vec<Key<'_>> {
         vec![
             Key::new("strategy", &mut self.strategy),
-            Key::new("executions", &mut self.executions).within(1.0, 1e15),
+            Key::new("executions", &mut self.executions).within(1.0, MOST_ATTEMPTS),
         ]
     }
 }
@@ -92,7 +107,7 @@ impl Rejection {
         vec![
             Key::new("samples", &mut self.samples).within(1.0, MOST_SAMPLES),
             Key::new("bound", &mut self.bound),
-            Key::new("attempts", &mut self.attempts).within(1.0, 1e15),
+            Key::new("attempts", &mut self.attempts).within(1.0, MOST_ATTEMPTS),
         ]
     }
 }
@@ -148,7 +163,7 @@ impl Mh {
             Key::new("chains", &mut self.chains).within(1.0, MOST_CHAINS),
             Key::new("thin", &mut self.thin).within(1.0, MOST_SAMPLES),
             Key::new("redraw", &mut self.redraw).within(0.0, 1.0),
-            Key::new("attempts", &mut self.attempts).within(1.0, 1e15),
+            Key::new("attempts", &mut self.attempts).within(1.0, MOST_ATTEMPTS),
         ]
     }
 
@@ -279,7 +294,7 @@ impl Pg {
             Key::new("ess", &mut self.ess).within(0.0, 1.0),
             Key::new("rejuvenate", &mut self.rejuvenate).within(0.0, MOST_MOVES),
             Key::new("population", &mut self.population),
-            Key::new("attempts", &mut self.attempts).within(1.0, 1e15),
+            Key::new("attempts", &mut self.attempts).within(1.0, MOST_ATTEMPTS),
         ]
     }
 

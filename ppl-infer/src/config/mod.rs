@@ -38,7 +38,7 @@ pub struct Config {
     pub threads: Option<usize>,
     /// When to stop and return what has been gathered.
     pub timeout: Option<Duration>,
-    /// The most effects that one execution may have.
+    /// The most effects in one step of a `fold`, and in the rest of an execution.
     pub limit: u64,
     /// What an execution that is too long or too deep means.
     pub runaway: Runaway,
@@ -62,7 +62,7 @@ impl Config {
         keys.extend([
             Key::new("seed", &mut self.seed),
             Key::new("threads", &mut self.threads).within(1.0, 1024.0),
-            Key::new("timeout", &mut self.timeout),
+            Key::new("timeout", &mut self.timeout).within(0.0, 1e9),
             Key::new("limit", &mut self.limit).within(1.0, 1e15),
             Key::new("runaway", &mut self.runaway),
             Key::new("traces", &mut self.traces),

@@ -105,12 +105,19 @@ whole_numbers!(u64, usize);
 impl Word for Duration {
     fn parse(text: &str) -> Result<Self, String> {
         let seconds = text.parse().ok().and_then(|seconds| Self::try_from_secs_f64(seconds).ok());
-        let time = seconds.or_else(|| humantime::parse_duration(text).ok());
+        // humantime panics on a sum of exactly 2⁶⁴ seconds, which short numbers cannot reach.
+        let mut numbers = text.split(|character: char| !character.is_ascii_digit());
+        let is_short = text.len() <= 64 && numbers.all(|digits| digits.len() <= 10);
+        let time = seconds.or_else(|| is_short.then(|| humantime::parse_duration(text).ok())?);
         time.ok_or("a time, such as 30s, 500ms or 2m".to_owned())
     }
 
     fn print(&self) -> String {
         humantime::format_duration(*self).to_string().replace(' ', "")
+    }
+
+    fn number(&self) -> Option<f64> {
+        Some(self.as_secs_f64())
     }
 }
 

@@ -63,10 +63,9 @@ impl Explorer {
     /// Completes `path` with the run's own choices, and gives its log prior.
     #[inline(always)]
     pub fn end(&mut self, path: &mut Vec<Value>) -> f64 {
-        for value in &self.fresh {
-            path.push(value.clone());
+        if !self.fresh.is_empty() {
+            path.append(&mut self.fresh);
         }
-        self.fresh.clear();
         if self.switches {
             (self.may_switch, self.switches) = (false, false);
             self.frontier.switch_to_likely_first(path);

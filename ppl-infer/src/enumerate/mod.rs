@@ -11,6 +11,7 @@ use ppl_core::handler::{Outcome, Plan};
 
 use crate::config::{Enumerate, Strategy};
 use crate::job::Job;
+use crate::program::Results;
 use crate::{Draws, Error};
 
 /// A branch this far below the evidence, in logarithms, cannot change an `f64`.
@@ -21,15 +22,17 @@ const NEGLIGIBLE: f64 = -46.0;
 /// At the default bound, an answer is given only if both are this small: about 10⁻³.
 const TOLERABLE: f64 = -7.0;
 const BATCH: u64 = 1 << 14;
+/// Room for this many results spares a nested enumeration most of its allocations.
+const SMALL: usize = 32;
 
-pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
-    crate::repeatable::check(job)?;
+pub(crate) fn run(settings: &Enumerate, job: &mut Job) -> Result<(), Error> {
     let usual =
         if settings.executions.is_some() { Strategy::LikelyFirst } else { Strategy::DepthFirst };
     let mut search = Search {
         explorer: Explorer::new(settings.strategy.unwrap_or(usual), settings.strategy.is_none()),
         path: Vec::new(),
-        draws: Draws::default(),
+        results: job.problem.program.results(SMALL),
+        draws: Draws { log_weights: Vec::with_capacity(SMALL), ..Draws::default() },
         evidence: Evidence::NONE,
         finished: 0,
         paused: 0,
@@ -41,16 +44,17 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
             Err(Error::Interrupted) => job.report.partial = true,
             other => other?,
         }
-        if search.finished > finished_before && search.finished % BATCH == 0 {
-            (job.deliver)(std::mem::take(&mut search.draws))?;
-            job.report_progress(search.finished, None, "executions");
+        if search.finished > finished_before && search.finished.is_multiple_of(BATCH) {
+            job.deliver(search.results.take(std::mem::take(&mut search.draws)))?;
+            job.end_round(search.finished, None, "executions")?;
             if search.explorer.seems_endless && search.has_converged() {
                 break;
             }
         }
         let frontier = &mut search.explorer.frontier;
         job.report.partial |= job.runner.is_interrupted() && !frontier.is_empty();
-        let bound = settings.executions.unwrap_or_else(|| frontier.default_bound(job.stores_draws));
+        let bound =
+            settings.executions.unwrap_or_else(|| frontier.default_bound(job.store.is_some()));
         if job.report.partial
             || search.finished >= bound
             || frontier.is_full()
@@ -59,15 +63,16 @@ pub(crate) fn run<T>(settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error
             break;
         }
     }
-    (job.deliver)(std::mem::take(&mut search.draws))?;
+    job.deliver(search.results.take(std::mem::take(&mut search.draws)))?;
     search.conclude(settings, job)
 }
 
-struct Search<T> {
+struct Search<'a> {
     explorer: Explorer,
     /// The choices of the last run.
     path: Vec<Value>,
-    draws: Draws<T>,
+    results: Results<'a>,
+    draws: Draws<()>,
     evidence: Evidence,
     /// Runs that returned or were rejected.
     finished: u64,
@@ -77,21 +82,22 @@ struct Search<T> {
     dropped: f64,
 }
 
-impl<T> Search<T> {
+impl Search<'_> {
     #[inline(always)]
-    fn explore(&mut self, branch: Branch, job: &mut Job<T>) -> Result<(), Error> {
+    fn explore(&mut self, branch: Branch, job: &mut Job) -> Result<(), Error> {
         // An ordered search can open branches for ever without ending one. Once it seems to, each
         // run may go twice as far as the last before it yields.
         let surplus = self.paused.saturating_sub(4 * self.finished + 1000);
         self.explorer.begin(branch, (1 << surplus.min(40)) - 1, &mut self.path);
         let plan = Plan { replay: &self.path, ..Plan::handled_by(&mut self.explorer) };
-        let outcome = job.runner.run_with(job.problem.model, plan);
+        self.results.truncate(self.draws.len());
+        let outcome = job.runner.run_with(|cx| self.results.run(cx), plan);
         let log_prior = self.explorer.end(&mut self.path);
         match outcome {
-            Ok(Outcome::Finished { value, log_weight }) => {
+            Ok(Outcome::Finished { log_weight, .. }) => {
                 self.finished += 1;
                 self.evidence.add(log_prior, log_weight);
-                self.draws.values.push(value);
+                self.draws.values.push(());
                 self.draws.log_weights.push(log_prior + log_weight);
                 if job.problem.keeps_choices {
                     self.draws.choices.push(self.path.clone());
@@ -138,7 +144,7 @@ impl<T> Search<T> {
         log_prior < NEGLIGIBLE && log_share < NEGLIGIBLE
     }
 
-    fn conclude(self, settings: &Enumerate, job: &mut Job<T>) -> Result<(), Error> {
+    fn conclude(self, settings: &Enumerate, job: &mut Job) -> Result<(), Error> {
         let (log_open, log_share) = self.open();
         let log_unexplored = log_sum_exp([log_open, self.dropped]);
         let unexplored = log_unexplored.exp().min(1.0);

@@ -1,31 +1,34 @@
 //! One execution, recorded so that it can be changed a little at a time.
 
 use ppl_core::handler::{Checkpoints, Runner};
-use ppl_core::{Failure, Model, Name, Support, Value};
+use ppl_core::{Context, Failure, Halt, Model, Name, Support, Value};
 
 use super::matcher::Address;
 use super::revise::Edit;
 use super::rewrite::Draft;
+use crate::program::Run;
+use crate::survey::Size;
 
 /// An execution of a model that a [`Kernel`](super::Kernel) can move. Its probability is positive.
 #[derive(Clone)]
 pub struct Execution<T> {
-    pub(super) record: Record,
+    pub(crate) record: Record,
     /// `None` while it is paused.
-    pub(super) value: Option<T>,
-    /// How many stages it is run for.
-    pub(super) horizon: u64,
+    pub(crate) value: Option<T>,
 }
 
-/// The choices and weights of an execution.
+/// The choices and weights of an execution. The default has not begun.
 #[derive(Clone, Default)]
-pub(super) struct Record {
+pub(crate) struct Record {
+    /// How many stages it is run for.
+    pub(super) horizon: u64,
+    pub(super) is_finished: bool,
     /// The choices outside any fold.
-    pub choices: Vec<Choice>,
+    pub(super) choices: Vec<Choice>,
     /// The log weight from outside any fold.
-    pub log_weight: f64,
-    pub folds: Vec<FoldRecord>,
-    pub choices_in_folds: usize,
+    pub(super) log_weight: f64,
+    pub(super) folds: Vec<FoldRecord>,
+    pub(super) choices_in_folds: usize,
 }
 
 #[derive(Clone)]
@@ -59,13 +62,13 @@ pub(super) struct Place {
 
 impl Record {
     #[inline]
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.choices.len() + self.choices_in_folds
     }
 
     /// The choice at `index`, counting those outside any fold first.
     #[inline]
-    pub fn nth(&self, mut index: usize) -> (Place, &Choice) {
+    pub(super) fn nth(&self, mut index: usize) -> (Place, &Choice) {
         let (mut fold, mut choices) = (None, &self.choices);
         while index >= choices.len() {
             index -= choices.len();
@@ -75,7 +78,7 @@ impl Record {
     }
 
     /// All choices, in the order in which they were made.
-    pub fn in_order(&self) -> impl Iterator<Item = &Choice> {
+    fn in_order(&self) -> impl Iterator<Item = &Choice> {
         let mut taken = 0;
         let up_to_each_fold = self.folds.iter().flat_map(move |fold| {
             let before = std::mem::replace(&mut taken, fold.choices_before)..fold.choices_before;
@@ -83,6 +86,46 @@ impl Record {
         });
         let last = self.folds.last().map_or(0, |fold| fold.choices_before);
         up_to_each_fold.chain(&self.choices[last..])
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.in_order().map(|choice| choice.value.clone()).collect()
+    }
+
+    /// The named choices with their values, in order.
+    pub(super) fn named(&self) -> impl Iterator<Item = (Name, &Value)> {
+        self.in_order().filter_map(|choice| Some((choice.name?, &choice.value)))
+    }
+
+    fn total_log_weight(&self) -> f64 {
+        self.log_weight + self.folds.iter().map(FoldRecord::log_weight).sum::<f64>()
+    }
+
+    /// False for one that finished within a horizon. Whether SMC goes on after that depends on the
+    /// other particles, so moving it would bias the result.
+    pub fn is_movable(&self) -> bool {
+        !self.is_finished || self.horizon == u64::MAX
+    }
+
+    /// About the memory that the record of an execution of `size` takes.
+    pub fn bytes_for(size: Size) -> usize {
+        size_of::<Self>() + size.choices * size_of::<Choice>()
+    }
+
+    /// Moves the horizon out, and gives the gain in log weight, or `None` if that is rejected.
+    pub(super) fn run_to(
+        &mut self,
+        horizon: u64,
+        model: &mut Run,
+        edit: &Edit,
+        draft: &mut Draft,
+        runner: &mut Runner,
+    ) -> Result<Option<f64>, Failure> {
+        self.horizon = horizon;
+        let Some(rewrite) = draft.write(model, self, edit, runner)? else { return Ok(None) };
+        self.is_finished = rewrite.is_finished;
+        draft.commit(self);
+        Ok(Some(rewrite.log_weight_gain))
     }
 }
 
@@ -95,7 +138,7 @@ impl FoldRecord {
 impl<T> Execution<T> {
     /// An execution that has not begun.
     pub(crate) fn unstarted() -> Self {
-        Self { record: Record::default(), value: None, horizon: 0 }
+        Self { record: Record::default(), value: None }
     }
 
     /// Runs `model` with every choice drawn from its distribution. `None` if it is rejected.
@@ -123,25 +166,15 @@ impl<T> Execution<T> {
         edit: &Edit,
         runner: &mut Runner,
     ) -> Result<Option<Self>, Failure> {
-        let mut execution = Self::unstarted();
-        let gain = execution.run_to(u64::MAX, model, edit, &mut Draft::default(), runner)?;
-        Ok(gain.map(|_| execution))
+        let (mut record, mut value) = (Record::default(), None);
+        let draft = &mut Draft::default();
+        let gain = record.run_to(u64::MAX, &mut keeping(model, &mut value), edit, draft, runner)?;
+        Ok(gain.map(|_| Self { record, value }))
     }
 
-    /// Moves the horizon out, and gives the gain in log weight, or `None` if that is rejected.
-    pub(super) fn run_to(
-        &mut self,
-        horizon: u64,
-        model: &Model<T>,
-        edit: &Edit,
-        draft: &mut Draft,
-        runner: &mut Runner,
-    ) -> Result<Option<f64>, Failure> {
-        self.horizon = horizon;
-        let Some(rewrite) = draft.write(model, self, edit, runner)? else { return Ok(None) };
-        self.value = rewrite.value;
-        draft.commit(&mut self.record);
-        Ok(Some(rewrite.log_weight_gain))
+    /// Takes what the run that was just committed returned. A model that drops a pause returns too.
+    pub(super) fn adopt(&mut self, returned: Option<T>) {
+        self.value = returned.filter(|_| self.record.is_finished);
     }
 
     /// What the model returned. `None` only inside SMC, while the execution is paused.
@@ -150,24 +183,21 @@ impl<T> Execution<T> {
         self.value.as_ref()
     }
 
-    /// False for one that finished within a horizon. Whether SMC goes on after that depends on the
-    /// other particles, so moving it would bias the result.
-    pub(crate) fn is_movable(&self) -> bool {
-        self.value.is_none() || self.horizon == u64::MAX
-    }
-
     /// The sum of its log weights: the log-likelihood.
     pub fn log_weight(&self) -> f64 {
-        self.record.log_weight + self.record.folds.iter().map(FoldRecord::log_weight).sum::<f64>()
+        self.record.total_log_weight()
     }
 
     /// The values of its choices, in order.
     pub fn values(&self) -> Vec<Value> {
-        self.record.in_order().map(|choice| choice.value.clone()).collect()
+        self.record.values()
     }
+}
 
-    /// The named choices with their values, in order.
-    pub(super) fn named(&self) -> impl Iterator<Item = (Name, &Value)> {
-        self.record.in_order().filter_map(|choice| Some((choice.name?, &choice.value)))
-    }
+/// `model`, with its result left in `slot`.
+pub(super) fn keeping<T>(
+    model: &Model<T>,
+    slot: &mut Option<T>,
+) -> impl FnMut(&mut Context) -> Result<(), Halt> {
+    move |cx| model(cx).map(|value| *slot = Some(value))
 }

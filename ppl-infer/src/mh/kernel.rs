@@ -6,11 +6,12 @@ use ppl_core::handler::Runner;
 use ppl_core::{Choices, Model, Move, Random, Support};
 use rustc_hash::FxHashMap;
 
-use super::execution::{Choice, Execution, Place, Record};
+use super::execution::{Choice, Execution, Place, Record, keeping};
 use super::joint::{Joint, Scratch};
 use super::matcher::Key;
 use super::revise::{Edit, Way};
 use super::rewrite::Draft;
+use crate::program::{Returned, Run};
 use crate::{Error, Moves};
 
 type Propose<'a> = dyn Fn(&Choices, &mut Random) -> Option<Move<Choices>> + Sync + 'a;
@@ -27,7 +28,9 @@ impl NamedProposal<'_> {
         if total <= 1.0 + 1e-12 && proposals.iter().all(|proposal| proposal.share >= 0.0) {
             return Ok(());
         }
-        Err(Error::Unsupported("the shares of proposals must be positive, and sum to at most 1"))
+        Err(Error::Unsupported(
+            "the shares of proposals must not be negative, and must sum to at most 1",
+        ))
     }
 }
 
@@ -39,6 +42,22 @@ impl NamedProposal<'_> {
 ///
 /// where the product is over the choices that both executions share, and J is the Jacobian of the
 /// steps. For a move of one choice out of n, q includes the chance 1/n of picking it.
+///
+/// ```
+/// use ppl_infer::{Execution, Kernel, handler::Runner, prelude::*};
+///
+/// let model = |cx: &mut Context| {
+///     let mean = cx.sample(Normal::new(0.0, 10.0))?;
+///     cx.observe(Normal::new(mean, 0.1), 3.0).map(|()| mean)
+/// };
+/// let (mut kernel, mut runner) = (Kernel::default(), Runner::new(1));
+/// let mut execution = Execution::draw(&model, &mut runner)?.unwrap();
+/// for _ in 0..1000 {
+///     kernel.step(&model, &mut execution, &mut runner)?;
+/// }
+/// assert!((execution.value().unwrap() - 3.0).abs() < 0.5);
+/// # Ok::<(), ppl_infer::Error>(())
+/// ```
 pub struct Kernel<'a> {
     /// The power of the likelihood: 1 for the posterior, 0 for the prior.
     pub power: f64,
@@ -142,37 +161,52 @@ impl<'a> Kernel<'a> {
         execution: &mut Execution<T>,
         runner: &mut Runner,
     ) -> Result<bool, Error> {
-        Ok(self.attempt(model, execution, runner)?.accepted)
+        let mut returned = None;
+        let attempt =
+            self.attempt(&mut keeping(model, &mut returned), &mut execution.record, runner)?;
+        if attempt.accepted {
+            execution.adopt(returned);
+        }
+        Ok(attempt.accepted)
     }
 
     /// Runs `execution` on to `horizon` stages. Gives its gain in log weight, or `None` if it dies.
-    pub(crate) fn extend<T>(
+    pub(crate) fn extend(
         &mut self,
-        model: &Model<T>,
-        execution: &mut Execution<T>,
+        model: &Model<Returned>,
+        execution: &mut Execution<Returned>,
         horizon: u64,
         runner: &mut Runner,
     ) -> Result<Option<f64>, Error> {
-        Ok(execution.run_to(horizon, model, &Edit::Keep, &mut self.draft, runner)?)
+        let (record, mut returned) = (&mut execution.record, None);
+        let gain = record.run_to(
+            horizon,
+            &mut keeping(model, &mut returned),
+            &Edit::Keep,
+            &mut self.draft,
+            runner,
+        )?;
+        execution.adopt(returned);
+        Ok(gain)
     }
 
-    pub(super) fn attempt<T>(
+    pub(super) fn attempt(
         &mut self,
-        model: &Model<T>,
-        execution: &mut Execution<T>,
+        model: &mut Run,
+        record: &mut Record,
         runner: &mut Runner,
     ) -> Result<Attempt, Error> {
         let Self { power, tuning, moves, proposals, spares_folds, draft, scratch, .. } = self;
         let random = &mut runner.random;
-        let choices = &execution.record.choices;
+        let choices = &record.choices;
         let candidates = |outside, inside| if *spares_folds { outside } else { outside + inside };
-        let count = candidates(choices.len(), execution.record.choices_in_folds);
+        let count = candidates(choices.len(), record.choices_in_folds);
 
         // Each branch gives the edit, its log Hastings ratio, and how many edits must take effect.
         let named;
         let mut walk = None;
         let (tally, proposal) = if let Some(proposal) = pick_named(proposals, random) {
-            named = propose_named(proposal, execution, random)?;
+            named = propose_named(proposal, record, random)?;
             let set = named.as_ref();
             let edit = set
                 .map(|set| (Edit::Set(&set.value), set.log_ratio, Some(set.value.names().len())));
@@ -193,27 +227,26 @@ impl<'a> Kernel<'a> {
             let edit = Edit::Shift { offsets: &scratch.offsets, steps: &scratch.steps };
             (tally, terms.map(|(log_ratio, required)| (edit, log_ratio, required)))
         } else {
-            let single = (count > 0).then(|| tuning.pick_single(&execution.record, count, random));
+            let single = (count > 0).then(|| tuning.pick_single(record, count, random));
             walk = single.and_then(|(_, _, walk)| walk);
             (&mut moves.single, single.map(|(place, way, _)| (Edit::Single(place, way), 0.0, None)))
         };
 
         let mut attempt = Attempt { accepted: false, log_ratio: f64::NEG_INFINITY, walk };
         if let Some((edit, hastings, required)) = proposal
-            && let Some(rewrite) = draft.write(model, execution, &edit, runner)?
+            && let Some(rewrite) = draft.write(model, record, &edit, runner)?
             && required.is_none_or(|required| required == rewrite.edited)
             // SMC ends once all have finished, so a paused execution must stay among the paused.
-            && rewrite.value.is_some() == execution.value.is_some()
+            && rewrite.is_finished == record.is_finished
         {
             attempt.log_ratio = *power * rewrite.log_weight_gain + rewrite.log_ratio + hastings;
-            let (outside, inside) = draft.lengths(&execution.record);
+            let (outside, inside) = draft.lengths(record);
             if matches!(edit, Edit::Single(..)) && candidates(outside, inside) != count {
                 attempt.log_ratio += (count as f64 / candidates(outside, inside) as f64).ln();
             }
             attempt.accepted = runner.random.accept(attempt.log_ratio);
             if attempt.accepted {
-                execution.value = rewrite.value;
-                draft.commit(&mut execution.record);
+                draft.commit(record);
             }
         }
         tally.count(attempt.accepted);
@@ -232,17 +265,17 @@ fn pick_named<'p>(proposals: &'p [NamedProposal], random: &mut Random) -> Option
     picked.map(|proposal| &*proposal.propose as _)
 }
 
-fn propose_named<T>(
+fn propose_named(
     propose: &Propose,
-    execution: &Execution<T>,
+    record: &Record,
     random: &mut Random,
 ) -> Result<Option<Move<Choices>>, Error> {
-    let current: Choices = execution.named().map(|(name, value)| (name, value.clone())).collect();
+    let current: Choices = record.named().map(|(name, value)| (name, value.clone())).collect();
     let Some(set) = propose(&current, random) else { return Ok(None) };
     if let Some(unknown) = set.value.names().filter(|&name| current.value(name).is_none()).min() {
         return Err(Error::unknown_name(unknown, current.names()));
     }
-    let uses = execution.named().filter(|&(name, _)| set.value.value(name).is_some()).count();
+    let uses = record.named().filter(|&(name, _)| set.value.value(name).is_some()).count();
     if uses != set.value.names().len() {
         return Err(Error::Unsupported("a proposal sets a name that several choices share"));
     }

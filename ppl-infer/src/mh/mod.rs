@@ -12,88 +12,112 @@ mod start;
 mod tuner;
 
 pub use execution::Execution;
+pub(crate) use execution::Record;
 pub use kernel::Kernel;
 pub(crate) use kernel::NamedProposal;
-use ppl_core::Value;
+use ppl_core::Context;
 use ppl_core::handler::Runner;
-pub(crate) use start::{find_start, starting_value};
+pub(crate) use start::{check_start, find_start, starting_value};
 pub(crate) use tuner::Tuner;
 
 use crate::chains::{self, Chain, Length};
 use crate::config::Mh;
-use crate::job::{Job, Problem};
-use crate::{Draws, Error, Report};
+use crate::job::Job;
+use crate::program::{Batch, Results};
+use crate::{Draws, Error, Report, room};
 
-pub(crate) fn run<T: Clone + Send + Sync>(settings: &Mh, job: &mut Job<T>) -> Result<(), Error> {
+pub(crate) fn run(settings: &Mh, job: &mut Job) -> Result<(), Error> {
+    // A chain holds its execution and a proposed one.
+    room::require(settings.chains, 2 * Record::bytes_for(job.size), "chains")?;
     let problem = job.problem;
     let warmup = settings.warmup_or_default();
     let length = Length { warmup, samples: settings.samples, unit: "proposals" };
     job.report.executions = settings.chains as u64;
     chains::run(job, settings.chains, length, |runner| {
-        let execution = find_start(problem, settings.attempts, runner)?;
+        let Execution { record, value } = find_start(problem, settings.attempts, runner)?;
         let mut kernel = Kernel::with(problem.proposals, settings.redraw);
-        kernel.suit(&execution);
-        let (thin, tuner) = (settings.thin, Tuner::default());
-        Ok(MhChain { problem, execution, kernel, tuner, thin, steps: 0, moved: true, last: None })
+        kernel.suit(&record);
+        let mut results = problem.program.results(0);
+        if let Some(value) = value {
+            results.push(value);
+        }
+        Ok(MhChain {
+            record,
+            kernel,
+            tuner: Tuner::default(),
+            results,
+            draws: Draws::default(),
+            keeps_choices: problem.keeps_choices,
+            thin: settings.thin,
+            steps: 0,
+        })
     })
 }
 
-struct MhChain<'a, T> {
-    problem: Problem<'a, T>,
-    execution: Execution<T>,
+struct MhChain<'a> {
+    record: Record,
     kernel: Kernel<'a>,
     tuner: Tuner,
+    /// The values of `draws`, and then that of the current execution unless it is the last of them.
+    results: Results<'a>,
+    draws: Draws<()>,
+    keeps_choices: bool,
     thin: u64,
     steps: u64,
-    /// Whether the execution has changed since the last draw.
-    moved: bool,
-    /// The last draw, which is held back until it is known how often it repeats.
-    last: Option<Stay<T>>,
 }
 
-struct Stay<T> {
-    value: T,
-    choices: Option<Vec<Value>>,
-    repeats: u64,
-}
-
-impl<T> MhChain<'_, T> {
-    fn release(&mut self, draws: &mut Draws<T>) {
-        if let Some(Stay { value, choices, repeats }) = self.last.take() {
-            draws.values.push(value);
-            draws.choices.extend(choices);
-            draws.repeats.push(repeats);
+impl MhChain<'_> {
+    /// Makes a proposal, which is tuned at `progress` through the warm-up.
+    #[inline]
+    fn step(&mut self, warm_up: Option<f64>, runner: &mut Runner) -> Result<(), Error> {
+        let Self { record, kernel, tuner, results, .. } = self;
+        let before = results.len();
+        let model = &mut |cx: &mut Context| results.run(cx);
+        let accepted = match warm_up {
+            Some(progress) => tuner.step(kernel, model, record, progress, runner),
+            None => kernel.attempt(model, record, runner).map(|attempt| attempt.accepted),
+        };
+        match accepted {
+            Ok(true) => results.remove(self.draws.len()..before),
+            _ => results.truncate(before),
         }
+        accepted.map(drop)
     }
 }
 
-impl<T: Clone + Send + Sync> Chain<T> for MhChain<'_, T> {
+impl Chain for MhChain<'_> {
     fn warm_up(&mut self, progress: f64, runner: &mut Runner) -> Result<(), Error> {
-        self.tuner.step(&mut self.kernel, self.problem.model, &mut self.execution, progress, runner)
+        self.step(Some(progress), runner)
     }
 
     #[inline]
-    fn sample(&mut self, draws: &mut Draws<T>, runner: &mut Runner) -> Result<(), Error> {
-        self.moved |= self.kernel.step(self.problem.model, &mut self.execution, runner)?;
+    fn sample(&mut self, runner: &mut Runner) -> Result<(), Error> {
+        self.step(None, runner)?;
         self.steps += 1;
         if self.thin > 1 && self.steps % self.thin != 1 {
             return Ok(());
         }
-        if std::mem::take(&mut self.moved) {
-            self.release(draws);
-            let choices = self.problem.keeps_choices.then(|| self.execution.values());
-            self.last =
-                self.execution.value().cloned().map(|value| Stay { value, choices, repeats: 0 });
-        }
-        if let Some(last) = &mut self.last {
-            last.repeats += 1;
+        let has_moved = self.results.len() > self.draws.len();
+        match self.draws.repeats.last_mut() {
+            Some(repeats) if !has_moved => *repeats += 1,
+            _ => {
+                self.draws.values.push(());
+                self.draws.repeats.push(1);
+                self.draws.choices.extend(self.keeps_choices.then(|| self.record.values()));
+            }
         }
         Ok(())
     }
 
-    fn finish(&mut self, draws: &mut Draws<T>, report: &mut Report) {
-        self.release(draws);
+    /// The last draw is held back until it is known how often it repeats.
+    fn take_draws(&mut self) -> Batch {
+        let last = self.draws.split_off_last();
+        self.results.take(std::mem::replace(&mut self.draws, last))
+    }
+
+    fn finish(mut self, report: &mut Report) -> Batch {
         report.moves += self.kernel.moves();
         report.executions += self.tuner.steps() + self.steps;
+        self.results.take(self.draws)
     }
 }

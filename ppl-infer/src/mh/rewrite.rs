@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use ppl_core::handler::{Checkpoints, Fold, Handler, Outcome, Plan, Rerun, Runner, Site, Stop};
-use ppl_core::{Context, Failure, Fault, Halt, Model, Random, Value};
+use ppl_core::{Context, Failure, Fault, Halt, Random, Value};
 
-use super::execution::{Choice, Execution, FoldRecord, Place, Record};
+use super::execution::{Choice, FoldRecord, Place, Record};
 use super::matcher::Matcher;
 use super::revise::{Edit, Reviser};
+use crate::program::Run;
 
 /// A step can land where the prior hardly ever goes, and where a sound model overflows. If a proposal
 /// has lost this much log prior when that happens, it is rejected and the model is not blamed.
@@ -31,8 +32,8 @@ pub(super) struct Draft {
 }
 
 /// What a proposed execution comes to.
-pub(super) struct Rewrite<T> {
-    pub value: Option<T>,
+pub(super) struct Rewrite {
+    pub is_finished: bool,
     /// The new log weight minus the old.
     pub log_weight_gain: f64,
     /// The choices' part of the log acceptance ratio.
@@ -43,20 +44,20 @@ pub(super) struct Rewrite<T> {
 impl Draft {
     /// Writes `old` as `edit` changes it. `None` if that has probability zero.
     #[inline]
-    pub fn write<T>(
+    pub fn write(
         &mut self,
-        model: &Model<T>,
-        old: &Execution<T>,
+        model: &mut Run,
+        old: &Record,
         edit: &Edit,
         runner: &mut Runner,
-    ) -> Result<Option<Rewrite<T>>, Failure> {
+    ) -> Result<Option<Rewrite>, Failure> {
         self.choices.clear();
         self.patches.clear();
         self.matchers.iter_mut().for_each(Matcher::reset);
         let [matcher, fold_matcher, step_matcher] = &mut self.matchers;
         let (old_choices, old_folds) = match edit {
             Edit::Redraw => (&[][..], &[][..]),
-            _ => (&old.record.choices[..], &old.record.folds[..]),
+            _ => (&old.choices[..], &old.folds[..]),
         };
         let mut writer = Writer {
             outside: Block::new(Reviser::new(edit), old_choices, &mut self.choices, matcher, None),
@@ -69,17 +70,17 @@ impl Draft {
         let plan = Plan { stages: 0..old.horizon, ..Plan::handled_by(&mut writer) };
         let outcome = runner.run_with(model, plan);
         let Reviser { log_ratio, edited, .. } = writer.outside.reviser;
-        let (value, log_weight) = match outcome {
-            Ok(Outcome::Finished { value, log_weight }) => (Some(value), log_weight),
-            Ok(Outcome::Paused { log_weight }) => (None, log_weight),
+        let (is_finished, log_weight) = match outcome {
+            Ok(Outcome::Finished { log_weight, .. }) => (true, log_weight),
+            Ok(Outcome::Paused { log_weight }) => (false, log_weight),
             Ok(Outcome::Rejected) => return Ok(None),
             Err(failure) if log_ratio < WILD && is_overflow(failure.fault()) => return Ok(None),
             Err(failure) => return Err(failure),
         };
         self.log_weight = log_weight;
         Ok(Some(Rewrite {
-            value,
-            log_weight_gain: self.log_weight_gain(&old.record),
+            is_finished,
+            log_weight_gain: self.log_weight_gain(old),
             log_ratio,
             edited,
         }))

@@ -2,11 +2,13 @@
 
 use ppl_core::handler::{Runner, Site, Stop};
 use ppl_core::{Choices, Random, Value};
+use rustc_hash::FxHashSet;
 
 use super::execution::Execution;
 use super::revise::Edit;
 use crate::Error;
 use crate::job::Problem;
+use crate::program::Returned;
 
 /// Without a bound on attempts, the search gives up after this many effects.
 const PATIENCE: u64 = 20_000_000;
@@ -16,35 +18,35 @@ const MOST_PARTICLES: u64 = 10_000;
 
 /// Tries runs from the prior, and SMC for a long row of conditions that no single run gets through,
 /// in turns of growing size.
-pub(crate) fn find_start<T: Clone + Send + Sync>(
-    problem: Problem<T>,
+pub(crate) fn find_start(
+    problem: Problem,
     allowed: Option<u64>,
     runner: &mut Runner,
-) -> Result<Execution<T>, Error> {
+) -> Result<Execution<Returned>, Error> {
     let Problem { model, start, .. } = problem;
     let effects_at_first = runner.tally.effects;
-    let (mut attempts, mut lacking) = (0, 0);
+    let (mut attempts, mut lacking, mut unknown) = (0, 0, None);
     for turn in std::iter::successors(Some(100), |turn: &u64| Some(turn.saturating_mul(10))) {
         for _ in 0..turn {
             if let Some(execution) = Execution::make(model, &Edit::Start(start), runner)? {
                 // A named choice may be made in only some executions.
-                let is_known = |name| execution.named().any(|(known, _)| known == name);
-                let Some(name) = start.names().filter(|&name| !is_known(name)).min() else {
+                let known = || execution.record.named().map(|(name, _)| name);
+                let made: FxHashSet<_> =
+                    known().filter(|&name| start.value(name).is_some()).collect();
+                let Some(name) = start.names().filter(|name| !made.contains(name)).min() else {
                     return Ok(execution);
                 };
                 lacking += 1;
-                if lacking == MOST_LACKING {
-                    return Err(Error::unknown_name(name, execution.named().map(|(name, _)| name)));
-                }
+                unknown.get_or_insert_with(|| Error::unknown_name(name, known()));
             }
             attempts += 1;
-            let out_of_patience =
-                attempts > 1000 && runner.tally.effects - effects_at_first > PATIENCE;
-            if allowed.map_or(out_of_patience, |allowed| attempts >= allowed) {
-                return Err(Error::Impossible {
-                    attempts,
-                    most_rejecting: runner.tally.most_rejecting(),
-                });
+            let out_of_patience = (attempts > 1000 || lacking > 10)
+                && runner.tally.effects - effects_at_first > PATIENCE;
+            if lacking == MOST_LACKING
+                || allowed.map_or(out_of_patience, |allowed| attempts >= allowed)
+            {
+                let most_rejecting = runner.tally.most_rejecting();
+                return Err(unknown.unwrap_or(Error::Impossible { attempts, most_rejecting }));
             }
             if runner.is_interrupted() {
                 return Err(Error::Interrupted);
@@ -63,6 +65,18 @@ pub(crate) fn find_start<T: Clone + Send + Sync>(
         }
     }
     Err(Error::Impossible { attempts, most_rejecting: None })
+}
+
+/// Refuses the start that a chain would refuse for its names or types, so that a mistake shows under
+/// every algorithm.
+pub(crate) fn check_start(problem: Problem, runner: &Runner) -> Result<(), Error> {
+    if problem.start.names().len() == 0 {
+        return Ok(());
+    }
+    match find_start(problem, None, &mut runner.fork(Random::new(problem.seed))) {
+        Err(error) if !error.found_nothing() => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// The value that `start` gives the choice at `site`, or else a draw.

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use ppl_core::Model;
 use ppl_core::handler::Runner;
 use rustc_hash::FxHashSet;
 
-use super::execution::Execution;
+use super::execution::Record;
 use super::joint::{Layout, Moments};
 use super::kernel::{Attempt, Kernel, StepSize, Walk};
 use super::matcher::Key;
+use crate::program::Run;
 use crate::{Error, Moves};
 
 /// Where the windows of warm-up end. Each fits the covariance to its own draws alone: short ones
@@ -31,21 +31,22 @@ impl Tuner {
         self.steps
     }
 
-    /// Makes one proposal and learns from it. At a `progress` of 1 the kernel is final.
-    pub fn step<T>(
+    /// Makes one proposal and learns from it, and says whether it was accepted. At a `progress` of 1
+    /// the kernel is final.
+    pub fn step(
         &mut self,
         kernel: &mut Kernel,
-        model: &Model<T>,
-        execution: &mut Execution<T>,
+        model: &mut Run,
+        record: &mut Record,
         progress: f64,
         runner: &mut Runner,
-    ) -> Result<(), Error> {
-        let attempt = kernel.attempt(model, execution, runner)?;
+    ) -> Result<bool, Error> {
+        let attempt = kernel.attempt(model, record, runner)?;
         self.steps += 1;
         kernel.learn_step_size(&attempt);
 
         if let Some(&end) = WINDOW_ENDS.get(self.window) {
-            let choices = &execution.record.choices;
+            let choices = &record.choices;
             let stable = |key| !self.transient.contains(&key);
             let moments =
                 self.moments.get_or_insert_with(|| Moments::new(Layout::of(choices, stable)));
@@ -54,14 +55,14 @@ impl Tuner {
                 self.moments = None;
             } else if progress >= end {
                 kernel.adopt(moments);
-                kernel.mix(execution, Phase::Learning);
+                kernel.mix(record, Phase::Learning);
                 (self.window, self.moments) = (self.window + 1, None);
             }
         }
         if progress >= 1.0 {
-            kernel.mix(execution, Phase::Final);
+            kernel.mix(record, Phase::Final);
         }
-        Ok(())
+        Ok(attempt.accepted)
     }
 }
 
@@ -73,13 +74,13 @@ enum Phase {
 
 impl Kernel<'_> {
     /// Shapes the joint moves and step sizes to a population that is spread as the target is.
-    pub fn fit<'e, T: 'e>(&mut self, population: impl Iterator<Item = &'e Execution<T>> + Clone) {
+    pub(crate) fn fit<'e>(&mut self, population: impl Iterator<Item = &'e Record> + Clone) {
         let Some(first) = population.clone().next() else { return };
         let mut transient = FxHashSet::default();
         let moments = loop {
             let stable = |key| !transient.contains(&key);
-            let mut moments = Moments::new(Layout::of(&first.record.choices, stable));
-            let mut all = population.clone().map(|execution| &execution.record.choices);
+            let mut moments = Moments::new(Layout::of(&first.choices, stable));
+            let mut all = population.clone().map(|record| &record.choices);
             let Some(lacking) = all.find(|choices| !moments.add(choices)) else { break moments };
             let known = transient.len();
             transient.extend(moments.layout.missing(lacking));
@@ -96,14 +97,13 @@ impl Kernel<'_> {
                 );
             }
             self.mix(first, Phase::Learning);
-        } else if first.record.choices.iter().any(|choice| choice.has_proposal) {
+        } else if first.choices.iter().any(|choice| choice.has_proposal) {
             self.suit(first);
         }
     }
 
     /// Sets the share of full redraws so that they cost about as much as the other moves.
-    pub(crate) fn suit<T>(&mut self, execution: &Execution<T>) {
-        let record = &execution.record;
+    pub(crate) fn suit(&mut self, record: &Record) {
         let most =
             if record.choices.iter().any(|choice| choice.has_proposal) { 0.01 } else { 0.15 };
         let usual = f64::min(most, (record.len() as f64).recip());
@@ -122,10 +122,9 @@ impl Kernel<'_> {
 
     /// Shares the proposals out by how much of the model each kind covers and how it has fared, and
     /// starts the statistics afresh.
-    fn mix<T>(&mut self, execution: &Execution<T>, phase: Phase) {
+    fn mix(&mut self, record: &Record, phase: Phase) {
         let Moves { jump, redraw, .. } = std::mem::take(&mut self.moves);
-        self.suit(execution);
-        let record = &execution.record;
+        self.suit(record);
         let count = if self.spares_folds { record.choices.len() } else { record.len() };
         let tuning = Arc::make_mut(&mut self.tuning);
         let Some(joint) = &tuning.joint else { return };

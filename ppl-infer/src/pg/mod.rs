@@ -5,7 +5,7 @@ mod reference;
 mod sweep;
 
 use ppl_core::handler::Runner;
-use ppl_core::{Failure, Fault, Model, Value};
+use ppl_core::{Context, Failure, Fault, Model, Value};
 use reference::Reference;
 use sweep::Sweep;
 
@@ -13,10 +13,14 @@ use crate::chains::{self, Chain, Length};
 use crate::config::Pg;
 use crate::job::{Job, Problem};
 use crate::mh::{Tuner, find_start};
-use crate::{Acceptance, Draws, Error, Execution, Kernel, Report};
+use crate::program::{Batch, Returned};
+use crate::smc::{History, Population};
+use crate::{Acceptance, Draws, Error, Execution, Kernel, Report, room};
 
-pub(crate) fn run<T: Clone + Send + Sync>(settings: &Pg, job: &mut Job<T>) -> Result<(), Error> {
+pub(crate) fn run(settings: &Pg, job: &mut Job) -> Result<(), Error> {
     let problem = job.problem;
+    let bytes = Population::bytes_for(job.size) + History::bytes_for(job.size);
+    room::require(settings.chains.saturating_mul(settings.particles), bytes, "particles")?;
     let length =
         Length { warmup: settings.warmup_or_default(), samples: settings.sweeps, unit: "sweeps" };
     chains::run(job, settings.chains, length, |runner| {
@@ -30,34 +34,45 @@ pub(crate) fn run<T: Clone + Send + Sync>(settings: &Pg, job: &mut Job<T>) -> Re
         };
         let (reference, _) = Reference::of(problem.model, values, runner)?;
         let kernel = Kernel::for_parameters(problem.proposals);
-        let (tuner, renewals) = Default::default();
-        Ok(PgChain { problem, settings, sweep, reference, kernel, tuner, renewals, sweeps: 1 })
+        let (tuner, draws, renewals) = Default::default();
+        Ok(PgChain {
+            problem,
+            settings,
+            sweep,
+            reference,
+            kernel,
+            tuner,
+            draws,
+            renewals,
+            sweeps: 1,
+        })
     })
 }
 
 /// The choices of one particle from a run of SMC, or `None` if they all die.
-pub(crate) fn draw_path<T: Clone + Send + Sync>(
-    model: &Model<T>,
+pub(crate) fn draw_path(
+    model: &Model<Returned>,
     particles: usize,
     runner: &mut Runner,
 ) -> Result<Option<Vec<Value>>, Error> {
     Sweep::new(&Pg { particles: particles.max(1), ..Pg::default() }).draw_path(model, runner)
 }
 
-struct PgChain<'a, T> {
-    problem: Problem<'a, T>,
+struct PgChain<'a> {
+    problem: Problem<'a>,
     settings: &'a Pg,
-    sweep: Sweep<T>,
+    sweep: Sweep,
     reference: Reference,
     kernel: Kernel<'a>,
     tuner: Tuner,
+    draws: Draws<Returned>,
     renewals: Acceptance,
     sweeps: u64,
 }
 
-impl<T: Clone + Send + Sync> PgChain<'_, T> {
+impl PgChain<'_> {
     /// One sweep and the moves after it, which are tuned during warm-up. Gives the new result.
-    fn step(&mut self, warm_up: Option<f64>, runner: &mut Runner) -> Result<T, Error> {
+    fn step(&mut self, warm_up: Option<f64>, runner: &mut Runner) -> Result<Returned, Error> {
         let model = self.problem.model;
         self.sweep.run(model, Some(&self.reference), runner)?;
         self.sweeps += 1;
@@ -75,11 +90,21 @@ impl<T: Clone + Send + Sync> PgChain<'_, T> {
         let mut execution = Execution::replay(model, self.reference.values(), runner)?
             .ok_or_else(|| Failure::new(Fault::NotRepeatable, None))?;
         for left in (0..self.settings.rejuvenate).rev() {
+            if runner.is_interrupted() {
+                return Err(Error::Interrupted);
+            }
             match warm_up {
                 // Only the very last move of warm-up may freeze the kernel.
                 Some(progress) => {
                     let progress = if left == 0 { progress } else { progress.next_down() };
-                    self.tuner.step(&mut self.kernel, model, &mut execution, progress, runner)?;
+                    let run = &mut |cx: &mut Context| model(cx).map(drop);
+                    self.tuner.step(
+                        &mut self.kernel,
+                        run,
+                        &mut execution.record,
+                        progress,
+                        runner,
+                    )?;
                 }
                 None => _ = self.kernel.step(model, &mut execution, runner)?,
             }
@@ -90,15 +115,16 @@ impl<T: Clone + Send + Sync> PgChain<'_, T> {
     }
 }
 
-impl<T: Clone + Send + Sync> Chain<T> for PgChain<'_, T> {
+impl Chain for PgChain<'_> {
     fn warm_up(&mut self, progress: f64, runner: &mut Runner) -> Result<(), Error> {
         self.step(Some(progress), runner).map(drop)
     }
 
-    fn sample(&mut self, draws: &mut Draws<T>, runner: &mut Runner) -> Result<(), Error> {
+    fn sample(&mut self, runner: &mut Runner) -> Result<(), Error> {
         let value = self.step(None, runner)?;
+        let draws = &mut self.draws;
         if self.settings.population {
-            self.sweep.add_particles(draws, self.problem.keeps_choices);
+            self.sweep.take_particles(draws, self.problem.keeps_choices);
         } else {
             draws.values.push(value);
             draws.repeats.push(1);
@@ -109,11 +135,16 @@ impl<T: Clone + Send + Sync> Chain<T> for PgChain<'_, T> {
         Ok(())
     }
 
+    fn take_draws(&mut self) -> Batch {
+        Batch::of(self.problem.program, std::mem::take(&mut self.draws))
+    }
+
     /// The evidence of a conditional sweep is biased upward, so none is reported.
-    fn finish(&mut self, _: &mut Draws<T>, report: &mut Report) {
+    fn finish(mut self, report: &mut Report) -> Batch {
         report.moves += self.kernel.moves();
         report.renewals += self.renewals;
         report.executions += self.sweeps * self.settings.particles as u64;
         report.replayed_stages = report.replayed_stages.max(self.sweep.replayed_stages());
+        self.take_draws()
     }
 }

@@ -5,18 +5,19 @@ use ppl_core::{Failure, Fault, Model, Random, Value};
 
 use super::reference::{Future, Pinned, Reference};
 use crate::config::Pg;
+use crate::program::Returned;
 use crate::smc::{History, Population, Resampler, Stage, Weights, check_for_an_end};
 use crate::{Draws, Error};
 
-pub(super) struct Sweep<T> {
+pub(super) struct Sweep {
     settings: Pg,
-    population: Population<T>,
+    population: Population,
     weights: Weights,
     history: History,
     resampler: Resampler,
 }
 
-impl<T: Clone + Send + Sync> Sweep<T> {
+impl Sweep {
     pub fn new(settings: &Pg) -> Self {
         Self {
             settings: settings.clone(),
@@ -30,7 +31,7 @@ impl<T: Clone + Send + Sync> Sweep<T> {
     /// The choices of one particle from an unconditional sweep, or `None` if they all die.
     pub fn draw_path(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         runner: &mut Runner,
     ) -> Result<Option<Vec<Value>>, Error> {
         Ok(self.run(model, None, runner)?.then(|| self.pick_path(&mut runner.random)))
@@ -41,7 +42,7 @@ impl<T: Clone + Send + Sync> Sweep<T> {
     /// Resampling is multinomial: pinning one slot of a systematic draw is not its conditional law.
     pub fn run(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         reference: Option<&Reference>,
         runner: &mut Runner,
     ) -> Result<bool, Error> {
@@ -98,7 +99,7 @@ impl<T: Clone + Send + Sync> Sweep<T> {
     /// once the particles have merged, since the rest is then the same for all.
     fn draw_ancestor(
         &self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         reference: &Reference,
         mut stage: Stage,
         random: &mut Random,
@@ -125,13 +126,13 @@ impl<T: Clone + Send + Sync> Sweep<T> {
         self.history.path(random.pick(&self.weights.linear))
     }
 
-    /// Adds every final particle, with weights that sum to one.
-    pub fn add_particles(&self, draws: &mut Draws<T>, keeps_choices: bool) {
-        for (particle, value) in self.population.results() {
-            draws.values.push(value.clone());
+    /// Gives up every final particle, with weights that sum to one.
+    pub fn take_particles(&mut self, draws: &mut Draws<Returned>, keeps_choices: bool) {
+        self.population.take_results(|particle, value| {
+            draws.values.push(value);
             draws.log_weights.push((self.weights.linear[particle] / self.weights.total).ln());
             draws.choices.extend(keeps_choices.then(|| self.history.path(particle)));
-        }
+        });
     }
 
     pub fn replayed_stages(&self) -> u64 {

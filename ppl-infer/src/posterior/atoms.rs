@@ -4,95 +4,105 @@ use ppl_core::{Datum, Distribution, Random, Support};
 use rustc_hash::FxHashMap;
 
 use super::Posterior;
+use crate::cumulative::Cumulative;
 
-/// Running totals of weights, to draw an index from by bisection.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Cumulative(Vec<f64>);
-
-impl FromIterator<f64> for Cumulative {
-    fn from_iter<I: IntoIterator<Item = f64>>(weights: I) -> Self {
-        let mut cumulative = Self::default();
-        cumulative.refill(weights);
-        cumulative
-    }
-}
-
-impl Cumulative {
-    pub fn refill(&mut self, weights: impl IntoIterator<Item = f64>) {
-        self.0.clear();
-        self.0.extend(weights);
-        let mut total = 0.0;
-        for weight in &mut self.0 {
-            total += *weight;
-            *weight = total;
-        }
-    }
-
-    #[inline]
-    pub fn pick(&self, random: &mut Random) -> usize {
-        let total = self.0.last().copied().unwrap_or(0.0);
-        let point = random.uniform_among(|| self.0.iter().map(|sum| sum / total).collect()) * total;
-        // A draw below 1 times the total rounds to below the total, so the index is in range. The
-        // bits of numbers that are not negative order as the numbers do, and compare faster.
-        self.0.partition_point(|sum| sum.to_bits() <= point.to_bits())
-    }
-}
-
-/// The distinct values of a posterior. They need not be hashable, so they are found by a key that
-/// comes from their bits or from how they print.
+/// The distinct values of a posterior.
 #[derive(Clone, Debug)]
 pub(super) struct Atoms {
-    /// The index of each one's first draw, and its total probability.
-    atoms: Vec<(usize, f64)>,
-    by_key: FxHashMap<u64, Vec<usize>>,
+    groups: Groups,
     cumulative: Cumulative,
     support: Support,
 }
 
-/// Up to this many values, one that its key does not find is compared with each. Equal values can
-/// print differently, as sets do; once that shows, it is done for any number.
-const FEW: usize = 1024;
-/// Up to this many, comparing with each is faster than a key.
-const UNKEYED: usize = 32;
-
 impl Atoms {
     fn of<T: Datum>(posterior: &Posterior<T>) -> Self {
-        let values = &posterior.values;
-        let (atoms, by_key, cumulative) = Default::default();
-        let mut found = Self { atoms, by_key, cumulative, support: Support::Other };
-        let mut keys_mislead = false;
-        for (index, weight) in posterior.weighted_indices() {
-            let (value, count) = (&values[index], found.atoms.len());
-            let mut atom = found.look_up(values, value);
-            if atom.is_none() && (keys_mislead || count <= FEW) {
-                atom = found.search(values, value);
-                keys_mislead |= atom.is_some() && count > UNKEYED;
-            }
-            if let Some(atom) = atom {
-                found.atoms[atom].1 += weight;
-                continue;
-            }
-            found.atoms.push((index, weight));
-            // Keys are made only once there are too many values to do without.
-            let unkeyed = if count == UNKEYED { 0 } else { count };
-            for (atom, &(index, _)) in
-                found.atoms.iter().enumerate().skip(unkeyed).filter(|_| count >= UNKEYED)
-            {
-                found.by_key.entry(Support::key_of(&values[index])).or_default().push(atom);
+        let groups = Groups::by_comparing(posterior, FASTER_THAN_A_KEY)
+            .or_else(|| Groups::by_key(posterior))
+            .or_else(|| Groups::by_comparing(posterior, usize::MAX))
+            .unwrap_or_default();
+        Self {
+            cumulative: groups.atoms.iter().map(|atom| atom.probability).collect(),
+            support: Support::of(groups.atoms.iter().map(|atom| &posterior.values[atom.draw])),
+            groups,
+        }
+    }
+}
+
+/// Draws, grouped by equality. They need not be hashable, so many are found by a key that comes from
+/// their bits or from how they print.
+#[derive(Clone, Debug, Default)]
+struct Groups {
+    atoms: Vec<Atom>,
+    /// Empty if they were grouped by comparing.
+    by_key: FxHashMap<u64, Vec<usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Atom {
+    /// The first draw of its value.
+    draw: usize,
+    probability: f64,
+}
+
+/// Among this many values, comparing with each is faster than making a key.
+const FASTER_THAN_A_KEY: usize = 32;
+
+impl Groups {
+    /// `None` if there are over `most` groups.
+    fn by_comparing<T: Datum>(posterior: &Posterior<T>, most: usize) -> Option<Self> {
+        let (values, mut groups) = (&posterior.values, Self::default());
+        for (draw, weight) in posterior.weighted_indices() {
+            groups.add(groups.search(values, &values[draw]), draw, weight);
+            if groups.atoms.len() > most {
+                return None;
             }
         }
-        found.cumulative = found.atoms.iter().map(|&(_, probability)| probability).collect();
-        found.support = Support::of(found.atoms.iter().map(|&(index, _)| &values[index]));
-        found
+        Some(groups)
     }
 
-    fn look_up<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
-        let key = (!self.by_key.is_empty()).then(|| Support::key_of(value))?;
-        self.by_key.get(&key)?.iter().copied().find(|&atom| values[self.atoms[atom].0] == *value)
+    /// `None` if equal values turn out to print differently, as sets do. To see that, new values are
+    /// compared with all others, as often as a time linear in the draws allows.
+    fn by_key<T: Datum>(posterior: &Posterior<T>) -> Option<Self> {
+        const COMPARISONS_FOR_EACH_DRAW: usize = 64;
+        let (values, mut groups) = (&posterior.values, Self::default());
+        let mut comparisons_left: usize = 500_000;
+        for (draw, weight) in posterior.weighted_indices() {
+            let key = Support::key_of(&values[draw]);
+            let atom = groups.look_up(values, key, &values[draw]);
+            comparisons_left += COMPARISONS_FOR_EACH_DRAW;
+            if atom.is_none() {
+                if let Some(left) = comparisons_left.checked_sub(groups.atoms.len()) {
+                    comparisons_left = left;
+                    if groups.search(values, &values[draw]).is_some() {
+                        return None;
+                    }
+                }
+                groups.by_key.entry(key).or_default().push(groups.atoms.len());
+            }
+            groups.add(atom, draw, weight);
+        }
+        Some(groups)
+    }
+
+    fn add(&mut self, atom: Option<usize>, draw: usize, probability: f64) {
+        match atom {
+            Some(atom) => self.atoms[atom].probability += probability,
+            None => self.atoms.push(Atom { draw, probability }),
+        }
+    }
+
+    fn look_up<T: Datum>(&self, values: &[T], key: u64, value: &T) -> Option<usize> {
+        self.by_key.get(&key)?.iter().copied().find(|&atom| values[self.atoms[atom].draw] == *value)
     }
 
     fn search<T: Datum>(&self, values: &[T], value: &T) -> Option<usize> {
-        self.atoms.iter().position(|&(index, _)| values[index] == *value)
+        self.atoms.iter().position(|atom| values[atom.draw] == *value)
+    }
+
+    fn find<T: Datum>(&self, values: &[T], value: &T) -> Option<Atom> {
+        let has_keys = !self.by_key.is_empty();
+        let keyed = has_keys.then(|| self.look_up(values, Support::key_of(value), value));
+        Some(self.atoms[keyed.flatten().or_else(|| self.search(values, value))?])
     }
 }
 
@@ -107,14 +117,13 @@ impl<T: Datum> Distribution for Posterior<T> {
     type Value = T;
 
     fn sample(&self, random: &mut Random) -> T {
-        let Atoms { atoms, cumulative, .. } = self.atoms();
-        self.values[atoms[cumulative.pick(random)].0].clone()
+        let Atoms { groups, cumulative, .. } = self.atoms();
+        self.values[groups.atoms[cumulative.pick(random)].draw].clone()
     }
 
     fn log_prob(&self, value: &T) -> f64 {
-        let known = self.atoms();
-        let atom = known.look_up(&self.values, value).or_else(|| known.search(&self.values, value));
-        atom.map_or(f64::NEG_INFINITY, |atom| known.atoms[atom].1.ln())
+        let atom = self.atoms().groups.find(&self.values, value);
+        atom.map_or(f64::NEG_INFINITY, |atom| atom.probability.ln())
     }
 
     fn support(&self) -> Support {
@@ -122,7 +131,7 @@ impl<T: Datum> Distribution for Posterior<T> {
     }
 
     fn outcome(&self, index: u64) -> Option<T> {
-        let &(index, _) = self.atoms().atoms.get(usize::try_from(index).ok()?)?;
-        Some(self.values[index].clone())
+        let atom = self.atoms().groups.atoms.get(usize::try_from(index).ok()?)?;
+        Some(self.values[atom.draw].clone())
     }
 }

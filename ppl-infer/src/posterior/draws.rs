@@ -8,7 +8,6 @@ use ppl_core::distributions::log_sum_exp;
 use rustc_hash::FxBuildHasher;
 
 use super::{Marginal, Posterior, Report};
-use crate::Error;
 
 /// One draw of a [`Posterior`].
 #[derive(Debug)]
@@ -81,12 +80,28 @@ impl<T> Draws<T> {
         })
     }
 
+    /// The same draws, of as many other values.
+    pub(crate) fn with_values<U>(self, values: Vec<U>) -> Draws<U> {
+        let Self { chain, log_weights, repeats, choices, .. } = self;
+        Draws { chain, values, log_weights, repeats, choices }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.values.len()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.values.is_empty()
+    }
+
+    pub(crate) fn split_off_last(&mut self) -> Self {
+        Self {
+            chain: self.chain,
+            values: Vec::from_iter(self.values.pop()),
+            log_weights: Vec::from_iter(self.log_weights.pop()),
+            repeats: Vec::from_iter(self.repeats.pop()),
+            choices: Vec::from_iter(self.choices.pop()),
+        }
     }
 
     fn append(&mut self, mut other: Self) {
@@ -103,27 +118,20 @@ impl<T> Draws<T> {
 /// Keeps every draw.
 pub(crate) struct Collector<T> {
     chains: Vec<Draws<T>>,
-    values: usize,
 }
 
 impl<T> Default for Collector<T> {
     fn default() -> Self {
-        Self { chains: Vec::new(), values: 0 }
+        Self { chains: Vec::new() }
     }
 }
 
 impl<T> Collector<T> {
-    pub fn add(&mut self, draws: Draws<T>) -> Result<(), Error> {
-        const MOST_VALUES: usize = 200_000_000;
-        self.values += draws.len();
-        if self.values > MOST_VALUES {
-            return Err(Error::TooManyDraws(MOST_VALUES));
-        }
+    pub fn add(&mut self, draws: Draws<T>) {
         if self.chains.len() <= draws.chain {
             self.chains.resize_with(draws.chain + 1, Draws::default);
         }
         self.chains[draws.chain].append(draws);
-        Ok(())
     }
 
     pub fn finish(self, report: Report) -> Posterior<T> {

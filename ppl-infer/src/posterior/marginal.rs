@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use ppl_core::{Datum, Distribution, Random, Support};
 use rustc_hash::FxBuildHasher;
 
-use super::atoms::Cumulative;
+use crate::cumulative::Cumulative;
 
 /// A probability for each distinct value, most probable first. It is a [`Distribution`] too.
 ///

@@ -20,6 +20,12 @@ pub enum MergeError {
     /// Two have configs that differ in more than `seed` and `threads`.
     #[error("`{0}` and `{1}` are different configs; only `seed` and `threads` may differ")]
     DifferentConfigs(String, String),
+    /// Two have different [fingerprints](Report::fingerprint).
+    #[error(
+        "the runs with seeds {0} and {1} come from different models or data; if they do not, give \
+         each the same `Inference::identity`"
+    )]
+    DifferentModels(u64, u64),
     /// Some have weights or chains, and others do not.
     #[error("the draws must be all weighted, all unweighted or all from chains")]
     DifferentKinds,
@@ -44,7 +50,7 @@ impl<T> Posterior<T> {
     /// ```
     ///
     /// # Errors
-    /// Says that a seed is repeated or that the configs differ.
+    /// Says that a seed is repeated, or that the configs or the models differ.
     pub fn merge(runs: impl IntoIterator<Item = Self>) -> Result<Self, MergeError> {
         let mut runs: Vec<Self> = runs.into_iter().collect();
         runs.sort_by_key(|run| run.report.config.seed);
@@ -76,7 +82,7 @@ impl<T> Posterior<T> {
 /// In proportion to the number of independent trials that a run's evidence is the mean of.
 fn effort(report: &Report) -> f64 {
     match report.config.algorithm {
-        Algorithm::Smc(_) => report.merged.len().max(1) as f64,
+        Algorithm::Smc(_) => report.particles.max(1) as f64,
         _ => report.executions.max(1) as f64,
     }
 }
@@ -101,23 +107,31 @@ fn merged_report<'a>(
         if matches!(first.config.algorithm, Algorithm::Enumerate(_)) {
             return Err(MergeError::Enumeration);
         }
+        if other.fingerprint != first.fingerprint {
+            return Err(MergeError::DifferentModels(first.config.seed, other.config.seed));
+        }
         let (so_far, added) = (effort(&all), effort(other));
-        let merged = [runs(&all), runs(other)].concat();
+        if all.merged.is_empty() {
+            all.merged = runs(first);
+        }
+        all.merged.extend(runs(other));
         all.log_evidence = all.log_evidence.zip(other.log_evidence).map(|(own, other)| {
             log_sum_exp([own + so_far.ln(), other + added.ln()]) - (so_far + added).ln()
         });
-        all.merged = merged;
         all.partial |= other.partial;
         all.warmup_cut_short |= other.warmup_cut_short;
-        all.executions += other.executions;
-        all.runaways += other.runaways;
+        all.executions = all.executions.saturating_add(other.executions);
+        all.particles = all.particles.saturating_add(other.particles);
+        all.runaways = all.runaways.saturating_add(other.runaways);
         all.moves += other.moves;
         all.renewals += other.renewals;
         all.ess_by_step.keep_lowest(&other.ess_by_step);
-        all.fewest_histories =
-            all.fewest_histories.zip(other.fewest_histories).map(|(own, other)| own + other);
+        all.fewest_histories = all
+            .fewest_histories
+            .zip(other.fewest_histories)
+            .map(|(own, other)| own.saturating_add(other));
         all.replayed_stages = all.replayed_stages.max(other.replayed_stages);
-        all.elapsed += other.elapsed;
+        all.elapsed = all.elapsed.saturating_add(other.elapsed);
     }
     let mut seeds = FxHashSet::default();
     match all.merged.iter().find(|run| !seeds.insert(run.seed)) {

@@ -10,7 +10,6 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use atoms::Cumulative;
 pub(crate) use draws::{Collector, Merger};
 pub use draws::{Draw, Draws};
 use indexmap::IndexMap;
@@ -25,6 +24,16 @@ use crate::workers::Workers;
 /// A model's results, with weights that sum to one. It is never empty.
 ///
 /// It is a [`Distribution`](ppl_core::Distribution) too, so another model can sample it.
+///
+/// ```
+/// use ppl_infer::prelude::*;
+///
+/// let die = infer(&|cx: &mut Context| cx.sample(DiscreteUniform::new(1, 6)), "enumerate")?;
+/// assert!((die.expectation(|&face| face.into()) - 3.5).abs() < 1e-12);
+/// assert!(!die.marginal(|&face| face == 6).mode());
+/// println!("{die}");
+/// # Ok::<(), ppl_infer::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Posterior<T> {
     values: Vec<T>,
@@ -76,7 +85,7 @@ impl<T> Posterior<T> {
                     "draws must be all weighted, all unweighted or all from up to a million chains",
                 ));
             }
-            collector.add(draws)?;
+            collector.add(draws);
         }
         let posterior = collector.finish(report);
         if posterior.iter().next().is_none() {
@@ -97,6 +106,11 @@ impl<T> Posterior<T> {
         let equal = (self.values.len() as f64).recip();
         let weight = move |index| (index, self.weights.get(index).copied().unwrap_or(equal));
         (0..self.values.len()).map(weight).filter(|&(_, weight)| weight > 0.0)
+    }
+
+    /// The number of values, and that of draws, in which a chain's repeats count.
+    pub(crate) fn counts(&self) -> (usize, u64) {
+        (self.values.len(), self.repeats.iter().sum::<u64>().max(self.values.len() as u64))
     }
 
     /// The mean of `quantity`.

@@ -15,6 +15,10 @@ use crate::Config;
 pub struct Report {
     /// The config that it ran under.
     pub config: Config,
+    /// Tells its model and data from others, so that their runs are not merged. It is a hash of the
+    /// values and weights in a few executions on a fixed random stream, or of the name given to
+    /// [`Inference::identity`](crate::Inference::identity). Enumerations have none.
+    pub fingerprint: Option<u32>,
     /// The log of the model's total weight. Markov chains give none.
     pub log_evidence: Option<f64>,
     /// Whether a timeout, the caller or a bound on attempts stopped it early.
@@ -25,7 +29,9 @@ pub struct Report {
     pub unexplored: Option<f64>,
     /// How many executions it tried: runs, proposals, or particles of every sweep.
     pub executions: u64,
-    /// How many of those were rejected for being too long or too deep.
+    /// How many particles SMC had: fewer than the config says, if a timeout left no room for those.
+    pub particles: u64,
+    /// How many of those executions were rejected for being too long or too deep.
     pub runaways: u64,
     /// How its Metropolis-Hastings proposals fared after warm-up.
     pub moves: Moves,
@@ -44,7 +50,6 @@ pub struct Report {
     /// The runs that it was [merged](crate::Posterior::merge) from, if it was.
     pub merged: Vec<MergedRun>,
     /// How many times random draws have been added to the results, each on a new stream.
-    #[serde(default)]
     redrawn: u64,
     #[serde(skip)]
     environment: Arc<Environment>,
@@ -54,11 +59,13 @@ impl Report {
     pub(crate) fn new(config: Config, environment: Arc<Environment>) -> Self {
         Self {
             config,
+            fingerprint: None,
             log_evidence: None,
             partial: false,
             warmup_cut_short: false,
             unexplored: None,
             executions: 0,
+            particles: 0,
             runaways: 0,
             moves: Moves::default(),
             renewals: Acceptance::default(),
@@ -74,7 +81,7 @@ impl Report {
 
     /// A runner that runs the model as the inference did, on a stream that nothing has used yet.
     pub(crate) fn next_runner(&mut self) -> Runner {
-        self.redrawn += 1;
+        self.redrawn = self.redrawn.wrapping_add(1);
         let stream = Random::stream(self.config.seed, u64::MAX - self.redrawn);
         Runner::within(Arc::clone(&self.environment), stream)
     }
@@ -114,8 +121,8 @@ impl Acceptance {
 
 impl std::ops::AddAssign for Acceptance {
     fn add_assign(&mut self, other: Self) {
-        self.proposed += other.proposed;
-        self.accepted += other.accepted;
+        self.proposed = self.proposed.saturating_add(other.proposed);
+        self.accepted = self.accepted.saturating_add(other.accepted);
     }
 }
 
@@ -169,7 +176,10 @@ pub struct EssByStep {
 impl EssByStep {
     /// Each entry's first step, from 0, and its share.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u64, f64)> {
-        self.lowest.iter().enumerate().map(|(entry, &ess)| ((entry as u64) << self.halvings, ess))
+        self.lowest
+            .iter()
+            .enumerate()
+            .map(|(entry, &ess)| ((entry as u64).unbounded_shl(self.halvings), ess))
     }
 
     /// The step with the lowest share, and that share.

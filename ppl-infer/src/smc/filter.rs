@@ -10,6 +10,8 @@ use super::sampler::Sampler;
 use crate::config::{Algorithm, Tempering};
 use crate::inference::environment_of;
 use crate::posterior::Collector;
+use crate::program::Returned;
+use crate::survey::{Size, Survey};
 use crate::workers::Workers;
 use crate::{Config, Error, Posterior, Report};
 
@@ -18,8 +20,8 @@ type Step<'a, S, Item> = dyn Fn(&mut Context, S, &Item) -> Result<S, Halt> + Syn
 /// A particle filter that takes one item at a time, without starting over.
 ///
 /// It is SMC on `fold(init(cx)?, items, step)`, paused after the last item so far. Parameters go in
-/// the state; `rejuvenate` keeps them from collapsing. It keeps the items, and takes
-/// as many as the line's `limit`.
+/// the state; `rejuvenate` keeps them from collapsing. It keeps the items, and takes as many as the
+/// line's `limit`.
 ///
 /// ```
 /// use ppl_infer::prelude::*;
@@ -39,7 +41,10 @@ type Step<'a, S, Item> = dyn Fn(&mut Context, S, &Item) -> Result<S, Halt> + Syn
 pub struct Filter<'a, S, Item> {
     parts: Parts<'a, S, Item>,
     /// `None` once a step has failed.
-    sampler: Option<Sampler<'static, S>>,
+    sampler: Option<Sampler<'static>>,
+    /// Follows one particle of its own through the items, for the fingerprint.
+    survey: Survey,
+    surveyed: Option<S>,
     runner: Runner,
     report: Report,
     is_heavy: bool,
@@ -53,13 +58,18 @@ struct Parts<'a, S, Item> {
 }
 
 impl<S: State, Item: Sync> Parts<'_, S, Item> {
-    fn model(&self, cx: &mut Context) -> Result<S, Halt> {
-        let state =
-            cx.fold(None, &self.items, |cx, state, item| match state.zip(item.as_ref()) {
-                Some((state, item)) => (self.step)(cx, state, item).map(Some),
-                None => (self.init)(cx).map(Some),
-            })?;
-        Ok(state.ok_or("the filter has not started")?)
+    fn advance(&self, cx: &mut Context, state: Option<S>, item: Option<&Item>) -> Result<S, Halt> {
+        match state.zip(item) {
+            Some((state, item)) => (self.step)(cx, state, item),
+            None => (self.init)(cx),
+        }
+    }
+
+    fn model(&self, cx: &mut Context) -> Result<Returned, Halt> {
+        let state = cx.fold(None, &self.items, |cx, state, item| {
+            self.advance(cx, state, item.as_ref()).map(Some)
+        })?;
+        Ok(Returned::new(state.ok_or("the filter has not started")?))
     }
 }
 
@@ -78,17 +88,20 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
             Algorithm::Smc(smc)
                 if smc.temper == Tempering::Off && config.timeout.is_none() && !config.traces =>
             {
-                Sampler::new(smc, config.seed, false, &[])
+                Sampler::new(smc, Size::default(), config.seed, false, &[])?
             }
             _ => Err(Error::Unsupported(
                 "a filter needs an `smc` line without `temper`, `timeout` or `traces`",
             ))?,
         };
         let environment = Arc::new(environment_of(&config));
+        let runner = Runner::within(Arc::clone(&environment), Random::new(config.seed));
         let mut filter = Self {
             parts: Parts { init: Box::new(init), step: Box::new(step), items: Vec::new() },
             sampler: Some(sampler),
-            runner: Runner::within(Arc::clone(&environment), Random::new(config.seed)),
+            survey: Survey::new(&runner),
+            surveyed: None,
+            runner,
             report: Report::new(config, environment),
             is_heavy: false,
         };
@@ -112,7 +125,11 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         let step =
             |parallel, runner: &mut Runner| sampler.step(&|cx| parts.model(cx), parallel, runner);
         Workers::enter(self.report.config.threads, |workers| {
-            workers.run(self.is_heavy, runner, step)
+            workers.run(self.is_heavy, runner, step)?;
+            let item = parts.items.last().and_then(Option::as_ref);
+            let moved = self.survey.run(|cx| parts.advance(cx, self.surveyed.clone(), item));
+            self.surveyed = moved.ok().flatten().or(self.surveyed.take());
+            Ok(())
         })?;
         self.sampler = Some(sampler);
         self.is_heavy = started.elapsed() > 2 * super::WORTH_SHARING;
@@ -132,8 +149,11 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         Workers::enter(Some(1), |_| sampler.step(&|cx| self.parts.model(cx), false, &mut runner))?;
         let mut report = self.report.clone();
         report.runaways = runner.tally.runaways;
+        report.fingerprint = Some(self.survey.fingerprint());
+        let mut draws = sampler.conclude(false, &mut report);
+        let states = draws.values.drain(..).map(Returned::typed).collect();
         let mut collector = Collector::default();
-        collector.add(sampler.conclude(false, &mut report))?;
+        collector.add(draws.with_values(states));
         Ok(collector.finish(report))
     }
 }

@@ -4,6 +4,7 @@ use ppl_core::handler::{Site, Stop};
 use ppl_core::{Random, Value};
 
 use super::Source;
+use crate::survey::Size;
 
 #[derive(Clone, Default)]
 pub(crate) struct History {
@@ -23,6 +24,11 @@ struct Marks {
 }
 
 impl History {
+    /// About the memory that it takes for each particle.
+    pub fn bytes_for(size: Size) -> usize {
+        size.choices * (size_of::<Value>() + 2 * size_of::<u32>())
+    }
+
     pub fn clear(&mut self) {
         self.choices.clear();
         self.owners.clear();

@@ -11,21 +11,25 @@ use ppl_core::{Model, Value};
 use super::entry::Source;
 use super::stepper::Stepper;
 use crate::Error;
+use crate::program::Returned;
+use crate::survey::Size;
 use crate::workers::{map_tasks, task_size};
 
 #[derive(Clone)]
-pub(crate) struct Population<T> {
-    groups: Vec<Group<T>>,
-    spare: Vec<Group<T>>,
+pub(crate) struct Population {
+    groups: Vec<Group>,
+    spare: Vec<Group>,
+    /// The emptied lists of groups that were not resampled, for copies of the others to use.
+    spare_lists: Vec<Vec<Value>>,
     /// The most stages outside any fold that a particle has replayed.
     pub replayed_stages: u64,
 }
 
 #[derive(Clone)]
-pub(super) struct Group<T> {
+pub(super) struct Group {
     pub size: usize,
     pub prefix: Prefix,
-    pub place: Place<T>,
+    pub place: Place,
 }
 
 /// What it takes to replay a group up to where it is.
@@ -43,10 +47,10 @@ pub(super) struct FinishedFold {
 }
 
 #[derive(Clone)]
-pub(super) enum Place<T> {
+pub(super) enum Place {
     OutsideFold,
     InFold(Cohort),
-    Finished(T),
+    Finished(Returned),
     Dead,
 }
 
@@ -60,17 +64,22 @@ pub(crate) struct Stage {
     pub parallel: bool,
 }
 
-impl<T: Clone + Send + Sync> Population<T> {
+impl Population {
     pub fn new(size: usize) -> Self {
         let all = Group { size, prefix: Prefix::default(), place: Place::OutsideFold };
-        Self { groups: vec![all], spare: Vec::new(), replayed_stages: 0 }
+        Self { groups: vec![all], spare: Vec::new(), spare_lists: Vec::new(), replayed_stages: 0 }
+    }
+
+    /// About the memory that a particle takes at its peak, with its weight and its result.
+    pub fn bytes_for(size: Size) -> usize {
+        3 * size_of::<Group>() + size.choices_outside_folds * size_of::<Value>()
     }
 
     /// Runs every particle to the end of `stage`, and adds that stage's weight to its own. A
     /// `source` makes the choices, on this thread.
     pub fn advance(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         stage: Stage,
         log_weights: &mut [f64],
         source: Option<&mut dyn Source>,
@@ -92,11 +101,12 @@ impl<T: Clone + Send + Sync> Population<T> {
         {
             std::mem::swap(&mut self.groups, &mut self.spare);
             let mut stepper = Stepper::new(model, stage, source, runner, &mut self.groups);
+            stepper.spare_lists = Some(&mut self.spare_lists);
             return stepper.advance_all(self.spare.drain(..), 0, log_weights);
         }
 
         let tasks = self.split(log_weights);
-        let advance = |(groups, first, log_weights): Task<T>, runner: &mut Runner| {
+        let advance = |(groups, first, log_weights): Task, runner: &mut Runner| {
             let mut advanced = Vec::with_capacity(groups.len());
             let mut stepper = Stepper::new(model, stage, None, runner, &mut advanced);
             stepper.advance_all(groups.into_iter(), first, log_weights)?;
@@ -109,7 +119,7 @@ impl<T: Clone + Send + Sync> Population<T> {
     }
 
     /// Deals the groups out into tasks of about equal numbers of particles.
-    fn split<'w>(&mut self, mut log_weights: &'w mut [f64]) -> Vec<Task<'w, T>> {
+    fn split<'w>(&mut self, mut log_weights: &'w mut [f64]) -> Vec<Task<'w>> {
         let wanted = task_size(true, log_weights.len());
         let mut tasks = Vec::new();
         let (mut groups, mut first, mut size) = (Vec::new(), 0, 0);
@@ -128,6 +138,7 @@ impl<T: Clone + Send + Sync> Population<T> {
     /// Replaces the particles with copies of `ancestors`, which are sorted.
     pub fn resample(&mut self, mut ancestors: &[u32]) {
         let mut first = 0;
+        self.spare_lists.clear();
         self.groups.retain_mut(|group| {
             let end = first + group.size as u32;
             // A search from the front suits many small groups, and bisection a few large ones.
@@ -142,6 +153,9 @@ impl<T: Clone + Send + Sync> Population<T> {
                 && (size, group.size) != (1, 1)
             {
                 cohort.resample(own, first);
+            }
+            if size == 0 && group.prefix.choices.capacity() > 0 {
+                self.spare_lists.push_mut(std::mem::take(&mut group.prefix.choices)).clear();
             }
             (first, group.size) = (end, size);
             size > 0
@@ -167,21 +181,25 @@ impl<T: Clone + Send + Sync> Population<T> {
         choices.iter().find_map(Value::get::<f64>).map(|_| self.groups.len())
     }
 
-    /// The index and result of each particle that has finished.
-    pub fn results(&self) -> impl Iterator<Item = (usize, &T)> {
-        let mut end = 0;
-        self.groups.iter().flat_map(move |group| {
-            end += group.size;
-            let value = if let Place::Finished(value) = &group.place { Some(value) } else { None };
-            (end - group.size..end).filter_map(move |particle| Some((particle, value?)))
-        })
+    /// Gives `take` the index and result of each particle that has finished.
+    pub fn take_results(&mut self, mut take: impl FnMut(usize, Returned)) {
+        let mut first = 0;
+        for Group { size, place, .. } in self.groups.drain(..) {
+            if let Place::Finished(value) = place {
+                for particle in first..first + size - 1 {
+                    take(particle, value.clone());
+                }
+                take(first + size - 1, value);
+            }
+            first += size;
+        }
     }
 }
 
 /// Consecutive groups, the index of their first particle, and their log weights.
-type Task<'w, T> = (Vec<Group<T>>, usize, &'w mut [f64]);
+type Task<'w> = (Vec<Group>, usize, &'w mut [f64]);
 
-impl<T> Group<T> {
+impl Group {
     fn is_running(&self) -> bool {
         matches!(self.place, Place::OutsideFold | Place::InFold(_))
     }

@@ -7,7 +7,7 @@ use ppl_core::Random;
 
 use super::Weights;
 use crate::config::Resampling;
-use crate::posterior::Cumulative;
+use crate::cumulative::Cumulative;
 
 /// Working memory, and the last result.
 #[derive(Clone, Default)]

@@ -1,18 +1,20 @@
 //! The state of an SMC run between two stages.
 
 use ppl_core::handler::Runner;
-use ppl_core::{Model, Random};
+use ppl_core::{Model, Random, Value};
 
 use super::traced::Traced;
 use super::{History, Population, Resampler, Stage, Weights};
 use crate::config::{Smc, Tempering};
-use crate::mh::NamedProposal;
-use crate::{Draws, Error, EssByStep, Kernel, Report};
+use crate::mh::{NamedProposal, Record};
+use crate::program::Returned;
+use crate::survey::Size;
+use crate::{Draws, Error, EssByStep, Execution, Kernel, Report, room};
 
 #[derive(Clone)]
-pub(crate) struct Sampler<'a, T> {
+pub(crate) struct Sampler<'a> {
     pub(super) settings: Smc,
-    pub(super) particles: Particles<'a, T>,
+    pub(super) particles: Particles<'a>,
     pub(super) weights: Weights,
     pub(super) resampler: Resampler,
     pub(super) ess_by_step: EssByStep,
@@ -24,30 +26,35 @@ pub(crate) struct Sampler<'a, T> {
 }
 
 #[derive(Clone)]
-pub(super) enum Particles<'a, T> {
+pub(super) enum Particles<'a> {
     /// With a history only where traces are wanted.
-    Light(Population<T>, Option<History>),
-    Traced(Box<Traced<'a, T>>),
+    Light(Population, Option<History>),
+    Traced(Box<Traced<'a>>),
 }
 
-impl<'a, T: Clone + Send + Sync> Sampler<'a, T> {
+impl<'a> Sampler<'a> {
+    /// Fails if the particles would not fit in memory, with executions of `size`.
     pub fn new(
         settings: &Smc,
+        size: Size,
         seed: u64,
         keeps_choices: bool,
         proposals: &'a [NamedProposal<'a>],
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let count = settings.particles;
         let particles = if settings.rejuvenate_or_default() > 0 || settings.temper != Tempering::Off
         {
+            room::require(count, 2 * Record::bytes_for(size), "particles")?;
             Particles::Traced(Box::new(Traced::new(
                 count,
                 Kernel::with(proposals, settings.redraw),
             )))
         } else {
+            let history = if keeps_choices { 2 * History::bytes_for(size) } else { 0 };
+            room::require(count, Population::bytes_for(size) + history, "particles")?;
             Particles::Light(Population::new(count), keeps_choices.then(History::default))
         };
-        Self {
+        Ok(Self {
             settings: settings.clone(),
             particles,
             weights: Weights::equal(count),
@@ -57,7 +64,7 @@ impl<'a, T: Clone + Send + Sync> Sampler<'a, T> {
             stages_done: 0,
             ess: f64::INFINITY,
             fewest_histories: None,
-        }
+        })
     }
 
     pub(super) fn next_stage(&self, parallel: bool) -> Stage {
@@ -68,7 +75,7 @@ impl<'a, T: Clone + Send + Sync> Sampler<'a, T> {
     /// Resamples and rejuvenates if the weights call for it, and runs the next stage.
     pub fn step(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         parallel: bool,
         runner: &mut Runner,
     ) -> Result<(), Error> {
@@ -127,38 +134,38 @@ impl<'a, T: Clone + Send + Sync> Sampler<'a, T> {
     }
 
     /// The finished particles with their weights.
-    pub fn conclude(self, keeps_choices: bool, report: &mut Report) -> Draws<T> {
+    pub fn conclude(self, keeps_choices: bool, report: &mut Report) -> Draws<Returned> {
         let mut draws = Draws::default();
-        let mut keep = |particle: usize, value: &T| {
-            draws.values.push(value.clone());
+        draws.values.reserve_exact(self.settings.particles);
+        draws.log_weights.reserve_exact(self.settings.particles);
+        let mut keep = |particle: usize, value, choices: Option<Vec<Value>>| {
+            draws.values.push(value);
             draws.log_weights.push(self.weights.log[particle]);
+            if let Some(choices) = choices {
+                draws.choices.push(choices);
+            }
         };
-        let mut choices = Vec::new();
-        match &self.particles {
-            Particles::Light(population, history) => {
-                for (particle, value) in population.results() {
-                    keep(particle, value);
-                    choices.extend(history.as_ref().map(|history| history.path(particle)));
-                }
+        match self.particles {
+            Particles::Light(mut population, history) => {
+                population.take_results(|particle, value| {
+                    keep(particle, value, history.as_ref().map(|history| history.path(particle)));
+                });
                 report.replayed_stages = population.replayed_stages;
             }
             Particles::Traced(traced) => {
-                for (particle, slot) in traced.executions.iter().enumerate() {
-                    let Some((execution, value)) =
-                        slot.as_ref().and_then(|own| Some((own, own.value()?)))
-                    else {
-                        continue;
-                    };
-                    keep(particle, value);
-                    choices.extend(keeps_choices.then(|| execution.values()));
+                for (particle, slot) in traced.executions.into_iter().enumerate() {
+                    if let Some(Execution { record, value: Some(value) }) = slot {
+                        keep(particle, value, keeps_choices.then(|| record.values()));
+                    }
                 }
                 report.moves = traced.moves;
             }
         }
-        report.executions = self.settings.particles as u64 + report.moves.total().proposed;
+        report.particles = self.settings.particles as u64;
+        report.executions = report.particles + report.moves.total().proposed;
         report.log_evidence = Some(self.weights.log_evidence());
         report.fewest_histories = self.fewest_histories;
         report.ess_by_step = self.ess_by_step;
-        Draws { choices, ..draws }
+        draws
     }
 }

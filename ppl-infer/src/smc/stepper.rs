@@ -8,16 +8,19 @@ use ppl_core::{Failure, Fault, Model, Random, Value};
 use super::entry::{FoldEntry, Members, PlainEntry, Source};
 use super::population::{FinishedFold, Group, Place, Prefix, Stage};
 use crate::Error;
+use crate::program::Returned;
 use crate::workers::{map_tasks, task_size};
 
-pub(super) struct Stepper<'a, 's, T> {
-    model: &'a Model<'a, T>,
+pub(super) struct Stepper<'a, 's> {
+    model: &'a Model<'a, Returned>,
     stage: Stage,
     source: Option<&'a mut (dyn Source + 's)>,
     runner: &'a mut Runner,
-    advanced: &'a mut Vec<Group<T>>,
+    advanced: &'a mut Vec<Group>,
     /// The choices that the last run made outside any fold.
     fresh: Vec<Value>,
+    /// Empty lists, to use in place of new ones.
+    pub spare_lists: Option<&'a mut Vec<Vec<Value>>>,
 }
 
 /// Particles that are outside a fold, or just leaving one.
@@ -29,21 +32,21 @@ struct Outside<'a> {
     first: usize,
 }
 
-impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
+impl<'a, 's> Stepper<'a, 's> {
     pub fn new(
-        model: &'a Model<'a, T>,
+        model: &'a Model<'a, Returned>,
         stage: Stage,
         source: Option<&'a mut (dyn Source + 's)>,
         runner: &'a mut Runner,
-        advanced: &'a mut Vec<Group<T>>,
+        advanced: &'a mut Vec<Group>,
     ) -> Self {
         let stage = Stage { parallel: stage.parallel && source.is_none(), ..stage };
-        Self { model, stage, source, runner, advanced, fresh: Vec::new() }
+        Self { model, stage, source, runner, advanced, fresh: Vec::new(), spare_lists: None }
     }
 
     pub fn advance_all(
         &mut self,
-        groups: impl Iterator<Item = Group<T>>,
+        groups: impl Iterator<Item = Group>,
         mut first: usize,
         mut log_weights: &mut [f64],
     ) -> Result<(), Error> {
@@ -61,7 +64,7 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
     #[inline]
     fn advance(
         &mut self,
-        mut group: Group<T>,
+        mut group: Group,
         first: usize,
         log_weights: &mut [f64],
     ) -> Result<(), Error> {
@@ -136,10 +139,14 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
             prefix.choices.append(&mut self.fresh);
             return self.settle(prefix, place, log_weight, first, log_weights);
         }
-        let (own, others) = log_weights.split_at_mut(1);
+        let last = log_weights.len() - 1;
         let own_prefix = self.extended(outside, 0, &place);
-        self.settle(own_prefix, place, log_weight, first, own)?;
-        self.run_each(outside, 1, others)
+        self.settle(own_prefix, place, log_weight, first, &mut log_weights[..1])?;
+        self.run_each(outside, 1, &mut log_weights[1..last])?;
+        // The last member needs no copy of the prefix.
+        let (place, log_weight) = self.run(outside, last, 1)?;
+        prefix.choices.append(&mut self.fresh);
+        self.settle(prefix, place, log_weight, first + last, &mut log_weights[last..])
     }
 
     /// Runs the members from `first_member` on, each as a group of its own.
@@ -152,6 +159,7 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
         if self.stage.parallel && log_weights.len() > 16 {
             return self.run_each_in_parallel(outside, first_member, log_weights);
         }
+        self.advanced.reserve(log_weights.len());
         for (member, own) in (first_member..).zip(log_weights) {
             if self.runner.is_interrupted() {
                 return Err(Error::Interrupted);
@@ -179,7 +187,8 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
         first_member: usize,
         log_weights: &mut [f64],
     ) -> Result<(), Error> {
-        let size = task_size(true, log_weights.len());
+        let count = log_weights.len();
+        let size = task_size(true, count);
         let tasks = (first_member..).step_by(size).zip(log_weights.chunks_mut(size));
         let (model, stage) = (self.model, Stage { parallel: false, ..self.stage });
         let run = |(first_member, log_weights): (usize, &mut [f64]), runner: &mut Runner| {
@@ -191,19 +200,22 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
             )?;
             Ok(advanced)
         };
-        self.advanced.extend(map_tasks(true, self.runner, tasks, run)?.into_iter().flatten());
+        self.advanced.reserve(count);
+        for mut advanced in map_tasks(true, self.runner, tasks, run)? {
+            self.advanced.append(&mut advanced);
+        }
         Ok(())
     }
 
     /// Runs one member until the stage ends or a fold begins. If it gets to the fold without making
     /// a choice, `sharing` particles enter it together.
-    #[inline]
+    #[inline(always)]
     fn run(
         &mut self,
         outside: Outside,
         member: usize,
         sharing: usize,
-    ) -> Result<(Place<T>, f64), Error> {
+    ) -> Result<(Place, f64), Error> {
         let Outside { prefix, leaving, first } = outside;
         let particle = first + member;
         // A particle can pass several empty folds in one stage, and needs a new stream after each.
@@ -234,43 +246,49 @@ impl<'a, 's, T: Clone + Send + Sync> Stepper<'a, 's, T> {
     }
 
     /// The member's own prefix after the last run, if it will need one.
-    #[inline]
-    fn extended(&mut self, outside: Outside, member: usize, place: &Place<T>) -> Prefix {
+    #[inline(always)]
+    fn extended(&mut self, outside: Outside, member: usize, place: &Place) -> Prefix {
         if matches!(place, Place::Finished(_) | Place::Dead) {
             return Prefix::default();
         }
+        let mut choices =
+            self.spare_lists.as_mut().and_then(|lists| lists.pop()).unwrap_or_default();
         // Room for a few more stages' choices saves moving the list at once.
-        let mut choices = Vec::with_capacity(outside.prefix.choices.len() + 4 * self.fresh.len());
+        choices.reserve(outside.prefix.choices.len() + 4 * self.fresh.len());
         choices.extend_from_slice(&outside.prefix.choices);
         choices.append(&mut self.fresh);
-        let left =
-            outside.leaving.map(|cohort| FinishedFold { cohort: Arc::clone(cohort), member });
-        Prefix { choices, folds: outside.prefix.folds.iter().cloned().chain(left).collect() }
+        let mut folds = outside.prefix.folds.clone();
+        if let Some(cohort) = outside.leaving {
+            folds.reserve_exact(1);
+            folds.push(FinishedFold { cohort: Arc::clone(cohort), member });
+        }
+        Prefix { choices, folds }
     }
 
     /// Files particles that have run. Those that have just reached a fold still owe its first step.
-    #[inline]
+    #[inline(always)]
     fn settle(
         &mut self,
         prefix: Prefix,
-        place: Place<T>,
+        place: Place,
         log_weight: f64,
         first: usize,
         log_weights: &mut [f64],
     ) -> Result<(), Error> {
         add_to_each(log_weights, log_weight);
-        let group = Group { size: log_weights.len(), prefix, place };
-        if let Place::InFold(_) = group.place {
-            return self.enter_fold(group, first, log_weights);
+        let size = log_weights.len();
+        if let Place::InFold(_) = place {
+            return self.enter_fold(Group { size, prefix, place }, first, log_weights);
         }
-        self.advanced.push(group);
+        // Unlike `push`, this builds the group in place.
+        self.advanced.extend(std::iter::once_with(|| Group { size, prefix, place }));
         Ok(())
     }
 
     #[inline(never)]
     fn enter_fold(
         &mut self,
-        group: Group<T>,
+        group: Group,
         first: usize,
         log_weights: &mut [f64],
     ) -> Result<(), Error> {

@@ -8,14 +8,15 @@ use super::Weights;
 use super::sampler::{Particles, Sampler};
 use crate::Error;
 use crate::config::Tempering;
+use crate::program::Returned;
 
-impl<T: Clone + Send + Sync> Sampler<'_, T> {
+impl Sampler<'_> {
     /// Raises β from `power`, which weights each particle by its likelihood to the power of the
     /// rise. Then it resamples and rejuvenates. Gives the new β.
     pub(super) fn temper(
         &mut self,
         power: f64,
-        model: &Model<T>,
+        model: &Model<Returned>,
         parallel: bool,
         runner: &mut Runner,
     ) -> Result<f64, Error> {

@@ -4,18 +4,19 @@ use ppl_core::handler::Runner;
 use ppl_core::{Model, Random};
 
 use super::Stage;
+use crate::program::Returned;
 use crate::workers::{map_tasks, task_size};
 use crate::{Error, Execution, Kernel, Moves};
 
 #[derive(Clone)]
-pub(super) struct Traced<'a, T> {
+pub(super) struct Traced<'a> {
     /// `None` for a dead particle.
-    pub executions: Vec<Option<Execution<T>>>,
+    pub executions: Vec<Option<Execution<Returned>>>,
     pub kernel: Kernel<'a>,
     pub moves: Moves,
 }
 
-impl<'a, T: Clone + Send + Sync> Traced<'a, T> {
+impl<'a> Traced<'a> {
     pub fn new(count: usize, kernel: Kernel<'a>) -> Self {
         Self {
             executions: vec![Some(Execution::unstarted()); count],
@@ -27,7 +28,7 @@ impl<'a, T: Clone + Send + Sync> Traced<'a, T> {
     /// Runs each unfinished particle on to `horizon` stages, and adds the weight that it gains.
     pub fn advance(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         stage: Stage,
         horizon: u64,
         log_weights: &mut [f64],
@@ -54,19 +55,25 @@ impl<'a, T: Clone + Send + Sync> Traced<'a, T> {
     /// Gives each particle `proposals` moves. They leave its target invariant, so its weight stays.
     pub fn rejuvenate(
         &mut self,
-        model: &Model<T>,
+        model: &Model<Returned>,
         stage: Stage,
         proposals: u64,
         log_weights: &mut [f64],
         runner: &mut Runner,
     ) -> Result<(), Error> {
-        self.kernel.fit(self.executions.iter().flatten());
+        self.kernel.fit(self.executions.iter().flatten().map(|execution| &execution.record));
         let stage = Stage { seed: !stage.seed, ..stage };
         self.for_each(stage, log_weights, runner, |slot, _, kernel, runner| {
-            let Some(execution) = slot.as_mut().filter(|own| own.is_movable()) else {
+            let Some(execution) = slot.as_mut().filter(|own| own.record.is_movable()) else {
                 return Ok(());
             };
-            (0..proposals).try_for_each(|_| kernel.step(model, execution, runner).map(drop))
+            for _ in 0..proposals {
+                if runner.is_interrupted() {
+                    return Err(Error::Interrupted);
+                }
+                kernel.step(model, execution, runner)?;
+            }
+            Ok(())
         })
     }
 
@@ -76,7 +83,7 @@ impl<'a, T: Clone + Send + Sync> Traced<'a, T> {
         log_weights: &mut [f64],
         runner: &mut Runner,
         work: impl Fn(
-            &mut Option<Execution<T>>,
+            &mut Option<Execution<Returned>>,
             &mut f64,
             &mut Kernel,
             &mut Runner,

@@ -1,6 +1,6 @@
 //! Flattens results into named columns.
 
-use std::fmt::Write;
+use std::fmt::{self, Display};
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
@@ -13,8 +13,19 @@ use super::{Plain, TableError};
 /// that name. Any other variant is one cell of text, so that a program stays whole.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
-    names: IndexSet<String, FxBuildHasher>,
-    path: String,
+    names: Names,
+    root: Place,
+}
+
+type Names = IndexSet<String, FxBuildHasher>;
+
+/// A place within the results, with the places inside it. Following these saves spelling out a name
+/// for each cell.
+#[derive(Clone, Debug, Default)]
+struct Place {
+    column: Option<usize>,
+    items: Vec<Place>,
+    fields: IndexMap<String, Place, FxBuildHasher>,
 }
 
 /// The name of a result that is not a struct.
@@ -32,11 +43,15 @@ impl Columns {
         value: &Plain,
         mut cell: impl FnMut(usize, &Plain),
     ) -> Result<(), TableError> {
-        self.path.clear();
-        if !matches!(value, Plain::Record(_)) {
-            self.path.push_str(WHOLE);
+        let mut walk = Walk { names: &mut self.names, cell: &mut cell };
+        match value {
+            Plain::Record(fields) => {
+                fields
+                    .iter()
+                    .for_each(|(name, field)| walk.field(&mut self.root, &"", name, field));
+            }
+            _ => walk.field(&mut self.root, &"", WHOLE, value),
         }
-        self.walk(value, &mut cell);
         if self.names.len() > MOST_COLUMNS {
             Err(TableError::TooWide(MOST_COLUMNS))
         } else {
@@ -44,55 +59,57 @@ impl Columns {
         }
     }
 
-    fn walk(&mut self, value: &Plain, cell: &mut impl FnMut(usize, &Plain)) {
-        let length = self.path.len();
-        match value {
-            Plain::Nothing => {}
-            Plain::List(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    _ = write!(self.path, "[{index}]");
-                    self.walk(item, cell);
-                    self.path.truncate(length);
-                }
-            }
-            Plain::Record(fields) => {
-                for (name, field) in fields {
-                    self.walk_field(name, field, cell);
-                }
-            }
-            Plain::Variant(name, data) if data.has_reals() => {
-                cell(self.column(), &Plain::Text(name.clone()));
-                self.walk_field(name, data, cell);
-            }
-            Plain::Variant(..) => cell(self.column(), &Plain::Text(value.to_string().into())),
-            _ => cell(self.column(), value),
-        }
-    }
-
-    fn walk_field(&mut self, name: &str, field: &Plain, cell: &mut impl FnMut(usize, &Plain)) {
-        let length = self.path.len();
-        if length > 0 {
-            self.path.push('.');
-        }
-        // A key of a map must not pass for a path.
-        if name.is_empty() || name.contains(['.', '[', '"']) {
-            _ = write!(self.path, "{name:?}");
-        } else {
-            self.path.push_str(name);
-        }
-        self.walk(field, cell);
-        self.path.truncate(length);
-    }
-
-    fn column(&mut self) -> usize {
-        let known = self.names.get_index_of(&self.path);
-        known.unwrap_or_else(|| self.names.insert_full(self.path.clone()).0)
-    }
-
     /// Each column's number and name, with the elements of each vector together.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &str)> {
         let families = families(self.names.iter().map(String::as_str));
         families.into_iter().flatten().map(|index| (index, self.names[index].as_str()))
+    }
+}
+
+struct Walk<'a> {
+    names: &'a mut Names,
+    cell: &'a mut dyn FnMut(usize, &Plain),
+}
+
+impl Walk<'_> {
+    fn value(&mut self, place: &mut Place, path: &dyn Display, value: &Plain) {
+        match value {
+            Plain::Nothing => {}
+            Plain::List(items) => {
+                place.items.resize_with(place.items.len().max(items.len()), Place::default);
+                for (index, (place, item)) in place.items.iter_mut().zip(items).enumerate() {
+                    self.value(place, &format_args!("{path}[{index}]"), item);
+                }
+            }
+            Plain::Record(fields) => {
+                for (name, field) in fields {
+                    self.field(place, &format_args!("{path}."), name, field);
+                }
+            }
+            Plain::Variant(name, data) if data.has_reals() => {
+                self.leaf(place, path, &Plain::Text(name.clone()));
+                self.field(place, &format_args!("{path}."), name, data);
+            }
+            Plain::Variant(..) => self.leaf(place, path, &Plain::Text(value.to_string().into())),
+            _ => self.leaf(place, path, value),
+        }
+    }
+
+    fn field(&mut self, outer: &mut Place, prefix: &dyn Display, name: &str, value: &Plain) {
+        let known = outer.fields.get_index_of(name);
+        let index =
+            known.unwrap_or_else(|| outer.fields.insert_full(name.into(), Place::default()).0);
+        let path = fmt::from_fn(|f| {
+            // A key of a map must not pass for a path.
+            let needs_quotes = name.is_empty() || name.contains(['.', '[', '"']);
+            if needs_quotes { write!(f, "{prefix}{name:?}") } else { write!(f, "{prefix}{name}") }
+        });
+        self.value(&mut outer.fields[index], &path, value);
+    }
+
+    fn leaf(&mut self, place: &mut Place, path: &dyn Display, content: &Plain) {
+        let column = place.column.get_or_insert_with(|| self.names.insert_full(path.to_string()).0);
+        (self.cell)(*column, content);
     }
 }
 

@@ -17,7 +17,7 @@ impl<T: Serialize> Display for Posterior<T> {
         let most_columns = if f.alternate() { usize::MAX } else { 30 };
         match Table::of(self) {
             Ok(table) => write!(f, "{}", table.thinned(most_columns).summary()),
-            Err(error) => write!(f, "{}\nno summary: {error}", self.map(|_| ())),
+            Err(error) => write!(f, "{}\nno summary: {error}", self.report().config),
         }
     }
 }

@@ -54,6 +54,12 @@ pub enum TableError {
     /// The results have too many columns.
     #[error("the results have more than {0} columns; `map` them to the parts that matter")]
     TooWide(usize),
+    /// The system would not grant the memory, of which this is an estimate in megabytes.
+    #[error(
+        "a table of these draws needs about {0} MB of memory, which is not free; `map` them to the \
+         parts that matter, or keep fewer"
+    )]
+    OutOfMemory(u64),
     /// A result's `Serialize` failed.
     #[error("a result cannot be serialised: {0}")]
     Refused(String),
@@ -119,7 +125,8 @@ impl Table {
         let draws = match report.config.algorithm {
             // Those whose weight is zero, or too small for a float, were drawn too.
             Algorithm::Importance(_) => report.executions as usize,
-            _ => self.rows.draws().count(),
+            _ if self.rows.is_weighted() => self.rows.iter().count(),
+            _ => self.rows.counts().1 as usize,
         };
         let mut summary = Summary {
             draws,

@@ -1,22 +1,25 @@
 //! A posterior's draws as columns.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::columns::{WHOLE, families};
 use super::{Columns, Plain, TableError};
-use crate::{Posterior, Report};
+use crate::{Posterior, Report, room};
 
 /// A posterior's draws, flattened into [`Columns`]. Summaries and plots are made from it.
+/// Copies share their cells.
 #[derive(Clone, Debug)]
 pub struct Table {
     /// The weights and chains, with each draw's row in place of its value.
-    pub(super) rows: Posterior<usize>,
+    pub(super) rows: Arc<Posterior<usize>>,
     row_count: usize,
-    pub(super) columns: Vec<Column>,
+    pub(super) columns: Vec<Arc<Column>>,
     /// Each result as one label, if none holds a float and they have several parts.
-    pub(super) whole: Option<Column>,
+    pub(super) whole: Option<Arc<Column>>,
     /// How many columns [`Table::thinned`] has dropped.
     pub(super) left_out: usize,
 }
@@ -50,38 +53,18 @@ impl Table {
     /// Flattens `posterior`.
     ///
     /// # Errors
-    /// Says that a result is too deep or too wide, or why it refused to be serialised.
+    /// Says that a result is too deep or too wide, that memory is short, or why it refused to be serialised.
     pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, TableError> {
-        let mut names = Columns::default();
-        let mut columns: Vec<Column> = Vec::new();
-        let mut whole = Some(Column { name: WHOLE.into(), ..Column::default() });
-        let mut row_count = 0;
-        let rows = posterior.try_map(|value| {
-            let (row, value) = (row_count, Plain::of(value)?);
-            row_count += 1;
-            names.flatten(&value, |index, cell| {
-                columns.resize_with(columns.len().max(index + 1), Column::default);
-                columns[index].push(row, cell);
-            })?;
-            whole.take_if(|_| value.has_reals());
-            if let Some(whole) = &mut whole {
-                whole.push(row, &Plain::Text(value.to_string().into()));
-            }
-            Ok::<_, TableError>(row)
-        })?;
-        let with_name = |(index, name): (usize, &str)| Column {
-            name: name.into(),
-            ..std::mem::take(&mut columns[index])
-        };
-        let columns: Vec<_> = names.iter().map(with_name).collect();
-        whole.take_if(|_| matches!(&columns[..], [only] if only.values.len() == row_count));
-        Ok(Self { rows, row_count, columns, whole, left_out: 0 })
+        let (values, draws) = posterior.counts();
+        let mut builder = Builder::new(values, draws);
+        let rows = posterior.try_map(|value| builder.add(&Plain::of(value)?))?;
+        Ok(builder.finish(rows))
     }
 
-    /// Keeps at most `most` columns: every lone field if it can, and evenly spaced elements of
+    /// A copy with at most `most` columns: every lone field if it can, and evenly spaced elements of
     /// each vector.
     #[must_use]
-    pub fn thinned(mut self, most: usize) -> Self {
+    pub fn thinned(&self, most: usize) -> Self {
         let families = families(self.columns.iter().map(|column| column.name.as_str()));
         let fits =
             |&quota: &usize| families.iter().map(|own| own.len().min(quota)).sum::<usize>() <= most;
@@ -91,9 +74,12 @@ impl Table {
             (0..count).map(move |step| family[step * (family.len() - 1) / (count - 1).max(1)])
         };
         let kept = families.into_iter().flat_map(spread).take(most);
-        let kept: Vec<_> = kept.map(|index| std::mem::take(&mut self.columns[index])).collect();
-        self.left_out += self.columns.len() - kept.len();
-        Self { columns: kept, ..self }
+        let columns: Vec<_> = kept.map(|index| Arc::clone(&self.columns[index])).collect();
+        Self {
+            left_out: self.left_out + self.columns.len() - columns.len(),
+            columns,
+            ..self.clone()
+        }
     }
 
     /// Each column's name and kind.
@@ -115,6 +101,69 @@ impl Table {
 
     pub(super) fn is_in_every_row(&self, column: &Column) -> bool {
         column.values.len() == self.row_count
+    }
+}
+
+struct Builder {
+    names: Columns,
+    columns: Vec<Column>,
+    whole: Option<Column>,
+    rows_done: usize,
+    cells: usize,
+    rows: usize,
+    /// The rows, with each counted as often as its chain repeats it.
+    draws: u64,
+}
+
+impl Builder {
+    fn new(rows: usize, draws: u64) -> Self {
+        let whole = Some(Column { name: WHOLE.into(), ..Column::default() });
+        let (names, columns, rows_done, cells) = Default::default();
+        Self { names, columns, whole, rows_done, cells, rows, draws }
+    }
+
+    /// Adds a row, and gives its index.
+    fn add(&mut self, value: &Plain) -> Result<usize, TableError> {
+        let row = self.rows_done;
+        self.rows_done += 1;
+        self.names.flatten(value, |index, cell| {
+            if index >= self.columns.len() {
+                self.columns.resize_with(index + 1, Column::default);
+            }
+            self.columns[index].push(row, cell);
+            self.cells += 1;
+        })?;
+        self.whole.take_if(|_| value.has_reals());
+        if let Some(whole) = &mut self.whole {
+            whole.push(row, &Plain::Text(value.to_string().into()));
+        }
+        if self.rows_done.is_power_of_two() {
+            self.require_room()?;
+        }
+        Ok(row)
+    }
+
+    /// For the cells to come at the rate so far, and for the diagnostics of a column.
+    fn require_room(&self) -> Result<(), TableError> {
+        const BYTES_FOR_A_CELL: f64 = 12.0;
+        const BYTES_FOR_A_DRAW: f64 = 80.0;
+        let cells = self.cells as f64 * (self.rows as f64 / self.rows_done as f64 - 1.0);
+        let bytes = cells * BYTES_FOR_A_CELL + self.draws as f64 * BYTES_FOR_A_DRAW;
+        if room::is_free(bytes) {
+            Ok(())
+        } else {
+            Err(TableError::OutOfMemory((bytes / 1e6) as u64))
+        }
+    }
+
+    fn finish(mut self, rows: Posterior<usize>) -> Table {
+        let with_name = |(index, name): (usize, &str)| {
+            Arc::new(Column { name: name.into(), ..std::mem::take(&mut self.columns[index]) })
+        };
+        let columns: Vec<_> = self.names.iter().map(with_name).collect();
+        let is_one_column = matches!(&columns[..], [only] if only.values.len() == self.rows);
+        let whole = self.whole.filter(|_| !is_one_column).map(Arc::new);
+        Table { rows: Arc::new(rows), row_count: self.rows, columns, whole, left_out: 0 }
     }
 }
 

@@ -103,7 +103,18 @@ fn remedy(report: &Report) -> &'static str {
 }
 
 fn partial(report: &Report) -> Option<String> {
-    report.partial.then(|| "The run was stopped early, so this is a partial result. Allow it more time or attempts.".into())
+    report.partial.then(|| match report.config.algorithm {
+        Algorithm::Smc(_) => format!(
+            "There was time or memory for only {} particles, so this is a whole run of that size. \
+             Try a longer `timeout`.",
+            count(report.particles as f64)
+        ),
+        _ => {
+            "The run was stopped early, so this is a partial result. Allow it more time, attempts \
+              or memory."
+                .into()
+        }
+    })
 }
 
 fn short_warmup(report: &Report) -> Option<String> {
@@ -183,7 +194,8 @@ fn few_effective_draws(summary: &Summary) -> Option<String> {
 fn bottleneck(report: &Report) -> Option<String> {
     let Algorithm::Smc(smc) = &report.config.algorithm else { return None };
     let (step, share) = report.ess_by_step.lowest()?;
-    let effective = share * smc.particles as f64;
+    let particles = report.particles as f64 / report.merged.len().max(1) as f64;
+    let effective = share * particles;
     let remedy = match smc.temper {
         Tempering::Off => "a guide for the choices before that observation, or `temper=true`",
         _ => "smaller steps",
@@ -192,7 +204,7 @@ fn bottleneck(report: &Report) -> Option<String> {
         format!(
             "At step {step} the weight sat on about {effective:.0} of {} particles. Try more \
              `particles`, {remedy}.",
-            count(smc.particles as f64)
+            count(particles)
         )
     })
 }

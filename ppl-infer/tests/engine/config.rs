@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ppl_infer::config::{Algorithm, Smc};
+use ppl_infer::config::{Algorithm, ConfigError, Smc};
 use ppl_infer::prelude::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -31,6 +31,8 @@ fn each_mistake_is_named() {
     assert_eq!(message("smc ess=2"), r#"`ess` must be between 0 and 1, not "2""#);
     assert_eq!(message("pg ancestors=yes"), r#"`ancestors` must be one of true, false, not "yes""#);
     assert!(message("smc particles=1e9").contains("between 1 and 100000000"));
+    assert!(message("mh timeout=18446744073709551615s1000ms").contains("must be a time"));
+    assert!(message("mh timeout=1e19").contains("between 0 and 1000000000"));
 }
 
 #[test]
@@ -49,6 +51,9 @@ const PAIR: &str = "(samples|particles|seed|threads|limit|chains|warmup|temper|t
     |(ess|bound|redraw|timeout)=0\\.[0-9]{1,20}|(traces|ancestors|temper)=(true|false)\
     |strategy=(depth|likely)-first|runaway=reject|\\PC{0,6}=\\PC{0,6}";
 
+const VALUE: &str = "[-+]?[0-9]{1,21}|-?[0-9]{0,3}\\.?[0-9]{0,3}(e-?[0-9]{1,3})?|inf|NaN|true|false\
+    |([0-9]{1,11}(\\.[0-9])?(ns|us|ms|s|m|h|d|w|M|y)){1,3}|[a-z]{0,9}|residual|breadth-first|error";
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -61,5 +66,34 @@ proptest! {
             prop_assert_eq!(&config.to_string().parse::<Config>().unwrap(), &config);
             prop_assert_eq!(serde_json::from_value::<Config>(serde_json::json!(config)).unwrap(), config);
         }
+    }
+
+    #[test]
+    fn every_key_takes_back_what_it_prints_or_refuses_by_name(
+        name in "enumerate|rejection|importance|mh|smc|pg",
+        place: prop::sample::Index,
+        value in VALUE,
+    ) {
+        let unknown = format!("{name} ?=1").parse::<Config>();
+        let Err(ConfigError::UnknownKey { known, .. }) = unknown else { panic!("{unknown:?}") };
+        let key = *place.get(&known);
+        match format!("{name} {key}={value}").parse::<Config>() {
+            Ok(config) => {
+                prop_assert_eq!(&format!("{config:#}").parse::<Config>().unwrap(), &config);
+                prop_assert_eq!(&config.to_string().parse::<Config>().unwrap(), &config);
+            }
+            Err(error) => {
+                let names_it = matches!(error, ConfigError::InvalidValue { key: own, .. } if own == key);
+                prop_assert!(names_it, "{}", error);
+            }
+        }
+    }
+
+    #[test]
+    fn a_whole_number_means_the_same_in_every_spelling(lead in 1_u64..9000, zeros in 0_usize..12) {
+        let seed = |text: String| format!("mh seed={text}").parse::<Config>().unwrap().seed;
+        let expected = lead * 10_u64.pow(zeros as u32);
+        prop_assert_eq!(seed(format!("{lead}e{zeros}")), expected);
+        prop_assert_eq!(seed(format!("{lead}_{}", "0".repeat(zeros))), expected);
     }
 }

@@ -171,9 +171,11 @@ fn assert_same_law(found: &HashMap<State, f64>, exact: &[(State, f64)], scale: f
 
 /// Like `for_each_outcome`, but as part of a model: an inference that is nested starts much faster.
 fn enumerate_outcomes<R>(experiment: impl Fn() -> R + Sync, visit: impl FnMut(R, f64) + Send) {
-    let visit = Mutex::new(visit);
+    let visit = Mutex::new(Some(visit));
     let once = |_: &mut Context| {
-        for_each_outcome(&experiment, &mut *visit.lock().unwrap());
+        if let Some(visit) = visit.lock().unwrap().take() {
+            for_each_outcome(&experiment, visit);
+        }
         Ok(())
     };
     infer(&once, "importance samples=1").unwrap();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ppl_infer::prelude::*;
 use ppl_infer::{Error, Fault, Model};
 
-use crate::agreement::{WEIGHTED, assert_agrees, case, coin};
+use crate::agreement::{WEIGHTED, assert_agrees, assert_close, case, coin};
 
 const ALL: [&str; 8] = [
     "enumerate",
@@ -225,6 +225,14 @@ fn a_misspelt_name_gets_a_suggestion() {
         let message = wrong.run(&model).unwrap_err().to_string();
         assert_eq!(message, "no execution reached a choice named `slop`; did you mean `slope`?");
     }
+    let flip = |cx: &mut Context| cx.sample(Bernoulli::new(0.5).named("heads"));
+    for line in ALL {
+        let started = |name| Inference::new(line).unwrap().start(name, true).run(&flip).map(drop);
+        assert!(started("heads").is_ok(), "{line}");
+        assert!(started("head").unwrap_err().to_string().ends_with("`heads`?"), "{line}");
+    }
+    let few_attempts = Inference::new("mh attempts=5").unwrap().start("head", true).run(&flip);
+    assert!(matches!(few_attempts, Err(Error::UnknownName { .. })));
     let error = inference().fix("slope", true).run(&model).unwrap_err();
     assert!(error.to_string().ends_with("the value given for `slope` is not a `f64`"));
 }
@@ -256,6 +264,49 @@ fn a_timeout_ends_any_algorithm() {
     for line in ALL {
         let error = infer(&endless, format!("{line} limit=1e15 timeout=20ms")).unwrap_err();
         assert!(matches!(error, Error::Interrupted), "{line}: {error}");
+    }
+}
+
+#[test]
+fn smc_under_a_timeout_gives_a_whole_run_with_fewer_particles() {
+    let slow = |cx: &mut Context| {
+        cx.fold(0, 0..4, |cx, steps, _| {
+            std::thread::sleep(Duration::from_micros(100));
+            coin(cx).and_then(|_| cx.factor(-1.0)).map(|()| steps + 1)
+        })
+    };
+    let cut_short = infer(&slow, "smc particles=20000 timeout=700ms").unwrap();
+    assert!(cut_short.is_partial() && (4..20_000).contains(&cut_short.report().particles));
+    assert_eq!(cut_short.probability(|&steps| steps == 4), 1.0);
+    assert_close(cut_short.log_evidence().unwrap(), -4.0);
+    assert!(cut_short.to_string().contains("a whole run of that size"));
+
+    // The small runs die here, and leave no mark on one that has time.
+    let rare = |cx: &mut Context| {
+        let x = cx.sample(Uniform::new(0.0, 1.0))?;
+        cx.condition(x < 0.002).map(|()| x)
+    };
+    let [free, timed] = ["smc", "smc timeout=1h"].map(|line| infer(&rare, line).unwrap());
+    assert!(!timed.is_partial() && free.iter().eq(timed.iter()));
+}
+
+#[test]
+fn work_that_cannot_fit_in_memory_is_refused_early() {
+    let runs = AtomicU64::new(0);
+    let counted = |cx: &mut Context| {
+        runs.fetch_add(1, Ordering::Relaxed);
+        coin(cx)
+    };
+    for line in ["rejection samples=1e12", "importance samples=1e12", "mh samples=1e12 warmup=0"] {
+        assert!(matches!(infer(&counted, line), Err(Error::TooManyDraws(_))), "{line}");
+    }
+    assert!(runs.into_inner() < 100_000_000);
+    // Each needs over 200 terabytes, which is more than a process can address.
+    let long = |cx: &mut Context| cx.repeat(100_000, coin);
+    for line in
+        ["smc particles=1e8 rejuvenate=1", "smc particles=1e8 traces=true", "pg particles=1e8"]
+    {
+        assert!(matches!(infer(&long, line), Err(Error::OutOfMemory { .. })), "{line}");
     }
 }
 

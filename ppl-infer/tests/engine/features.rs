@@ -167,6 +167,13 @@ fn a_posterior_scores_equal_values_that_print_differently() {
         infer(&model, "enumerate").unwrap().log_prob(&[3, 4, 5, 6].into()).exp(),
         24.0 / 2401.0,
     );
+    // Thousands of sets come up before the first of them comes again.
+    let subset = |cx: &mut Context| {
+        let flips = cx.repeat(13, coin)?;
+        Ok((1..13).filter(|&index| flips[index]).collect::<std::collections::HashSet<_>>())
+    };
+    let subsets = infer(&subset, "enumerate").unwrap();
+    assert_close(subsets.log_prob(&(3..12).collect()).exp(), 1.0 / 4096.0);
 }
 
 #[test]

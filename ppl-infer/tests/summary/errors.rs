@@ -65,3 +65,19 @@ fn probabilities_and_rare_columns_state_their_real_error() {
     let if_large = |cx: &mut Context| normal(cx).map(|mean| (mean > 1.0).then_some(mean));
     assert_honest("option", &summaries(&if_large, "mh samples=500"), |own| own.estimates[0].mean);
 }
+
+#[test]
+fn a_prediction_is_no_surer_than_the_draws_that_it_starts_from() {
+    for line in ["importance samples=200", "smc particles=200"] {
+        let predicted = |seed| {
+            let posterior = infer(&normal, format!("{line} seed={seed}")).unwrap();
+            posterior
+                .predict(|cx, &mean| cx.sample(Normal::new(mean, 0.1)))
+                .unwrap()
+                .summary()
+                .unwrap()
+        };
+        let runs: Vec<_> = (0..60).map(predicted).collect();
+        assert_honest(line, &runs, |own| own.estimates[0].mean);
+    }
+}

@@ -58,3 +58,67 @@ fn refuses_what_would_give_a_wrong_answer() {
     assert_eq!(merge([runs(line, 0..1), runs("smc particles=9 threads=1", 1..2)]), Ok(()));
     assert_eq!(merge([vec![], vec![]]), Err(MergeError::Nothing));
 }
+
+#[test]
+fn runs_of_different_models_or_data_do_not_merge() {
+    let model = |prior_mean: f64, last_reading: f64, threshold: f64| {
+        move |cx: &mut Context| {
+            let mean = cx.sample(Normal::new(prior_mean, 1.0).named("mean"))?;
+            cx.condition(mean > threshold)?;
+            cx.observe_all(Normal::new(mean, 1.0), &[0.5, last_reading]).map(|()| mean)
+        }
+    };
+    let usual = model(0.0, 1.0, -1.0);
+    for line in ["rejection", "importance", "mh", "smc", "pg sweeps=50"] {
+        let inference = |seed| Inference::new(format!("{line} seed={seed}")).unwrap();
+        let first = inference(1).run(&usual).unwrap();
+        let merged_with = |other| Posterior::merge([first.clone(), other]).map(drop);
+        let refused = Err(MergeError::DifferentModels(1, 2));
+        assert_eq!(merged_with(inference(2).start("mean", 2).run(&usual).unwrap()), Ok(()));
+        assert_eq!(merged_with(inference(2).fix("mean", 2).run(&usual).unwrap()), refused);
+        for other in [model(0.001, 1.0, -1.0), model(0.0, 1.001, -1.0), model(0.0, 1.0, 0.0)] {
+            assert_eq!(merged_with(inference(2).run(&other).unwrap()), refused, "{line}");
+        }
+    }
+}
+
+#[test]
+fn rounding_and_the_order_of_the_data_do_not_make_another_model() {
+    let run = |seed, readings: [f64; 3]| {
+        let model = |cx: &mut Context| {
+            let mean = cx.sample(Normal::new(0.0, 1.0))?;
+            cx.factor(readings.iter().sum())?;
+            cx.observe_all(Normal::new(mean, 1.0), &readings)
+        };
+        infer(&model, format!("importance seed={seed}")).unwrap()
+    };
+    assert!(Posterior::merge([run(1, [0.1, 0.2, -0.3]), run(2, [-0.3, 0.2, 0.1])]).is_ok());
+}
+
+#[test]
+fn an_identity_stands_in_for_the_fingerprint() {
+    let run = |seed: u32, name| {
+        let model = |cx: &mut Context| cx.factor(-f64::from(seed));
+        Inference::new(format!("importance seed={seed}"))
+            .unwrap()
+            .identity(name)
+            .run(&model)
+            .unwrap()
+    };
+    assert!(Posterior::merge([run(1, "noisy"), run(2, "noisy")]).is_ok());
+    assert!(Posterior::merge([run(1, "noisy"), run(2, "other")]).is_err());
+}
+
+#[test]
+fn filters_merge_only_after_the_same_items() {
+    let filtered = |seed, reading: f64| {
+        let step = |cx: &mut Context, mean, &seen: &f64| {
+            cx.observe(Normal::new(mean, 1.0), seen).map(|()| mean)
+        };
+        let mut filter = Filter::new(format!("smc particles=9 seed={seed}"), normal, step).unwrap();
+        filter.push(reading).unwrap();
+        filter.posterior().unwrap()
+    };
+    assert!(Posterior::merge([filtered(1, 0.5), filtered(2, 0.5)]).is_ok());
+    assert!(Posterior::merge([filtered(1, 0.5), filtered(2, 0.6)]).is_err());
+}
