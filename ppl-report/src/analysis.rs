@@ -34,22 +34,25 @@ impl Analysis {
     /// # Errors
     /// Says why its results cannot be laid out as columns.
     pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, Error> {
-        let table = Table::of(posterior)?;
-        let diagnosed = table.clone().thinned(MOST_DIAGNOSED);
+        Ok(Self::of_table(Table::of(posterior)?))
+    }
+
+    fn of_table(table: Table) -> Self {
+        let diagnosed = table.thinned(MOST_DIAGNOSED);
         let summary = diagnosed.summary();
         let plotted = diagnosed.thinned(MOST_PLOTTED);
         let numbers =
             plotted.columns().filter(|(_, kind)| matches!(kind, Kind::Integer | Kind::Real));
         let config = &summary.report.config;
         let seed = if summary.report.merged.is_empty() { config.seed } else { 0 };
-        Ok(Self {
+        Self {
             label: Config { seed, ..config.clone() }.to_string(),
             featured: numbers.map(|(name, _)| name.to_owned()).collect(),
             table,
             summary,
             distance: None,
             error_curve: Vec::new(),
-        })
+        }
     }
 
     pub(crate) fn column(&self, name: &str) -> Result<Posterior<Option<f64>>, Error> {

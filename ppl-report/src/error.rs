@@ -40,9 +40,6 @@ pub enum Error {
     /// A file is not a saved result, or its values are not of the type asked for.
     #[error("not a result saved as JSON, or not of this type ({0})")]
     NotAResult(#[source] serde_json::Error),
-    /// A file was saved in a format that this version does not know.
-    #[error("its format is `{}`, which this version of ppl cannot read", printable(.0))]
-    UnknownFormat(String),
     /// Saved results were not all made by one version.
     #[error("it was made by ppl {}, and the others by ppl {}", printable(.0), printable(.1))]
     DifferentVersions(String, String),

@@ -122,7 +122,7 @@ fn fill(cells: &mut [String], columns: &mut Columns, value: &Plain) -> Result<()
 
 /// Text that no spreadsheet takes for a formula.
 fn inert(text: &str) -> String {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || text.starts_with(['\t', '\r']);
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use ppl_infer::summary::Plain;
 use ppl_infer::{Draws, Posterior, Report};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Numbering, once_a_stay};
 use crate::Error;
@@ -21,7 +22,7 @@ const FORMAT: &str = "ppl-result/1";
 /// | `draws` | a `{"chain", "draw", "log_weight"?, "value"}` for each draw, one to a line |
 /// | `markov` | whether the draws follow one another in Markov chains |
 /// | `config`, `seed` | the config line with all of its keys, and its seed |
-/// | `report` | the [`Report`] |
+/// | `report` | the [`Report`], with the model's fingerprint |
 ///
 /// # Errors
 /// Says that writing failed, or why a result cannot be serialised.
@@ -92,14 +93,22 @@ fn json(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string(value)?)
 }
 
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: String,
+/// Refuses another format as soon as it is read, before its other keys can mislead.
+fn known_format<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
+    match String::deserialize(from)? {
+        format if format == FORMAT => Ok(()),
+        format => Err(D::Error::custom(format_args!(
+            "its format is {format:?}, which this version of ppl cannot read"
+        ))),
+    }
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with the keys `format`, `version`, `draws`, `markov` and `report`")]
 struct Saved<T> {
+    #[serde(rename = "format", deserialize_with = "known_format")]
+    _format: (),
+    version: String,
     draws: Vec<SavedDraw<T>>,
     markov: bool,
     report: Report,
@@ -126,7 +135,8 @@ pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<Posterior<T>,
 /// [Loads](load) results of one config with different seeds, and [merges](Posterior::merge) them.
 ///
 /// # Errors
-/// Says which file cannot be loaded, that a seed is repeated, or that configs or versions differ.
+/// Says which file cannot be loaded, that a seed is repeated, or that the models, configs or
+/// versions differ.
 pub fn merge<T: DeserializeOwned>(
     paths: impl IntoIterator<Item: AsRef<Path>>,
 ) -> Result<Posterior<T>, Error> {
@@ -145,14 +155,10 @@ pub fn merge<T: DeserializeOwned>(
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<(Posterior<T>, String), Error> {
-    let bytes = std::fs::read(path)?;
-    let Header { format, version } = serde_json::from_slice(&bytes).map_err(Error::NotAResult)?;
-    if format != FORMAT {
-        return Err(Error::UnknownFormat(format));
-    }
-    let Saved { mut draws, markov, report } =
-        serde_json::from_slice::<Saved<T>>(&bytes).map_err(Error::NotAResult)?;
-    drop(bytes);
+    let Saved { version, mut draws, markov, report, .. } =
+        serde_json::from_reader::<_, Saved<T>>(open_text(path)?).map_err(|error| {
+            if error.is_io() { Error::Io(error.into()) } else { Error::NotAResult(error) }
+        })?;
     draws.sort_by_key(|draw| draw.chain);
     let mut draws = draws.into_iter().peekable();
     let batches = std::iter::from_fn(|| {
@@ -168,4 +174,11 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<(Posterior<T>, String), Erro
         })
     });
     Ok((Posterior::from_draws(batches, report)?, version))
+}
+
+/// An editor may have saved the file again, with a byte-order mark or as UTF-16.
+fn open_text(path: &Path) -> io::Result<io::BufReader<impl io::Read>> {
+    let file = std::fs::File::open(path)?;
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    Ok(io::BufReader::with_capacity(1 << 16, text))
 }

@@ -31,6 +31,18 @@ impl Format {
 
 /// Saves `posterior` as [CSV](write_csv) or [JSON](write_json), as the end of `path` says.
 ///
+/// ```
+/// use ppl_infer::prelude::*;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("draws.json");
+/// let posterior = infer(&|cx: &mut Context| cx.sample(Normal::new(0.0, 1.0)), "mh samples=50")?;
+/// ppl_report::save(&posterior, &path)?;
+/// let loaded: Posterior<f64> = ppl_report::load(&path)?;
+/// assert_eq!(loaded.draws().count(), 200);
+/// # Ok::<(), ppl_report::Error>(())
+/// ```
+///
 /// # Errors
 /// Says why the file cannot be written. An older file of that name is then left as it was.
 pub fn save<T: Serialize>(posterior: &Posterior<T>, path: impl AsRef<Path>) -> Result<(), Error> {

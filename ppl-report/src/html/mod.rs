@@ -12,7 +12,7 @@ use crate::{Analysis, Error};
 /// `text` as it must be written for HTML or SVG to show it as text, in content or in an attribute.
 pub(crate) fn escape(text: &str) -> String {
     let text = if text.is_empty() { String::new() } else { printable(text) };
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    html_escape::encode_double_quoted_attribute(&text).into_owned()
 }
 
 /// Escaped, with what is between backticks as code.

@@ -91,18 +91,13 @@ impl<'a> Workbench<'a> {
         Self { has_error_curves: true, ..self }
     }
 
-    /// Shows a [`progress_bar`] for each run.
-    pub fn with_progress_bars(self) -> Self {
-        Self { shows_progress: true, ..self }
-    }
-
     /// Once `flag` is set, ends the current run with what it has, and starts no other.
     pub fn stop_when(self, flag: &'a AtomicBool) -> Self {
         Self { stop: Some(flag), ..self }
     }
 
-    /// Passes each run's [`Inference`] through `prepare`, to add `given`, `start`, `proposal` or
-    /// `on_progress`.
+    /// Passes each run's [`Inference`] through `prepare`, to add `given`, `start`, `proposal`,
+    /// `identity` or `on_progress`.
     pub fn prepare(self, prepare: impl Fn(Inference<'a>) -> Inference<'a> + 'a) -> Self {
         Self { prepare: Box::new(prepare), ..self }
     }

@@ -114,3 +114,57 @@ fn a_damaged_file_is_an_error_that_names_it() {
         Err(Error::File { .. })
     ));
 }
+
+#[test]
+fn saved_runs_of_different_models_do_not_merge() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = [1, 2].map(|seed| {
+        let path = folder.path().join(format!("{seed}.json"));
+        let model = |cx: &mut Context| cx.sample(Normal::new(seed.into(), 1.0));
+        stream(Inference::new(format!("mh samples=9 seed={seed}")).unwrap(), &model, &path)
+            .unwrap();
+        path
+    });
+    assert!(merge::<f64>(paths).unwrap_err().to_string().contains("different models or data"));
+}
+
+#[test]
+fn a_file_that_an_editor_saved_again_loads_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("result.json");
+    let posterior = infer(&normal, "smc particles=3").unwrap();
+    save(&posterior, &path).unwrap();
+    let marked = format!("\u{feff}{}", fs::read_to_string(&path).unwrap().replace('\n', "\r\n"));
+    for bytes in [marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into_bytes()] {
+        fs::write(&path, bytes).unwrap();
+        assert_same(&load(&path).unwrap(), &posterior);
+    }
+}
+
+#[test]
+fn no_number_in_a_file_makes_its_report_panic() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, other] = ["edited.json", "other.json"].map(|name| folder.path().join(name));
+    for line in ["smc particles=2 rejuvenate=1 ess=1", "mh samples=4 chains=1"] {
+        let run = |seed| infer(&normal, format!("{line} seed={seed}")).unwrap().map(|fit| fit.mean);
+        save(&run(1), &path).unwrap();
+        save(&run(2), &other).unwrap();
+        let saved = fs::read_to_string(&path).unwrap();
+        let mut loaded = 0;
+        for (colon, _) in saved.match_indices("\":") {
+            let (before, after) = saved.split_at(colon + 2);
+            let after =
+                after.trim_start_matches(|own: char| own.is_ascii_digit() || "-.e".contains(own));
+            for number in ["0", "99", "-1e308", "18446744073709551615"] {
+                fs::write(&path, format!("{before}{number}{after}")).unwrap();
+                if let Ok(merged) = merge::<f64>([&path, &other]) {
+                    assert!(
+                        ppl_report::Comparison::of("", [merged]).unwrap().html().contains("<svg")
+                    );
+                    loaded += 1;
+                }
+            }
+        }
+        assert!(loaded > 50, "{loaded}");
+    }
+}
