@@ -16,7 +16,7 @@
 //!
 //! impl Handler for Least {
 //!     fn choose(&mut self, site: &Site, _: &mut Random) -> Result<Value, Stop> {
-//!         site.distribution.outcome(0).ok_or(Stop::Reject)
+//!         site.distribution.outcome(0).map(|(value, _)| value).ok_or(Stop::Reject)
 //!     }
 //! }
 //!
@@ -125,8 +125,8 @@ pub trait AnyDistribution {
     fn score(&self, value: &Value) -> Option<f64>;
     /// See [`Distribution::support`].
     fn support(&self) -> Support;
-    /// See [`Distribution::outcome`].
-    fn outcome(&self, index: u64) -> Option<Value>;
+    /// The [outcome](Distribution::outcome) at `index`, with its log probability.
+    fn outcome(&self, index: u64) -> Option<(Value, f64)>;
     /// See [`Distribution::name`].
     fn name(&self) -> Option<Name>;
     /// Whether the model gave it a proposal.
@@ -156,8 +156,10 @@ impl<D: Distribution> AnyDistribution for Erased<'_, D> {
         self.0.support()
     }
 
-    fn outcome(&self, index: u64) -> Option<Value> {
-        self.0.outcome(index).map(Value::new)
+    fn outcome(&self, index: u64) -> Option<(Value, f64)> {
+        let value = self.0.outcome(index)?;
+        let log_prob = self.0.log_prob(&value);
+        Some((Value::new(value), log_prob))
     }
 
     fn name(&self) -> Option<Name> {

@@ -94,8 +94,7 @@ impl Explorer {
     ) -> Result<Taken, Stop> {
         let mut taken = None;
         for index in indices {
-            let Some(value) = site.distribution.outcome(index) else { continue };
-            let log_prob = site.distribution.score(&value).unwrap_or(f64::NAN);
+            let Some((value, log_prob)) = site.distribution.outcome(index) else { continue };
             if !log_prob.is_finite() {
                 if log_prob == f64::NEG_INFINITY {
                     continue;
