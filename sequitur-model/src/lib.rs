@@ -16,6 +16,7 @@ mod encodings;
 mod figure;
 mod grammar;
 pub mod lsystem;
+mod memory;
 mod online;
 pub mod predict;
 mod smallest;

@@ -34,7 +34,7 @@ impl Alphabet {
         while let Some((group, code, next_bit)) = pending.pop() {
             match group {
                 [byte] => codes[*byte] = code,
-                [] => return None,
+                [] => {}
                 _ if next_bit == 0 => return None,
                 _ => {
                     let balanced = balance(group.iter().map(|&byte| counts[byte] + floor));

@@ -3,6 +3,7 @@
 use super::alphabet::Alphabet;
 use super::channel::{Receiver, Sender};
 use super::model::Model;
+use super::plain::Plain;
 use crate::draft::{Draft, Step};
 
 /// Codes `bytes`, of which there are some, by way of `grammar`, a tidy grammar of them.
@@ -15,7 +16,7 @@ pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
         }
     });
     let mut sender = Sender::default();
-    let alphabet = Alphabet::pass(&mut sender, &first_bytes).expect("the block has a byte");
+    let alphabet = Alphabet::pass(&mut sender, &first_bytes).expect("every code fits");
     let mut model = Model::new(sender, alphabet, bytes.len());
     grammar.walk(|step| match step {
         Step::Symbol(symbol) => {
@@ -30,10 +31,25 @@ pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
     model.channel.into_bytes()
 }
 
+/// Codes `bytes` with no grammar and no contexts, which an empty alphabet announces.
+pub(super) fn encode_plainly(bytes: &[u8]) -> Vec<u8> {
+    let (mut sender, mut plain) = (Sender::default(), Plain::NEW);
+    Alphabet::pass(&mut sender, &[0; 256]);
+    for &byte in bytes {
+        plain.pass(&mut sender, byte);
+    }
+    sender.into_bytes()
+}
+
 /// The `length` bytes that `coded` holds. `None` if it is plainly damaged.
 pub(super) fn decode(coded: &[u8], length: usize) -> Option<Vec<u8>> {
     let mut receiver = Receiver::new(coded)?;
     let alphabet = Alphabet::pass(&mut receiver, &[0; 256])?;
+    if alphabet.bytes().next().is_none() {
+        let mut plain = Plain::NEW;
+        let next = |_| Some(plain.pass(&mut receiver, 0)).filter(|_| !receiver.is_lost());
+        return (0..length).map(next).collect();
+    }
     let mut model = Model::new(receiver, alphabet, length);
     while model.text().len() < length {
         if !model.pass_definition(0) {

@@ -1,5 +1,7 @@
 //! What is remembered of the answers to one question, whatever the context.
 
+use std::hint::select_unpredictable;
+
 use super::channel::Chance;
 
 /// The number of values of [`Counter::trend`].
@@ -62,7 +64,7 @@ impl Counter {
     #[inline]
     pub fn learn(&mut self, answer: bool) {
         let probability = i32::from(self.probability);
-        let gap = i32::from(answer) * 65535 - probability;
+        let gap = select_unpredictable(answer, 65535, 0) - probability;
         let rate = i32::from(RATES[usize::from(self.seen)]);
         self.probability = (probability + ((gap * rate + (1 << 14)) >> 15)) as u16;
         self.seen = (self.seen + 1).min(MOST_SEEN);

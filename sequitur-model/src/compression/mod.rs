@@ -23,6 +23,7 @@ mod block;
 
 mod model;
 mod phrases;
+mod plain;
 
 mod alphabet;
 mod context;
@@ -38,15 +39,24 @@ use std::io::{Read, Write};
 
 pub use container::BLOCK_BYTES;
 pub use error::Error;
+use noise::Texture;
 
 /// Compresses all of `input` into `output`, a block at a time. Neither needs a buffer.
 ///
 /// # Errors
 /// If reading or writing fails.
 pub fn compress(input: impl Read, output: impl Write) -> Result<(), Error> {
-    container::write(input, output, |bytes| {
-        (!noise::is_noise(bytes)).then(|| block::encode(bytes, &rules::choose(bytes)))
+    container::write(input, output, |bytes| match noise::texture(bytes) {
+        Texture::Noise => None,
+        Texture::UnevenNoise if plain_wins(bytes) => Some(block::encode_plainly(bytes)),
+        _ => Some(block::encode(bytes, &rules::choose(bytes))),
     })
+}
+
+/// Tries both ways on a sample, for a list of serial numbers also looks like noise from afar.
+fn plain_wins(bytes: &[u8]) -> bool {
+    let sample = &bytes[(bytes.len() - noise::SHORTEST) / 2..][..noise::SHORTEST];
+    block::encode_plainly(sample).len() <= block::encode(sample, &rules::choose(sample)).len()
 }
 
 /// Like [`compress`], but makes no rule, so the contexts do all the work. The difference between

@@ -3,7 +3,7 @@
 
 use super::alphabet::Alphabet;
 use super::channel::Channel;
-use super::context::{Context, Family};
+use super::context::{CONTEXTS, Context, Family};
 use super::counter::Counter;
 use super::phrases::Phrases;
 use super::predictor::{Kind, Predictor};
@@ -38,6 +38,8 @@ pub(super) struct Model<C> {
     predictor: Predictor,
     phrases: Phrases,
     text: Vec<u8>,
+    /// Those of the next symbol.
+    contexts: [Context; CONTEXTS],
     loose: Vec<Loose>,
     defined: usize,
     /// The counters of "is a rule defined here?", by the last symbol's class.
@@ -54,6 +56,7 @@ impl<C: Channel> Model<C> {
             predictor: Predictor::new(length),
             phrases: Phrases::new(alphabet),
             text: vec![0; LEAD_IN],
+            contexts: Context::of_symbol(0),
             loose: Vec::new(),
             defined: 0,
             defines: [Counter::NEW; CLASSES],
@@ -76,11 +79,12 @@ impl<C: Channel> Model<C> {
     pub fn pass_symbol(&mut self, truth: &[u8]) {
         self.predictor.grow_older();
         let start = self.text.len();
-        let contexts = Context::of_symbol(self.bytes_before(start));
         let (phrase, uses) =
-            self.phrases.pass(&mut self.channel, &mut self.predictor, contexts, truth);
+            self.phrases.pass(&mut self.channel, &mut self.predictor, self.contexts, truth);
         self.text.extend_from_slice(phrase);
         self.loose.push(Loose::new(start, phrase.len(), uses));
+        self.contexts = Context::of_symbol(self.bytes_before(self.text.len()));
+        self.phrases.expect_first_byte(&self.predictor, self.contexts);
     }
 
     /// Passes whether the last few symbols are a rule's body. The sender gives how many are, or 0.

@@ -9,7 +9,7 @@ use super::channel::Channel;
 use super::context::{CONTEXTS, Context};
 use super::counter::Counter;
 use super::predictor::{Kind, Predictor};
-use crate::online::memory::prefetch;
+use crate::memory::prefetch;
 
 /// Marks a link to a phrase rather than to a fork.
 const PHRASE: u32 = 1 << 31;
@@ -102,6 +102,15 @@ impl Phrases {
         (self.spelling(link), uses)
     }
 
+    /// Starts to load what the turns to a first byte will need. Those forks were made first.
+    #[inline]
+    pub fn expect_first_byte(&self, predictor: &Predictor, contexts: [Context; CONTEXTS]) {
+        predictor.expect(self.forks[0].links[0], contexts);
+        for fork in [1, 32, 64] {
+            predictor.expect(fork, contexts);
+        }
+    }
+
     /// Adds a phrase, and learns from it as if it had just been passed in these contexts.
     pub fn define(
         &mut self,
@@ -116,8 +125,8 @@ impl Phrases {
     #[inline]
     fn expect(&self, link: u32) {
         let is_fork = link & PHRASE == 0;
-        prefetch(&self.forks[select_unpredictable(is_fork, link, 0) as usize]);
-        prefetch(&self.entries[select_unpredictable(is_fork, 0, link ^ PHRASE) as usize]);
+        prefetch(&self.forks, select_unpredictable(is_fork, link, 0) as usize);
+        prefetch(&self.entries, select_unpredictable(is_fork, 0, link ^ PHRASE) as usize);
     }
 
     fn spelling(&self, link: u32) -> &[u8] {

@@ -1,7 +1,6 @@
 //! The odds of an answer, by logistic regression that learns as it goes. The evidence is the
 //! question's own counter and its history in each of a few contexts.
 
-use std::hint::select_unpredictable;
 use std::num::Wrapping;
 
 use super::channel::{Chance, Channel};
@@ -9,7 +8,7 @@ use super::context::{CONTEXTS, Context};
 use super::counter::{Counter, TRENDS};
 use super::history::HISTORIES;
 use super::logistic::{squash, stretch};
-use crate::online::memory::{prefetch, roomy_vec};
+use crate::memory::{prefetch, roomy_vec};
 
 /// Each kind of question has its own weights.
 #[derive(Clone, Copy)]
@@ -83,7 +82,9 @@ impl Predictor {
     fn find(&self, context: Context, question: u32) -> (usize, usize) {
         let place = self.place(context, question);
         let Slot { history, tag } = self.slots[place];
-        (place, usize::from(select_unpredictable(tag == context.tag(), history, 0)))
+        // All ones if the tags are equal. A comparison becomes a branch, which is often mispredicted.
+        let mask = usize::from(tag ^ context.tag()).wrapping_sub(1) >> 8;
+        (place, usize::from(history) & mask)
     }
 
     #[inline]
@@ -96,7 +97,7 @@ impl Predictor {
     #[inline]
     pub fn expect(&self, question: u32, contexts: [Context; CONTEXTS]) {
         for context in contexts {
-            prefetch(&self.slots[self.place(context, question)]);
+            prefetch(&self.slots, self.place(context, question));
         }
     }
 

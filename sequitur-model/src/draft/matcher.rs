@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::BREAK;
-use crate::online::memory::prefetch;
+use crate::memory::prefetch;
 
 /// The longest end of the text read so far that begins some phrase.
 pub(super) type State = u32;
@@ -134,7 +134,7 @@ impl<V: Copy> Matcher<V> {
             *state = self.step(*state, token);
             let list = &self.lists[self.nodes[*state as usize].list as usize];
             let values = &self.values[list.start as usize..list.end as usize];
-            values.first().map(prefetch);
+            prefetch(values, 0);
             values
         }));
     }

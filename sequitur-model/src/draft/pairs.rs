@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::{BREAK, Draft};
-use crate::online::memory::{prefetch, roomy_vec};
+use crate::memory::{prefetch, roomy_vec};
 
 /// A repeated pair, as the caller sees it when asked for its worth.
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ impl Cells {
 
     fn expect(&self, position: Option<&u32>) {
         if let Some(&position) = position {
-            prefetch(&self.0[position as usize]);
+            prefetch(&self.0, position as usize);
         }
     }
 
@@ -226,7 +226,7 @@ impl<F: FnMut(Pair) -> u32> Pairing<F> {
     /// Most lists are too short to fetch ahead within, so this fetches for the candidates to come.
     fn prepare_next(&self) {
         if let [.., later, next] = &self.queue[self.top_rank][..] {
-            prefetch(&self.positions[later.listed.start as usize]);
+            prefetch(&self.positions, later.listed.start as usize);
             for index in next.listed.clone().take(AHEAD) {
                 self.cells.expect(self.positions.get(index as usize));
             }

@@ -3,8 +3,8 @@
 //! Each list runs through a guard node, whose index names the rule and whose value counts the
 //! rule's uses. Freed nodes are reused last in, first out, so undoing a removal restores its index.
 
-use super::memory::roomy_vec;
 use super::value::{Digram, NodeId, START, Side, Value};
+use crate::memory::roomy_vec;
 
 #[derive(Clone, Copy)]
 struct Node {

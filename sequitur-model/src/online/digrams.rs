@@ -6,8 +6,8 @@
 //!   answers those.
 //! - A new entry waits in a short queue while its bucket loads. Many are removed before then.
 
-use super::memory::{prefetch, roomy_vec};
 use super::value::{Digram, NodeId};
+use crate::memory::{prefetch, roomy_vec};
 
 const SLOTS: usize = 7;
 /// The mean number of entries in a bucket at which the table doubles.
@@ -97,7 +97,7 @@ impl Digrams {
     #[inline]
     pub fn insert(&mut self, digram: Digram, node: NodeId) {
         let (hash, slot) = (hash(digram), self.oldest_in_queue);
-        prefetch(&self.buckets[self.home(hash)]);
+        prefetch(&self.buckets, self.home(hash));
         self.oldest_in_queue = (slot + 1) % SLOTS;
         let old_hash = std::mem::replace(&mut self.queue.hashes[slot], hash);
         let old_node = std::mem::replace(&mut self.queue.nodes[slot], node);

@@ -7,7 +7,6 @@
 mod arena;
 mod digrams;
 mod generous;
-pub(crate) mod memory;
 mod pairs;
 mod rewrite;
 mod store;

@@ -2,8 +2,8 @@
 
 use std::iter;
 
-use super::memory::roomy_vec;
 use super::value::{NodeId, START};
+use crate::memory::roomy_vec;
 
 #[derive(Clone, Copy, Default)]
 struct Links {

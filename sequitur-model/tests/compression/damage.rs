@@ -35,6 +35,17 @@ fn no_flipped_bit_changes_the_content() {
 }
 
 #[test]
+fn damage_to_a_plainly_coded_block_is_noticed() {
+    let file = compress(&noise(70_000).iter().map(|byte| byte % 16).collect::<Vec<_>>());
+    // The high bytes of its length, and then some of its words.
+    for place in [6, 7, 17, 20, 1000, 30_000] {
+        let mut damaged = file.clone();
+        damaged[place] ^= 0x10;
+        assert!(matches!(decompress(&damaged), Err(Error::Damaged { offset: 5 })), "{place}");
+    }
+}
+
+#[test]
 fn errors_name_their_cause() {
     assert!(matches!(decompress(b"plain text"), Err(Error::NotCompressed)));
     assert!(matches!(decompress(b"\x89SEQ\x02"), Err(Error::Version(2))));

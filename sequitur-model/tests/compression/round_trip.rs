@@ -60,6 +60,22 @@ fn a_repeat_within_noise_is_found() {
 }
 
 #[test]
+fn noise_in_few_letters_takes_about_its_entropy() {
+    for bits in [2, 4, 6] {
+        let letters: Vec<u8> = noise(80_000).iter().map(|byte| b'0' + byte % (1 << bits)).collect();
+        assert!(round_trip(&letters) < 10_000 * bits + 600, "{bits}");
+    }
+}
+
+#[test]
+fn serial_numbers_are_not_taken_for_noise() {
+    let lines = (0..20_000_u64).flat_map(|it| format!("{}\n", 123_456_789 + 7 * it).into_bytes());
+    assert!(round_trip(&lines.collect::<Vec<_>>()) < 30_000);
+    let lines = (0..100_000).flat_map(|number| format!("{number:05}\n").into_bytes());
+    assert!(round_trip(&lines.collect::<Vec<_>>()) < 150_000);
+}
+
+#[test]
 fn a_random_walk_is_not_taken_for_noise() {
     let mut position = 0_u8;
     let step = |byte: u8| {

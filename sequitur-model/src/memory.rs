@@ -20,15 +20,18 @@ pub fn roomy_vec<T>(capacity: usize) -> Vec<T> {
     vector
 }
 
-/// Starts to load a value into the cache, without waiting for it.
+/// Starts to load an item into the cache, without waiting for it. Any index is harmless, so none is
+/// checked.
 #[inline]
-pub fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect that a program can see.
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address has no effect that a
+    // program can see.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }
