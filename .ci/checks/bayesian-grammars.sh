@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Description lengths against SEQUITUR's, and the word segmentation score.
+# Description lengths against SEQUITUR's, the evidence on long texts, and the word segmentation score.
 set -euo pipefail
 if [[ ! -f "${PPL_DATA:-}/sequitur/br-phono.txt" ]]; then
     echo "skipped: no sequence data under \$PPL_DATA"
     exit 0
 fi
 python3 benches/bayes/measure.py bits
+python3 benches/bayes/measure.py evidence
 python3 benches/bayes/measure.py words

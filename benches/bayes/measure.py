@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Measures `ppl sequitur infer`, and prints the tables of docs/bayesian-grammars.md.
 
-    measure.py bits     the best grammar beside SEQUITUR's; fails unless it takes 5% fewer bits
-    measure.py words    word segmentation of the Bernstein-Ratner corpus; fails below 87%
-    measure.py others   the same without vowels, and on other kinds of text
+    measure.py bits      the best grammar beside SEQUITUR's; fails unless it takes 5% fewer bits
+    measure.py evidence  the evidence from `smc`; fails if it is less than one grammar's probability
+    measure.py words     word segmentation of the Bernstein-Ratner corpus; fails below 87%
+    measure.py others    the same without vowels, and on other kinds of text
 
 It needs a release build, and the data sets in $PPL_DATA.
 """
 
 import json
+import math
 import os
 import random
 import re
@@ -40,6 +42,17 @@ def bits(data):
         print(f"| {name} | {greedy:,.0f} | {best['bits']:,.0f} | {saving:.1%} | {seconds:.0f} |", flush=True)
         assert expand(best["rules"], 0).encode("latin-1") == text, f"{name}: the grammar is of another text"
         assert saving >= 0.05, f"{name}: the saving is under 5%"
+
+
+def evidence(data):
+    print("| text | best grammar's bits | evidence in bits | CPU seconds |\n|---|--:|--:|--:|")
+    for name, length in [("paper2", 1000), ("progl", 3000), ("paper2", 10_000), ("paper1", 50_000)]:
+        text = (data / "calgary" / name).read_bytes()[:length]
+        output, seconds = infer(["--json", "--tokens", "bytes", "--infer", "smc"], text)
+        answer = json.loads(output)
+        best, together = answer["grammars"][0]["bits"], -answer["log_evidence"] / math.log(2)
+        print(f"| {length:,} bytes of {name} | {best:,.0f} | {together:,.0f} | {seconds:.0f} |", flush=True)
+        assert together < best, f"{name}: the particles missed the probable grammars"
 
 
 def expand(rules, symbol):
@@ -94,7 +107,7 @@ def others(data):
 
 
 if __name__ == "__main__":
-    tables = {"bits": bits, "words": words, "others": others}
+    tables = {"bits": bits, "evidence": evidence, "words": words, "others": others}
     if len(sys.argv) != 2 or sys.argv[1] not in tables or "PPL_DATA" not in os.environ:
         sys.exit(__doc__)
     tables[sys.argv[1]](Path(os.environ["PPL_DATA"]) / "sequitur")

@@ -47,7 +47,8 @@ pub(super) fn check_size(config: &Config, tokens: usize) -> Result<(), Error> {
         }
         _ => return Ok(()),
     };
-    let most = limit / tokens.max(1);
+    // An empty copy takes as much room as a few dozen tokens.
+    let most = limit / tokens.max(32);
     if copies > most { Err(Error::TooManyCopies { what, most }) } else { Ok(()) }
 }
 

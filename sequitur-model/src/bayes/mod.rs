@@ -34,8 +34,8 @@ pub const MAX_TOKENS: usize = 1 << 22;
 pub const MAX_ENUMERATED_TOKENS: usize = 12;
 /// The most tokens times chains, for `mh`.
 pub const MAX_CHAIN_TOKENS: usize = 1 << 24;
-/// The most tokens times particles, for `smc` and `pg`.
-pub const MAX_PARTICLE_TOKENS: usize = 1 << 26;
+/// The most tokens times particles, for `smc` and `pg`. Fewer than 32 tokens count as 32.
+pub const MAX_PARTICLE_TOKENS: usize = 1 << 25;
 
 /// How far an inference has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,28 @@ pub enum Error {
     #[error(transparent)]
     Config(#[from] ppl_infer::config::ConfigError),
     /// The algorithm failed, or found nothing.
-    #[error(transparent)]
-    Inference(#[from] ppl_infer::Error),
+    #[error("{}", without_place(.0))]
+    Inference(ppl_infer::Error),
+}
+
+impl From<ppl_infer::Error> for Error {
+    fn from(error: ppl_infer::Error) -> Self {
+        match error {
+            ppl_infer::Error::Config(error) => Self::Config(error),
+            _ => Self::Inference(error),
+        }
+    }
+}
+
+/// The engine names a line of the model, which helps only those who wrote it.
+fn without_place(error: &ppl_infer::Error) -> String {
+    use ppl_infer::Error::{AllParticlesDead, Impossible, Model};
+    match *error {
+        Model(ref failure) => failure.fault().to_string(),
+        Impossible { attempts, .. } => Impossible { attempts, most_rejecting: None }.to_string(),
+        AllParticlesDead { particles, step, .. } => {
+            AllParticlesDead { particles, step, most_rejecting: None }.to_string()
+        }
+        _ => error.to_string(),
+    }
 }

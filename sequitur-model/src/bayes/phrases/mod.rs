@@ -5,6 +5,7 @@ mod editor;
 mod findings;
 mod fit;
 mod generate;
+mod guide;
 mod hindsight;
 mod prior;
 mod recognise;
@@ -19,6 +20,7 @@ use std::time::Instant;
 use editor::{to_forest, to_grammar};
 use findings::Shortlist;
 pub use findings::{Explanation, Findings};
+use guide::Guide;
 use hindsight::Hindsight;
 use ppl_infer::config::Algorithm;
 use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
@@ -37,6 +39,8 @@ const WORK: usize = 2_000_000;
 const PATIENCE: usize = 10_000_000;
 /// A sweep makes a move for each token, up to this many.
 const LONGEST_SWEEP: usize = 500_000;
+/// Up to this many tokens, particles find the probable grammars without a plan.
+const LONGEST_UNPLANNED: usize = 100;
 
 /// Some sequences, and a [`Prior`] over their grammars.
 #[derive(Clone, Debug)]
@@ -44,8 +48,7 @@ pub struct PhraseModel {
     text: Text,
     prior: Prior,
     greedy: Grammar<TokenId>,
-    /// For each offset, the nats that the tokens before it cost at their overall frequencies.
-    surprise: Vec<f64>,
+    guide: Guide,
 }
 
 impl PhraseModel {
@@ -65,12 +68,8 @@ impl PhraseModel {
             sequitur.end_sequence();
         }
         let greedy = sequitur.grammar();
-        let frequencies = text.frequencies();
-        let mut surprise = vec![0.0];
-        for (offset, &token) in text.tokens.iter().enumerate() {
-            surprise.push(surprise[offset] - frequencies[token as usize].ln());
-        }
-        Self { prior: Prior::fitted(text.alphabet, &greedy), text, greedy, surprise }
+        let (prior, guide) = (Prior::fitted(text.alphabet, &greedy), Guide::by_frequency(&text));
+        Self { text, prior, greedy, guide }
     }
 
     /// The same sequences under another prior.
@@ -103,7 +102,9 @@ impl PhraseModel {
     /// Says what is wrong with the line.
     pub fn config(&self, line: &str) -> Result<Config, Error> {
         let tokens = self.text.tokens.len().max(1);
-        let runs = |least, most| (WORK / tokens).clamp(least, most);
+        // A few tokens have only a few grammars.
+        let ample = 250 << (2 * tokens.min(8));
+        let runs = |least, most| (WORK / tokens).min(ample).clamp(least, most);
         let defaults = match line.parse::<Config>()?.algorithm {
             Algorithm::Mh(_) => {
                 format!("chains=2 warmup={} samples={}", runs(16, 4000) / 8, runs(16, 40_000) / 4)
@@ -124,7 +125,8 @@ impl PhraseModel {
     /// Infers the posterior, and lists the `top` grammars among those drawn and SEQUITUR's.
     ///
     /// `mh` starts from an annealed search, and each of its proposals is a sweep of moves with
-    /// hindsight. Every other algorithm runs [`recognise`](Self::recognise).
+    /// hindsight. Every other algorithm runs [`recognise`](Self::recognise). Past 100 tokens `smc`,
+    /// `pg` and `importance` are guided by the result of the same search.
     ///
     /// # Errors
     /// If the config asks for too much memory, or its algorithm finds no answer.
@@ -144,21 +146,28 @@ impl PhraseModel {
         Ok(shortlist.finish(report))
     }
 
+    /// Lists the result of the search, and takes its time, which is at most half, off the timeout.
+    fn search_first(
+        &self,
+        config: &mut Config,
+        shortlist: &mut Shortlist,
+        on_progress: &mut impl FnMut(Progress),
+    ) -> Arc<Grammar<TokenId>> {
+        let (started, half) = (Instant::now(), config.timeout.map(|timeout| timeout / 2));
+        let best = Arc::new(self.search(config.seed, half, on_progress));
+        config.timeout = half.map(|half| half + half.saturating_sub(started.elapsed()));
+        shortlist.consider(&best, f64::NEG_INFINITY);
+        best
+    }
+
     fn revise(
         &self,
         mut config: Config,
         shortlist: &mut Shortlist,
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Report, Error> {
-        let started = Instant::now();
-        let best =
-            self.search(config.seed, config.timeout.map(|timeout| timeout / 2), &mut on_progress);
-        config.timeout = config
-            .timeout
-            .map(|timeout| timeout.saturating_sub(started.elapsed()).max(timeout / 2));
+        let best = self.search_first(&mut config, shortlist, &mut on_progress);
         let start = Arc::new(to_forest(&self.text, &best));
-        shortlist.consider(&Arc::new(best), f64::NEG_INFINITY);
-
         let moves = self.text.tokens.len().min(LONGEST_SWEEP);
         let model = |cx: &mut Context| {
             let sweep = Sweep::new(Hindsight { prior: &self.prior, power: 1.0 }, moves);
@@ -177,7 +186,7 @@ impl PhraseModel {
         &self,
         mut config: Config,
         shortlist: &mut Shortlist,
-        on_progress: impl FnMut(Progress),
+        mut on_progress: impl FnMut(Progress),
     ) -> Result<Report, Error> {
         let tokens = self.text.tokens.len();
         if let Algorithm::Enumerate(settings) = &config.algorithm
@@ -188,8 +197,18 @@ impl PhraseModel {
             return Err(Error::TooManyGrammars);
         }
         config.limit = config.limit.max(100 * tokens as u64);
-        let looks_ahead = !matches!(config.algorithm, Algorithm::Rejection(_));
-        let model = |cx: &mut Context| self.recognise_with(cx, looks_ahead).map(Arc::new);
+        let guide = match config.algorithm {
+            Algorithm::Rejection(_) => &Guide::default(),
+            Algorithm::Enumerate(_) => &self.guide,
+            _ if tokens <= LONGEST_UNPLANNED => &self.guide,
+            _ => {
+                let plan = self.search_first(&mut config, shortlist, &mut on_progress);
+                // A longer text has more places to stray, and fewer particles to make up for it.
+                let fine = 2.0 * (tokens as f64 / 50.0).ln();
+                &Guide::by_plan(self, &plan, fine)
+            }
+        };
+        let model = |cx: &mut Context| self.recognise_with(cx, guide).map(Arc::new);
         stream(&model, config, on_progress, |grammar, log_weight| {
             shortlist.add(grammar, log_weight);
         })

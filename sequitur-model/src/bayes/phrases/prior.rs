@@ -56,7 +56,11 @@ impl Prior {
         Self { alphabet, concentration: 2.0, discount: 0.5, token_weight: 1.0, stop: 0.1 }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// Checks that each parameter is in its range.
+    ///
+    /// # Errors
+    /// Names the first that is not.
+    pub fn check(&self) -> Result<(), Error> {
         let weights = 1e-6..=1e9;
         let requirements = [
             (

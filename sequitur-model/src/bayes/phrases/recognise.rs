@@ -6,13 +6,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::PhraseModel;
 use super::derivation::Derivation;
+use super::guide::Guide;
 use super::prior::Counts;
 use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
-
-/// The most credit, in nats, for the tokens that a phrase covers ahead. More would leave the
-/// other readings of a long repeat with no chance.
-const MOST_CREDIT: f64 = 20.0;
 
 /// Copies share the two maps, so a copy costs no more than its few open phrases.
 #[derive(Clone, PartialEq)]
@@ -46,6 +43,8 @@ struct Beginning {
     opened: u32,
     symbol: Symbol<TokenId>,
     closed: u32,
+    /// The nats that it was fined for departing from the guide's plan. They come back at the end.
+    fines: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +54,16 @@ enum Choice {
     New,
 }
 
+/// A choice that fits, with its weight under the prior and what the guide makes of it.
+#[derive(Clone, Copy)]
+struct Candidate {
+    choice: Choice,
+    weight: f64,
+    /// A factor on its chance of being drawn, which the execution's weight undoes at once.
+    favour: f64,
+    fine: f64,
+}
+
 impl PhraseModel {
     /// The same posterior and evidence as [`generate`](Self::generate), with no execution wasted:
     /// it reads a token a step, and proposes only the symbols that match and fit.
@@ -62,18 +71,17 @@ impl PhraseModel {
     /// # Errors
     /// Halts as any effect does.
     pub fn recognise(&self, cx: &mut Context) -> Result<Grammar<TokenId>, Halt> {
-        self.recognise_with(cx, true)
+        self.recognise_with(cx, &self.guide)
     }
 
-    /// With `looks_ahead`, a symbol is favoured by the surprise of the tokens that it covers, and
-    /// its weight is spread over their steps. Without it no weight is above 1, as `rejection` needs.
+    /// A symbol is favoured by the guide's credit for the tokens that it covers, and its weight is
+    /// spread over their steps.
     pub(super) fn recognise_with(
         &self,
         cx: &mut Context,
-        looks_ahead: bool,
+        guide: &Guide,
     ) -> Result<Grammar<TokenId>, Halt> {
-        let reader =
-            Reader { model: self, most_credit: if looks_ahead { MOST_CREDIT } else { 0.0 } };
+        let reader = Reader { model: self, guide };
         let start = Reading {
             covered: 0,
             counts: Counts::default(),
@@ -82,13 +90,14 @@ impl PhraseModel {
             phrases: HashTrieMapSync::new_with_hasher_and_ptr_kind(FxBuildHasher),
         };
         let steps = cx.scan(start, 0..self.text.tokens.len(), |cx, mut reading, position| {
-            let owing = reader.credit(position, reading.covered);
+            let owing = guide.credit(position, reading.covered);
             let is_new = position == reading.covered;
             let beginning = is_new.then(|| reader.begin(cx, &mut reading)).transpose()?;
-            cx.factor(reader.credit(position + 1, reading.covered) - owing)?;
+            cx.factor(guide.credit(position + 1, reading.covered) - owing)?;
             Ok((reading, beginning))
         })?;
-        cx.factor(self.text.sequences.len() as f64 * self.prior.stop.ln())?;
+        let fines: f64 = steps.iter().flatten().map(|beginning| beginning.fines).sum();
+        cx.factor(self.text.sequences.len() as f64 * self.prior.stop.ln() + fines)?;
 
         let mut derivation = Derivation::default();
         for sequence in &self.text.sequences {
@@ -105,15 +114,10 @@ impl PhraseModel {
 
 struct Reader<'a> {
     model: &'a PhraseModel,
-    most_credit: f64,
+    guide: &'a Guide,
 }
 
 impl Reader<'_> {
-    /// About what the tokens `start..end` would cost one by one, in nats.
-    fn credit(&self, start: usize, end: usize) -> f64 {
-        (self.model.surprise[end] - self.model.surprise[start]).min(self.most_credit)
-    }
-
     /// Reads the symbol that starts at the next token.
     fn begin(&self, cx: &mut Context, reading: &mut Reading) -> Result<Beginning, Halt> {
         let PhraseModel { text, prior, .. } = self.model;
@@ -124,10 +128,13 @@ impl Reader<'_> {
         }
         // Each open phrase with no part yet must leave a token for its second.
         let mut room = end - position - reading.open.iter().filter(|it| !it.has_a_part).count();
-        let mut opened = 0;
+        let (mut opened, mut fines) = (0, 0.0);
         let token = text.tokens[position];
         let (symbol, length) = loop {
-            match self.choose(cx, reading, &text.tokens[position..position + room])? {
+            let (choice, fine) =
+                self.choose(cx, reading, &text.tokens[position..position + room])?;
+            fines += fine;
+            match choice {
                 Choice::New => reading.open.push(Open { start: position, has_a_part: false }),
                 Choice::Token => {
                     let uses = reading.token_uses.get(&token).map_or(1, |uses| uses + 1);
@@ -144,56 +151,74 @@ impl Reader<'_> {
             (opened, room) = (opened + 1, room - 1);
         };
         reading.covered += length;
-        let closed = self.close_phrases(cx, reading, room > length)?;
-        Ok(Beginning { opened, symbol, closed })
+        let (closed, fine) = self.close_phrases(cx, reading, room > length)?;
+        Ok(Beginning { opened, symbol, closed, fines: fines + fine })
     }
 
-    /// Draws one of the choices that fit the start of `coming`, and corrects the weight.
+    /// Draws one of the choices that fit the start of `coming`, corrects the weight, and gives the
+    /// choice with its fine.
     fn choose(
         &self,
         cx: &mut Context,
         reading: &Reading,
         coming: &[TokenId],
-    ) -> Result<Choice, Halt> {
+    ) -> Result<(Choice, f64), Halt> {
         let PhraseModel { text, prior, .. } = self.model;
+        let (start, depth) = (reading.covered, reading.open.len());
+        let symbol = |choice, length: usize, weight| Candidate {
+            choice,
+            weight,
+            favour: self.guide.credit(start, start + length).exp(),
+            fine: self.guide.fine_to_cover(start, start + length, depth),
+        };
         let uses = reading.token_uses.get(&coming[0]).copied().unwrap_or(0);
-        let mut choices = vec![(Choice::Token, 1, prior.token(uses))];
+        let total = prior.total(reading.counts.symbols);
+        let mut candidates = vec![symbol(Choice::Token, 1, prior.token(uses))];
         if let Some(pair) = coming.first_chunk() {
-            choices.push((Choice::New, 0, prior.new_phrase(reading.counts.phrases)));
             for (index, known) in reading.phrases.get(pair).into_iter().flatten().enumerate() {
                 let expansion = &text.tokens[known.start as usize..][..known.length as usize];
                 if coming.starts_with(expansion) {
-                    choices.push((Choice::Reuse(index), expansion.len(), prior.phrase(known.uses)));
+                    let weight = prior.phrase(known.uses);
+                    candidates.push(symbol(Choice::Reuse(index), expansion.len(), weight));
                 }
             }
+            // A new phrase must start with one of those symbols, so it shares their prospects.
+            let weight = prior.new_phrase(reading.counts.phrases);
+            let prospects: f64 = candidates.iter().map(|it| it.weight * it.favour).sum();
+            let (favour, fine) =
+                (prospects / (total - weight), self.guide.fine_to_open(start, depth));
+            candidates.push(Candidate { choice: Choice::New, weight, favour, fine });
         }
-        let favour = |length| self.credit(reading.covered, reading.covered + length);
-        let guide: Vec<_> =
-            choices.iter().map(|&(_, length, weight)| weight * favour(length).exp()).collect();
-        let (choice, length, _) = choices[cx.sample(Categorical::new(&guide))?];
-        cx.factor(
-            (guide.iter().sum::<f64>() / prior.total(reading.counts.symbols)).ln() - favour(length),
-        )?;
-        Ok(choice)
+        let guided = |it: &Candidate| it.weight * it.favour * (-it.fine).exp();
+        let weights: Vec<f64> = candidates.iter().map(guided).collect();
+        let Candidate { choice, favour, fine, .. } =
+            candidates[cx.sample(Categorical::new(&weights))?];
+        cx.factor((weights.iter().sum::<f64>() / (total * favour)).ln())?;
+        Ok((choice, fine))
     }
 
-    /// Gives a complete symbol to the innermost open phrase, and says how many phrases that ends.
+    /// Gives a complete symbol to the innermost open phrase, and gives the number of phrases that
+    /// this ends, with the fine for it.
     fn close_phrases(
         &self,
         cx: &mut Context,
         reading: &mut Reading,
         has_room: bool,
-    ) -> Result<u32, Halt> {
-        let before = reading.counts.phrases;
+    ) -> Result<(u32, f64), Halt> {
+        let (before, mut fines) = (reading.counts.phrases, 0.0);
         reading.counts.symbols += 1;
-        while let Some(open) = reading.open.last_mut() {
+        while let (depth, Some(open)) = (reading.open.len(), reading.open.last_mut()) {
             if !std::mem::replace(&mut open.has_a_part, true) {
                 break;
             }
-            let closing = Bernoulli::new(reading.counts.closing());
-            if !has_room {
-                cx.observe(closing, true)?;
-            } else if !cx.sample(closing)? {
+            let closing = reading.counts.closing();
+            let fine = |closes| self.guide.fine_to_close(reading.covered, depth, closes);
+            let ends = closing * (-fine(true)).exp();
+            let goes_on = if has_room { (1.0 - closing) * (-fine(false)).exp() } else { 0.0 };
+            let closes = !has_room || cx.sample(Bernoulli::new(ends / (ends + goes_on)))?;
+            cx.factor((ends + goes_on).min(1.0).ln())?;
+            fines += fine(closes);
+            if !closes {
                 reading.counts.extensions += 1;
                 break;
             }
@@ -208,6 +233,6 @@ impl Reader<'_> {
             }
             reading.open.pop();
         }
-        Ok(reading.counts.phrases - before)
+        Ok((reading.counts.phrases - before, fines))
     }
 }

@@ -6,6 +6,7 @@ use ppl_core::scripted::for_each_outcome;
 use ppl_infer::prelude::{Context, Halt, Proposal, Random, Sweep, infer};
 
 use super::editor::{to_forest, to_grammar};
+use super::guide::Guide;
 use super::hindsight::Hindsight;
 use super::{Findings, PhraseModel, Prior};
 use crate::Grammar;
@@ -25,6 +26,12 @@ fn fixed(text: &str) -> PhraseModel {
     let prior =
         Prior { alphabet: 2, concentration: 2.5, discount: 0.3, token_weight: 0.8, stop: 0.3 };
     model_of(text).with_prior(prior).unwrap()
+}
+
+fn some_words() -> PhraseModel {
+    let mut random = Random::new(1);
+    let words = ["the", "then", "other", "there", "here", "her", "hen", "on", "|"];
+    model_of(&(0..600).map(|_| words[random.below(words.len())]).collect::<String>())
 }
 
 /// The posterior and log evidence of a closure.
@@ -73,6 +80,34 @@ fn recognition_equals_conditioned_generation_on_every_short_string() {
             assert!((from_bits - probability.ln()).abs() < 1e-9, "{grammar}");
         }
     }
+}
+
+#[test]
+fn no_plan_changes_the_posterior_or_the_evidence() {
+    for text in ["ababab", "aaaaa", "aba|aba"] {
+        let model = fixed(text);
+        let (exact, evidence) = run(|cx| model.generate(cx), "enumerate");
+        let mut plans: Vec<_> = exact.keys().collect();
+        plans.sort_by_key(ToString::to_string);
+        for plan in plans.iter().step_by(plans.len() / 8) {
+            let guide = Guide::by_plan(&model, plan, 3.0);
+            let (guided, same_evidence) = run(|cx| model.recognise_with(cx, &guide), "enumerate");
+            assert!((evidence.unwrap() - same_evidence.unwrap()).abs() < 1e-9, "{plan}");
+            assert!(
+                exact.iter().all(|(it, share)| (guided[it] / share).ln().abs() < 1e-9),
+                "{plan}"
+            );
+        }
+    }
+}
+
+#[test]
+fn particles_keep_up_with_the_search_on_a_long_text() {
+    let model = some_words();
+    let found = find(&model, "smc particles=50");
+    let evidence_bits = -found.report.log_evidence.unwrap() / LN_2;
+    assert!(evidence_bits < found.grammars[0].bits + 1.0, "{evidence_bits}");
+    assert!(evidence_bits < 0.95 * model.prior.bits(&model.greedy));
 }
 
 #[test]
@@ -188,9 +223,7 @@ fn each_algorithm_lists_the_grammar_that_greedy_parsing_misses() {
 
 #[test]
 fn the_search_beats_greedy_parsing_and_keeps_the_text() {
-    let mut random = Random::new(1);
-    let words = ["the", "then", "other", "there", "here", "her", "hen", "on", "|"];
-    let model = model_of(&(0..600).map(|_| words[random.below(words.len())]).collect::<String>());
+    let model = some_words();
     let found = find(&model, "mh warmup=0 samples=10");
     assert!(found.grammars[0].bits < 0.95 * model.prior.bits(&model.greedy));
     assert!(found.report.moves.total().rate().unwrap() > 0.3);
@@ -214,7 +247,7 @@ fn limits_are_refused_by_name() {
     let model = model_of("abcabcabcabcabc");
     let refusal = |line| model.infer(&model.config(line).unwrap(), 1, |_| {}).unwrap_err();
     assert!(matches!(refusal("enumerate"), Error::TooManyGrammars));
-    assert!(matches!(refusal("smc particles=100000000"), Error::TooManyCopies { .. }));
+    assert!(matches!(refusal("smc particles=2000000"), Error::TooManyCopies { .. }));
     assert!(matches!(PhraseModel::new([&[u32::MAX][..]]), Err(Error::TooLong)));
     assert!(matches!(
         model.with_prior(Prior { discount: 1.0, ..Prior::new(3) }),
