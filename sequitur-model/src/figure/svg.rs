@@ -1,6 +1,8 @@
-//! A figure as SVG.
+//! A figure as SVG. Its labels have been through `visible`, so they hold no character that XML forbids.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Formatter};
+
+use html_escape::encode_text;
 
 use super::Figure;
 use super::layout::{Row, Span};
@@ -59,7 +61,7 @@ fn write_row(out: &mut Formatter, row: &Row) -> fmt::Result {
         let middle = (columns.start + columns.end) * COLUMN / 2;
         let is_blank = matches!(label.as_str(), "␣" | r"\n" | r"\t");
         let fill = if is_blank { "silver" } else { "black" };
-        writeln!(out, r#"<text x="{middle}" y="15" fill="{fill}">{}</text>"#, escaped(label))?;
+        writeln!(out, r#"<text x="{middle}" y="15" fill="{fill}">{}</text>"#, encode_text(label))?;
     }
     Ok(())
 }
@@ -71,7 +73,7 @@ fn write_bar(out: &mut Formatter, span: &Span, level: usize) -> fmt::Result {
     let width = (span.columns.len() * COLUMN) as isize - left_inset - right_inset;
     let (rise, height) = ((level + 1) * LEVEL, LEVEL - 2);
     let (name, colour) = (RuleName(span.bar.rule).to_string(), COLOURS[level % COLOURS.len()]);
-    let (excerpt, occurrences) = (escaped(&span.bar.excerpt), span.bar.occurrences);
+    let (excerpt, occurrences) = (encode_text(&span.bar.excerpt), span.bar.occurrences);
     write!(out, "<g><title>{name} = {excerpt}, {occurrences} times</title>")?;
     write!(
         out,
@@ -82,9 +84,4 @@ fn write_bar(out: &mut Formatter, span: &Span, level: usize) -> fmt::Result {
         write!(out, r#"<text x="{middle}" y="-{baseline}" font-size="9">{name}</text>"#)?;
     }
     writeln!(out, "</g>")
-}
-
-/// Labels have no control characters left, so only markup needs escaping.
-fn escaped(text: &str) -> impl Display {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
