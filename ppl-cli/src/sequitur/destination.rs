@@ -40,15 +40,17 @@ impl Destination {
         {
             bail!("it exists; add --force to replace it");
         }
-        if existing.is_some_and(|existing| !existing.is_file()) {
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Ok(Self::Stream(Box::new(File::options().write(true).open(path)?)));
         }
 
         // A link stays a link: it is the file behind it that is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let unfinished = unfinished_file(path.parent().unwrap_or(&path), source)?;
+        let peers = [source.map(File::metadata).transpose()?, existing];
+        let unfinished = unfinished_file(folder_of(&path), peers.iter().flatten())?;
         let leftover = unfinished.path().to_owned();
-        // This fails if the signals are being ignored, as under `nohup`, and then they should be.
+        // This fails if any of the three signals is being ignored, as under `nohup`, and leaves them
+        // all as they were.
         let _ = ctrlc::try_set_handler(move || {
             let _ = fs::remove_file(&leftover);
             std::process::exit(130);
@@ -69,8 +71,15 @@ impl Destination {
         unfinished.as_file().sync_all().with_context(|| failure(&path))?;
         let named =
             if replace { unfinished.persist(&path) } else { unfinished.persist_noclobber(&path) };
-        named.map(drop).map_err(io::Error::from).with_context(|| failure(&path))
+        named.map_err(io::Error::from).with_context(|| failure(&path))?;
+        // The name is the folder's to keep. Not every system can open a folder, or sync one.
+        let _ = File::open(folder_of(&path)).and_then(|folder| folder.sync_all());
+        Ok(())
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }
 
 fn failure(path: &Path) -> String {
@@ -95,15 +104,20 @@ fn holds_nothing(about: &Metadata) -> bool {
     !about.is_file()
 }
 
-/// A new file in `folder`, open to no more people than `source` is.
+/// A new file in `folder`, open to no more people than any of its `peers`: the input, and the file
+/// that it replaces.
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn unfinished_file(folder: &Path, source: Option<&File>) -> io::Result<NamedTempFile> {
+fn unfinished_file<'a>(
+    folder: &Path,
+    peers: impl Iterator<Item = &'a Metadata>,
+) -> io::Result<NamedTempFile> {
     let mut options = File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
-    if let Some(source) = source {
+    {
         use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-        options.mode(source.metadata()?.mode() & 0o777 | 0o600);
+        let shared = peers.map(MetadataExt::mode).reduce(|one, other| one & other);
+        options.mode(shared.map_or(0o666, |mode| mode & 0o777 | 0o600));
     }
     tempfile::Builder::new()
         .prefix(".ppl-")

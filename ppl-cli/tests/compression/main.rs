@@ -120,11 +120,12 @@ fn a_private_file_stays_private() {
     use std::os::unix::fs::PermissionsExt;
     let folder = Folder::new();
     fs::set_permissions(folder.0.path().join("in"), fs::Permissions::from_mode(0o600)).unwrap();
+    let mode = || fs::metadata(folder.0.path().join("out")).unwrap().permissions().mode() & 0o777;
     folder.succeeds("compress in out");
-    assert_eq!(
-        fs::metadata(folder.0.path().join("out")).unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    assert_eq!(mode(), 0o600);
+    folder.write("public", b"text");
+    folder.succeeds("compress public out --force");
+    assert_eq!(mode(), 0o600);
 }
 
 #[test]
