@@ -7,18 +7,21 @@ mod terminal;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+const REGEX_EXAMPLE: &str = "ppl regex learn -y ab -y abb -y abbbb -n a";
+const SEQUITUR_EXAMPLE: &str = "printf abcdbceabcdbc | ppl sequitur grammar";
 
 /// Regexes from examples and grammars of sequences, by probabilistic inference.
 #[derive(Parser)]
 #[command(name = "ppl", version)]
-#[command(after_help = "Example:\n  ppl regex learn -y ab -y abb -y abbbb -n a")]
+#[command(after_help = format!("Examples:\n  {REGEX_EXAMPLE}\n  {SEQUITUR_EXAMPLE}"))]
 enum Command {
     /// Infer regular expressions from examples
-    #[command(subcommand)]
+    #[command(subcommand, after_help = format!("Example:\n  {REGEX_EXAMPLE}"))]
     Regex(regex::Command),
     /// Find the hierarchical structure of a sequence
-    #[command(subcommand)]
+    #[command(subcommand, after_help = format!("Example:\n  {SEQUITUR_EXAMPLE}"))]
     Sequitur(sequitur::Command),
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  source <(ppl completions bash)")]
@@ -43,8 +46,15 @@ impl Command {
     }
 }
 
+/// Takes `-1` for a value everywhere, so that an option's own parser says what is wrong with it.
+fn with_negative_numbers(command: clap::Command) -> clap::Command {
+    command.allow_negative_numbers(true).mut_subcommands(with_negative_numbers)
+}
+
 fn main() -> ExitCode {
-    let Err(error) = Command::parse().run() else {
+    let arguments = with_negative_numbers(Command::command()).get_matches();
+    let command = Command::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    let Err(error) = command.run() else {
         return ExitCode::SUCCESS;
     };
     if is_closed_pipe(&error) {

@@ -10,8 +10,8 @@ use rustc_hash::FxBuildHasher;
 use crate::draft::{Draft, Prices};
 use crate::{Grammar, Sequitur};
 
-/// The most tokens that [`Grammar::smallest`] takes, counting the end of each sequence as one.
-pub const MAX_SMALLEST_TOKENS: u64 = 1 << 28;
+/// The most tokens that [`Grammar::smallest`] takes, counting each break between sequences as one.
+pub const MAX_SMALLEST_TOKENS: u64 = 1 << 26;
 
 /// The input is too long for [`Grammar::smallest`].
 #[derive(Debug, thiserror::Error)]
@@ -46,7 +46,7 @@ impl<T: Clone + Eq + Hash> Grammar<T> {
     /// If there are more than [`MAX_SMALLEST_TOKENS`].
     pub fn smallest(&self) -> Result<Self, TooLong> {
         let length = self.length(0).saturating_add(self.sequences().len() as u64);
-        if length > MAX_SMALLEST_TOKENS {
+        if length - 1 > MAX_SMALLEST_TOKENS {
             return Err(TooLong);
         }
         let mut tokens = IndexSet::<&T, FxBuildHasher>::default();

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use ppl_input::Input;
-use sequitur_model::{Encoding, Grammar, Sequitur, compression};
+use sequitur_model::{Encoding, Grammar, MAX_SMALLEST_TOKENS, Sequitur, compression};
 
 use crate::terminal::{self, BOLD, Colour};
 
 /// The file and its grammar are held in memory.
-const MAX_MEBIBYTES: u64 = 128;
+const MAX_BYTES: u64 = 128 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ppl sequitur encodings novel.txt")]
@@ -42,7 +42,8 @@ struct Cost {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let bytes = read(Input::open(self.file.as_deref())?)?;
+        let limit = if self.smallest { MAX_SMALLEST_TOKENS } else { MAX_BYTES };
+        let bytes = read(Input::open(self.file.as_deref())?, limit)?;
         let comparison = self.compare(&bytes)?;
         let mut out = terminal::output();
         if self.json {
@@ -93,14 +94,10 @@ impl Args {
     }
 }
 
-fn read(input: Input) -> anyhow::Result<Vec<u8>> {
+fn read(input: Input, limit: u64) -> anyhow::Result<Vec<u8>> {
     let name = terminal::visible(input.name()).into_owned();
-    let limit = MAX_MEBIBYTES << 20;
     let mut bytes = Vec::new();
     input.take(limit + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-    ensure!(
-        bytes.len() as u64 <= limit,
-        "{name} is over this command's limit of {MAX_MEBIBYTES} MiB"
-    );
+    ensure!(bytes.len() as u64 <= limit, "{name}: more than the limit of {} MiB", limit >> 20);
     Ok(bytes)
 }

@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::ArgGroup;
 use ppl_input::Input;
 use sequitur_model::tokens::{LineMap, Parse, TokenId, Vocabulary};
-use sequitur_model::{Figure, Grammar, JsonRules, Sequitur, TokenName};
+use sequitur_model::{Figure, Grammar, JsonRules, MAX_SMALLEST_TOKENS, Sequitur, TokenName};
 use serde::Serialize;
 
 use super::phrases;
@@ -49,7 +49,8 @@ pub struct Args {
     phrases: bool,
     /// How many phrases to list
     #[arg(long, value_name = "N", default_value_t = 10, requires = "phrases", conflicts_with_all = ["stats", "figure"])]
-    top: usize,
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    top: u32,
     /// Draw a stretch of the input under a bar for each rule
     #[arg(long)]
     draw: bool,
@@ -88,12 +89,7 @@ struct Rules<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let input = terminal::with_progress(Input::open(self.file.as_deref())?);
-        let sequitur = if self.generous { Sequitur::generous() } else { Sequitur::new() };
-        let Parse { sequitur, vocabulary, group_names, lines, skipped } =
-            self.tokens.reader(input)?.parse(sequitur).map_err(tokens::explain)?;
-        tokens::note_skipped(skipped);
-
+        let Parse { sequitur, vocabulary, group_names, lines, .. } = self.parse()?;
         let mut out = terminal::output();
         if self.stats && !self.smallest {
             // Copying the grammar out would take more memory than the parse did.
@@ -111,7 +107,7 @@ impl Args {
             terminal::write_json(&mut out, &Stats { symbols, rules, size })?;
         } else if self.phrases {
             let write = if self.json { phrases::write_json } else { phrases::write_table };
-            write(&mut out, &phrases::Source { grammar, vocabulary, lines }, self.top)?;
+            write(&mut out, &phrases::Source { grammar, vocabulary, lines }, self.top as usize)?;
         } else if self.draw || self.svg {
             write!(out, "{}", self.figure(&grammar, &vocabulary, &lines)?)?;
         } else if self.json {
@@ -126,6 +122,20 @@ impl Args {
             write!(out, "{:#}", grammar.display(&vocabulary))?;
         }
         Ok(out.flush()?)
+    }
+
+    fn parse(&self) -> anyhow::Result<Parse> {
+        if self.smallest {
+            // Reading is far quicker than parsing, so too long an input is refused sooner.
+            let corpus = self.tokens.corpus(self.file.as_deref(), MAX_SMALLEST_TOKENS as usize)?;
+            let _busy = terminal::busy("parsing");
+            return Ok(corpus.parse(Sequitur::new()));
+        }
+        let input = terminal::with_progress(Input::open(self.file.as_deref())?);
+        let sequitur = if self.generous { Sequitur::generous() } else { Sequitur::new() };
+        let parse = self.tokens.reader(input)?.parse(sequitur).map_err(tokens::explain)?;
+        tokens::note_skipped(parse.skipped);
+        Ok(parse)
     }
 
     fn figure(

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use ppl_infer::{Config, Report};
 use sequitur_model::JsonRules;
 use sequitur_model::bayes::{Error, Findings, MAX_TOKENS, PhraseModel, Prior, Progress};
@@ -42,16 +43,27 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     top: Option<u16>,
     /// How readily the prior makes new phrases [default: fitted to the input]
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", value_parser = parameter(|prior, it| prior.concentration = it))]
     concentration: Option<f64>,
     /// How many rare phrases the prior expects, from 0 to below 1 [default: fitted to the input]
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", value_parser = parameter(|prior, it| prior.discount = it))]
     discount: Option<f64>,
     /// Every word has one of these characters; "" for no such rule [default: found from the input]
     #[arg(long, value_name = "LETTERS", requires = "segment")]
     vowels: Option<String>,
     #[command(flatten)]
     tokens: TokenArgs,
+}
+
+/// Parses a parameter of the prior, so that a wrong one does not wait for the input.
+fn parameter(set: fn(&mut Prior, f64)) -> impl Fn(&str) -> anyhow::Result<f64> + Clone {
+    move |text| {
+        let value = text.parse().context("expected a number such as 0.5")?;
+        let mut prior = Prior::new(1);
+        set(&mut prior, value);
+        prior.check()?;
+        Ok(value)
+    }
 }
 
 #[derive(Serialize)]
@@ -192,9 +204,7 @@ fn note_if_lost(findings: &Findings) {
     if let (Some(best), Some(bits)) = (findings.grammars.first(), evidence_bits(findings))
         && bits > best.bits + 1.0
     {
-        terminal::note(
-            "the algorithm missed the probable grammars, so its evidence is too low; `mh` suits long inputs",
-        );
+        terminal::note("the algorithm missed the probable grammars, so its evidence is too low");
     }
 }
 

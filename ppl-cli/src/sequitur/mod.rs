@@ -1,4 +1,4 @@
-//! `ppl sequitur`: a file for each subcommand.
+//! `ppl sequitur`: a file for each subcommand, and for what several of them share.
 
 mod compress;
 mod destination;

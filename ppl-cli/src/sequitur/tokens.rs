@@ -38,9 +38,13 @@ pub struct TokenArgs {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
+    /// A character; each line end is one
     Chars,
+    /// A byte, exactly as saved
     Bytes,
+    /// A stretch without white space
     Words,
+    /// A line that is not blank, less the white space at its end
     Lines,
 }
 

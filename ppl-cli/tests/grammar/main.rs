@@ -50,6 +50,31 @@ fn phrases_have_offsets_and_lines() {
 }
 
 #[test]
+fn too_long_a_file_for_the_search_is_refused_before_it_is_parsed() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 27).unwrap();
+    let (code, _, error) = run(&format!("--smallest --tokens bytes {}", file.path().display()), "");
+    assert!(code == 1 && error.contains("limit of 67108864 tokens"), "{error}");
+}
+
+#[test]
+fn every_help_has_an_example() {
+    let help = |path: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ppl"));
+        String::from_utf8(command.args(path.split_whitespace()).arg("-h").output().unwrap().stdout)
+    };
+    let mut paths = vec![String::new()];
+    while let Some(path) = paths.pop() {
+        let help = help(&path).unwrap();
+        assert!(help.contains("\nExample"), "{path}");
+        let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+        let rows = listed.take_while(|line| !line.is_empty()).filter(|it| !it.starts_with("   "));
+        let names = rows.filter_map(|row| row.split_whitespace().next());
+        paths.extend(names.filter(|&name| name != "help").map(|name| format!("{path} {name}")));
+    }
+}
+
+#[test]
 fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
     for (arguments, code, message) in [
         ("--capture (", 2, "unclosed group"),
@@ -58,6 +83,8 @@ fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
         ("--generous --smallest", 2, "--smallest"),
         ("--stats --line 2", 2, "--line"),
         ("--draw --line 0", 2, "--line"),
+        ("--draw --offset -1", 2, "invalid value '-1' for '--offset"),
+        ("--phrases --top 0", 2, "--top"),
         ("--top 3", 2, "--phrases"),
         ("--stats --top 3", 2, "--top"),
         ("--draw --length 10001", 2, "10000"),

@@ -67,9 +67,12 @@ fn a_line_ends_at_a_certain_boundary() {
 
 #[test]
 fn refusals_name_their_cause() {
-    let cases: [(&[&str], _, _); 5] = [
+    let cases: [(&[&str], _, _); 8] = [
         (&["--infer", "mcmc"], 2, "algorithm"),
         (&["--discount", "1"], 2, "discount"),
+        (&["--discount", "-1"], 2, "'--discount <X>': the prior needs a discount of at least 0"),
+        (&["--concentration", "0,5"], 2, "a number such as 0.5"),
+        (&["--infer", "mh limit=1"], 1, "error: the model did not end"),
         (&["--segment", "--json"], 2, "--json"),
         (&["--segment", "--vowels", "xyz"], 1, "--vowels"),
         (&["--infer", "enumerate"], 1, "12 tokens"),

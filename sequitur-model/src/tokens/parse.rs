@@ -1,6 +1,6 @@
 //! Runs an input through the online algorithm.
 
-use super::{LineMap, TokenError, TokenId, TokenReader, Vocabulary};
+use super::{Corpus, LineMap, TokenError, TokenId, TokenReader, Vocabulary};
 use crate::Sequitur;
 
 /// A whole input, parsed, with what is needed to read the result.
@@ -18,6 +18,20 @@ pub struct Parse {
     pub skipped: u64,
 }
 
+impl Corpus {
+    /// Pushes every sequence into a new [`Sequitur`], plain or generous.
+    #[must_use]
+    pub fn parse(self, mut sequitur: Sequitur<TokenId>) -> Parse {
+        for sequence in self.sequences() {
+            sequitur.extend(sequence.iter().copied());
+            sequitur.end_sequence();
+        }
+        sequitur.finish();
+        let Self { vocabulary, group_names, lines, skipped, .. } = self;
+        Parse { sequitur, vocabulary, group_names, lines, skipped }
+    }
+}
+
 impl TokenReader {
     /// Pushes every token into a new [`Sequitur`], plain or generous. The input streams through,
     /// unless it is grouped: groups interleave, so they are gathered first.
@@ -26,15 +40,7 @@ impl TokenReader {
     /// As [`TokenReader::next_token`].
     pub fn parse(mut self, mut sequitur: Sequitur<TokenId>) -> Result<Parse, TokenError> {
         if self.options().group_by.is_some() {
-            let corpus = self.into_corpus()?;
-            for sequence in corpus.sequences() {
-                sequitur.extend(sequence.iter().copied());
-                sequitur.end_sequence();
-            }
-            sequitur.finish();
-            let (vocabulary, group_names) = (corpus.vocabulary, corpus.group_names);
-            let (lines, skipped) = (corpus.lines, corpus.skipped);
-            return Ok(Parse { sequitur, vocabulary, group_names, lines, skipped });
+            return Ok(self.into_corpus()?.parse(sequitur));
         }
         let (mut lines, mut sequence) = (LineMap::default(), 0);
         while let Some(run) = self.next_run()? {

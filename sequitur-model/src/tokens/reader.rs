@@ -8,7 +8,7 @@ use super::records::{Record, Records};
 use super::split::Splitter;
 use super::{Field, TokenError, TokenId, TokenKind, TokenOptions, Vocabulary};
 
-/// The most tokens that one input may have. Each separate sequence counts as one more.
+/// The most tokens that one input may have. Each break between sequences counts as one.
 pub const MAX_TOKENS: u64 = 1_000_000_000;
 
 /// A token, and where it stands.
@@ -229,8 +229,13 @@ impl TokenReader {
                         self.skipped += u64::from(matches!(record, Record::Lacking));
                         continue;
                     };
-                    if let Some(key) = key {
-                        self.sequence = self.groups.intern(&key) as usize;
+                    if self.options.group_by.is_some() {
+                        let key = key.as_deref().unwrap_or_default().trim();
+                        if key.is_empty() {
+                            self.skipped += 1;
+                            continue;
+                        }
+                        self.sequence = self.groups.intern(key) as usize;
                     }
                     self.splitter.split(&text, ends_line, vocabulary, tokens);
                     (self.line, self.at_line_start) = (line, ends_line);

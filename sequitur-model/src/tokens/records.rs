@@ -19,15 +19,15 @@ pub enum Record<'a> {
     },
     /// White space that is passed over.
     Blank,
-    /// It lacks the field, or the key to group by.
+    /// It lacks the field.
     Lacking,
 }
 
 impl<'a> Record<'a> {
-    /// The record of a whole line. `key` is what a search for one found, if there was a search.
-    fn found<T: Into<Cow<'a, str>>>(line: u64, text: Option<T>, key: Option<Option<T>>) -> Self {
-        let (Some(text), None | Some(Some(_))) = (text, &key) else { return Self::Lacking };
-        Self::Text { line, text: text.into(), key: key.flatten().map(T::into), ends_line: true }
+    /// The record of a whole line.
+    fn found<T: Into<Cow<'a, str>>>(line: u64, text: Option<T>, key: Option<T>) -> Self {
+        let key = key.map(T::into);
+        text.map_or(Self::Lacking, |it| Self::Text { line, text: it.into(), key, ends_line: true })
     }
 
     fn piece(Piece { line, ends_line, .. }: Piece, text: impl Into<Cow<'a, str>>) -> Self {
@@ -108,7 +108,7 @@ impl Records {
                         (None, None) => Record::piece(line, whole),
                         (capture, key) => {
                             let text = capture.as_mut().map_or(Some(whole), find);
-                            Record::found(line.line, text, key.as_mut().map(find))
+                            Record::found(line.line, text, key.as_mut().and_then(find))
                         }
                     }
                 })
@@ -120,14 +120,14 @@ impl Records {
                         return Ok(Record::Blank);
                     }
                     let object = Object::parse(line.text)?;
-                    let key = key.as_ref().map(|key| object.text_at(key)).transpose()?;
+                    let key = key.as_ref().map_or(Ok(None), |key| object.text_at(key))?;
                     Ok(Record::found(line.line, object.text_at(path)?, key))
                 };
-                Some(read().map_err(|error| json_error(name, line.line, &error))?)
+                Some(read().map_err(|error| json_error(name, line, &error))?)
             }
             Self::Table { table, grouped } => table.next_row()?.map(|row| {
                 let cell = |index| Some(row.cell(index).trim()).filter(|cell| !cell.is_empty());
-                Record::found(row.line, cell(0), grouped.then(|| cell(1)))
+                Record::found(row.line, cell(0), if *grouped { cell(1) } else { None })
             }),
         })
     }
@@ -157,10 +157,13 @@ impl BlankLines {
     }
 }
 
-fn json_error(input: &str, line: u64, error: &serde_json::Error) -> TokenError {
+fn json_error(input: &str, line: Piece, error: &serde_json::Error) -> TokenError {
     // The parser saw a single line, so its own line number would mislead.
     let reason = error.to_string().replace(" at line 1 column ", " at column ");
-    TokenError::Json { input: input.to_owned(), line, reason }
+    let rest = &line.text[line.text.floor_char_boundary(error.column().saturating_sub(1))..];
+    let found: String = rest.chars().take(20).collect();
+    let reason = visible(&format!("{reason}, near `{found}`")).into_owned();
+    TokenError::Json { input: input.to_owned(), line: line.line, reason }
 }
 
 /// One group of a regex.

@@ -6,6 +6,7 @@ use ppl_input::Input;
 use proptest::prelude::*;
 use sequitur_model::Sequitur;
 use sequitur_model::tokens::{Field, LineMap, TokenKind, TokenOptions, TokenReader};
+use serde_json::{Value, json};
 
 /// The tokens as `text@line`, with ` | ` between sequences.
 fn read(input: &str, options: &TokenOptions) -> Result<String, String> {
@@ -38,6 +39,17 @@ fn a_limit_stops_the_reading() {
     };
     assert_eq!(limited("a\nb\nc\n").unwrap().tokens().len(), 3);
     assert_eq!(limited("a\nb\nc\nd\n").unwrap_err(), "test: more than the limit of 3 tokens");
+}
+
+#[test]
+fn a_file_of_too_many_bytes_is_refused_at_its_first_line() {
+    let reader = |limit| {
+        let input = Input::from_bytes("test", "a\nb\nc\n");
+        let options = TokenOptions { each_line: true, ..kind(TokenKind::Bytes) };
+        TokenReader::new(input, &options).unwrap().with_limit(limit)
+    };
+    assert!(reader(4).next_token().is_err());
+    assert_eq!(reader(5).into_corpus().unwrap().sequences().len(), 3);
 }
 
 #[test]
@@ -84,11 +96,12 @@ fn json_fields_are_found_and_grouped() {
 
         {"user": 2, "do.it.1": 1.50}
         {"user": 1, "do": null}
-        {"User": "1", "do": {"it": [0, true]}}"#;
+        {"User": " 1", "do": {"it": [0, true]}}"#;
     let options = field(Field::Json("do.it.1".into()), Some("user"));
     assert_eq!(read(log, &options).unwrap(), "aé@1 true@5 | 1.50@3");
     let error = read("{}\n{oops\n", &options).unwrap_err();
     assert!(error.starts_with("test, line 2: expected one JSON object a line"), "{error}");
+    assert!(error.ends_with("at column 2, near `oops`"), "{error}");
     let error = read("{}\n", &options).unwrap_err();
     assert_eq!(error, "test: no line has a value for `do.it.1` and `user` to group by");
 }
@@ -122,8 +135,40 @@ fn split(text: &str, kind: TokenKind) -> Vec<String> {
     }
 }
 
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<i8>().prop_map(Value::from),
+        "[a\"\\\\é\n]{0,3}".prop_map(Value::from),
+    ];
+    leaf.prop_recursive(3, 20, 3, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::btree_map("[0\"]", inner, 0..3).prop_map(Value::from_iter),
+        ]
+    })
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_json_path_finds_what_a_pointer_does(value in any_json(), path in r#"a(\.[01"]){0,2}"#) {
+        let object = json!({ "a": value });
+        let expected = match object.pointer(&format!("/{}", path.replace('.', "/"))) {
+            None | Some(Value::Null) => None,
+            Some(Value::String(text)) => Some(format!("{text}@1")),
+            Some(other) => Some(format!("{other}@1")),
+        };
+        prop_assert_eq!(read(&object.to_string(), &field(Field::Json(path), None)).ok(), expected);
+    }
+
+    #[test]
+    fn any_line_is_json_or_a_named_error(line in r#"\{?("a":)?[\[\]{}"a:,\\ué1 ]{1,12}"#) {
+        if let Err(error) = read(&line, &field(Field::Json("a.0".into()), None)) {
+            prop_assert!(error.starts_with("test"));
+        }
+    }
 
     #[test]
     fn a_trickle_parses_to_the_same_sequences(
