@@ -232,7 +232,9 @@ impl<'a> Inference<'a> {
             if job.delivered == 0 {
                 return Err(Error::Interrupted);
             }
-            job.report.fingerprint = identity.or(job.report.fingerprint);
+            if let Some(identity) = identity {
+                job.report.fingerprint = vec![identity];
+            }
             job.report.runaways = job.runner.tally.runaways;
             job.report.elapsed = job.started.elapsed();
             Ok(job.report)
@@ -257,8 +259,9 @@ fn run(job: &mut Job) -> Result<(), Error> {
         }
         if algorithm.executions().is_some() {
             let mut survey = Survey::new(&job.runner);
-            survey.explore(&mut |cx| job.problem.program.run(cx).map(drop), &algorithm);
-            (job.report.fingerprint, job.size) = (Some(survey.fingerprint()), survey.size());
+            let model = &mut |cx: &mut Context| job.problem.program.run(cx).map(drop);
+            job.report.fingerprint = survey.explore(model, &job.report.config);
+            job.size = survey.size();
         }
     }
     match &algorithm {

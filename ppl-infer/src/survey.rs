@@ -1,9 +1,11 @@
 //! A few executions on a fixed random stream, which tell one model from another and show its size.
 
+use std::time::Instant;
+
 use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop, Weight};
 use ppl_core::{Context, Failure, Halt, Random, Value};
 
-use crate::config::Algorithm;
+use crate::config::{Algorithm, Config};
 use crate::program::Run;
 
 /// The fewest choices that a whole execution was seen to make.
@@ -29,29 +31,37 @@ impl Survey {
         Self { runner: runner.fork(Random::new(u64::MAX)), seen, smallest: None }
     }
 
-    /// Runs `model` a few times, and on until an execution is possible. The effort depends only on
-    /// the keys that merged runs must share, and is a small part of the algorithm's own.
-    pub fn explore(&mut self, model: &mut Run, algorithm: &Algorithm) {
+    /// Runs `model` a few times, and on until an execution is possible, for a small part of the
+    /// effort that `config` asks for. Gives the hash after 1, 2, 4, … runs and after the last, so
+    /// that a survey which a timeout cuts short agrees with a whole one as far as it goes.
+    pub fn explore(&mut self, model: &mut Run, config: &Config) -> Vec<u32> {
         const ENOUGH_RUNS: u32 = 32;
         const MOST_EFFECTS: u64 = 1_000_000;
-        let executions = algorithm.executions().unwrap_or(0);
-        let patience = match algorithm {
+        let executions = config.algorithm.executions().unwrap_or(0);
+        let patience = match &config.algorithm {
             Algorithm::Rejection(own) => own.attempts.unwrap_or(u64::MAX),
             _ => executions,
         };
-        let patience = patience.saturating_mul(10).min(MOST_EFFECTS);
-        for run in 1.. {
-            let is_sound = self.run(&mut *model).is_ok();
-            let effects = self.runner.tally.effects;
-            let is_enough = match self.smallest {
-                Some(_) => run >= ENOUGH_RUNS || effects >= executions / 16,
-                None => effects >= patience,
-            };
+        let started = Instant::now();
+        let mut hashes = Vec::new();
+        for run in 1_u32.. {
             // A fault is left for the algorithm to meet and report.
-            if is_enough || !is_sound || self.runner.is_interrupted() {
-                return;
+            let has_failed = self.run(&mut *model).is_err();
+            let effects = self.runner.tally.effects;
+            let is_last = match self.smallest {
+                _ if has_failed => true,
+                Some(_) => run >= ENOUGH_RUNS || effects >= executions / 16,
+                None => effects >= patience.min(MOST_EFFECTS),
+            };
+            if is_last || run.is_power_of_two() {
+                hashes.push(self.hash());
+            }
+            let is_late = config.timeout.is_some_and(|timeout| started.elapsed() > timeout / 20);
+            if is_last || is_late || self.runner.is_interrupted() {
+                break;
             }
         }
+        hashes
     }
 
     /// Adds one execution, and gives its result if it is possible.
@@ -71,7 +81,7 @@ impl Survey {
     }
 
     /// Short enough for any reader of JSON to keep exact.
-    pub fn fingerprint(&self) -> u32 {
+    pub fn hash(&self) -> u32 {
         self.seen.sum as u32
     }
 }

@@ -107,7 +107,9 @@ fn merged_report<'a>(
         if matches!(first.config.algorithm, Algorithm::Enumerate(_)) {
             return Err(MergeError::Enumeration);
         }
-        if other.fingerprint != first.fingerprint {
+        if other.fingerprint.starts_with(&all.fingerprint) {
+            all.fingerprint.clone_from(&other.fingerprint);
+        } else if !all.fingerprint.starts_with(&other.fingerprint) {
             return Err(MergeError::DifferentModels(first.config.seed, other.config.seed));
         }
         let (so_far, added) = (effort(&all), effort(other));

@@ -15,10 +15,11 @@ use crate::Config;
 pub struct Report {
     /// The config that it ran under.
     pub config: Config,
-    /// Tells its model and data from others, so that their runs are not merged. It is a hash of the
-    /// values and weights in a few executions on a fixed random stream, or of the name given to
-    /// [`Inference::identity`](crate::Inference::identity). Enumerations have none.
-    pub fingerprint: Option<u32>,
+    /// Tells its model and data from others, so that their runs are not merged. It is hashes of the
+    /// values and weights in ever more executions on a fixed random stream, or one of the name
+    /// given to [`Inference::identity`](crate::Inference::identity). Two agree if one starts with
+    /// the other. An enumeration or a nested inference has none.
+    pub fingerprint: Vec<u32>,
     /// The log of the model's total weight. Markov chains give none.
     pub log_evidence: Option<f64>,
     /// Whether a timeout, the caller or a bound on attempts stopped it early.
@@ -59,7 +60,7 @@ impl Report {
     pub(crate) fn new(config: Config, environment: Arc<Environment>) -> Self {
         Self {
             config,
-            fingerprint: None,
+            fingerprint: Vec::new(),
             log_evidence: None,
             partial: false,
             warmup_cut_short: false,

@@ -149,7 +149,7 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         Workers::enter(Some(1), |_| sampler.step(&|cx| self.parts.model(cx), false, &mut runner))?;
         let mut report = self.report.clone();
         report.runaways = runner.tally.runaways;
-        report.fingerprint = Some(self.survey.fingerprint());
+        report.fingerprint = vec![self.survey.hash()];
         let mut draws = sampler.conclude(false, &mut report);
         let states = draws.values.drain(..).map(Returned::typed).collect();
         let mut collector = Collector::default();

@@ -34,7 +34,7 @@ pub enum Kind {
     Integer,
     /// Floats.
     Real,
-    /// Strings and variants.
+    /// Strings, variants, and whole numbers past 2⁵³.
     Text,
 }
 
@@ -171,7 +171,8 @@ impl Column {
     fn push(&mut self, row: usize, cell: &Plain) {
         let value = match *cell {
             Plain::Bool(value) if self.kind != Kind::Text => f64::from(value),
-            Plain::Integer(value) if self.kind != Kind::Text => {
+            // A float would round larger ones, and so count different values as one.
+            Plain::Integer(value) if self.kind != Kind::Text && value.unsigned_abs() <= 1 << 53 => {
                 self.kind = self.kind.max(Kind::Integer);
                 value as f64
             }

@@ -122,3 +122,17 @@ fn filters_merge_only_after_the_same_items() {
     assert!(Posterior::merge([filtered(1, 0.5), filtered(2, 0.5)]).is_ok());
     assert!(Posterior::merge([filtered(1, 0.5), filtered(2, 0.6)]).is_err());
 }
+
+#[test]
+fn a_slow_machine_has_time_for_draws_and_its_run_still_merges() {
+    let run = |seed, milliseconds| {
+        let model = |cx: &mut Context| {
+            std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+            normal(cx)
+        };
+        infer(&model, format!("importance samples=2000 timeout=1s seed={seed}")).unwrap()
+    };
+    let (fast, slow) = (run(1, 0), run(2, 60));
+    assert_eq!(slow.report().fingerprint.len(), 1);
+    assert!(Posterior::merge([fast, slow]).is_ok());
+}

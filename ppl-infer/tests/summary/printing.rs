@@ -141,3 +141,10 @@ fn log_likelihoods_are_those_of_each_draw() {
         assert_eq!(*own.value, [Normal::new(*mean.value, 1.0).log_prob(&2.0)]);
     }
 }
+
+#[test]
+fn integers_too_large_for_a_float_stay_apart() {
+    let summary = exactly(&[7, u64::MAX - 1, u64::MAX, u64::MAX]).summary().unwrap();
+    let labels: Vec<_> = summary.tallies[0].top.iter().map(|(label, _)| label.as_str()).collect();
+    assert_eq!(labels, ["18446744073709551615", "7", "18446744073709551614"]);
+}
