@@ -204,9 +204,8 @@ impl<'a> Inference<'a> {
         let mut environment = Environment { held, ..environment_of(&config) };
         let watch = Watch::over(&mut environment, timeout, stop);
         let environment = Arc::new(environment);
-        let model = &|cx: &mut Context| program.run(cx);
         let problem =
-            Problem { program, model, start: &start, proposals: &proposals, seed, keeps_choices };
+            Problem { program, start: &start, proposals: &proposals, seed, keeps_choices };
         let value_bytes = program.result_size() + size_of::<f64>();
         Workers::enter(threads, |workers| {
             let started = Instant::now();
@@ -226,7 +225,7 @@ impl<'a> Inference<'a> {
             let result = watch.run(|| run(&mut job))?;
             // A misspelt name explains a failed search better than the search does.
             if result.as_ref().err().is_none_or(Error::found_nothing) {
-                check_held_names(model, &mut job.runner)?;
+                check_held_names(&|cx| program.run(cx), &mut job.runner)?;
             }
             result?;
             if job.delivered == 0 {

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use ppl_core::Choices;
 use ppl_core::handler::Runner;
-use ppl_core::{Choices, Model};
 
 use crate::mh::NamedProposal;
-use crate::program::{Batch, Program, Returned};
+use crate::program::{Batch, Program};
 use crate::room::Store;
 use crate::survey::Size;
 use crate::workers::Workers;
@@ -37,8 +37,6 @@ pub struct Progress {
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub program: &'a dyn Program,
-    /// The program's `run`.
-    pub model: &'a Model<'a, Returned>,
     pub start: &'a Choices,
     pub proposals: &'a [NamedProposal<'a>],
     pub seed: u64,

@@ -2,7 +2,7 @@
 //!
 //! Algorithms see only this, so they are compiled once, and not again for each model. Those that
 //! finish many executions leave the results in a typed list, [`Results`]. Particles hold theirs as
-//! a [`Returned`], which takes an allocation. Nothing here can fail: a job has only one model.
+//! a [`Returned`]. No cast here can fail, since a job has only one model.
 
 use std::any::Any;
 use std::ops::Range;
@@ -14,7 +14,13 @@ use crate::forward::Block;
 use crate::{Draws, Error};
 
 /// One result of the model.
-pub(crate) struct Returned(Box<dyn AnyResult>);
+pub(crate) struct Returned(Held);
+
+enum Held {
+    /// The commonest result takes no allocation.
+    Real(f64),
+    Boxed(Box<dyn AnyResult>),
+}
 
 trait AnyResult: Any + Send + Sync {
     fn duplicate(&self) -> Returned;
@@ -27,18 +33,29 @@ impl<T: Clone + Send + Sync + 'static> AnyResult for T {
 }
 
 impl Returned {
-    pub fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
-        Self(Box::new(value))
+    #[inline]
+    fn new<T: Clone + Send + Sync + 'static>(value: T) -> Self {
+        match (&value as &dyn Any).downcast_ref() {
+            Some(&real) => Self(Held::Real(real)),
+            None => Self(Held::Boxed(Box::new(value))),
+        }
     }
 
-    pub fn typed<T: 'static>(self) -> T {
-        *(self.0 as Box<dyn Any>).downcast().expect(OWN_TYPE)
+    #[inline]
+    pub fn typed<T: Clone + 'static>(self) -> T {
+        match self.0 {
+            Held::Real(real) => (&real as &dyn Any).downcast_ref::<T>().expect(OWN_TYPE).clone(),
+            Held::Boxed(boxed) => *(boxed as Box<dyn Any>).downcast().expect(OWN_TYPE),
+        }
     }
 }
 
 impl Clone for Returned {
     fn clone(&self) -> Self {
-        (*self.0).duplicate()
+        match &self.0 {
+            &Held::Real(real) => Self(Held::Real(real)),
+            Held::Boxed(boxed) => (**boxed).duplicate(),
+        }
     }
 }
 
@@ -49,6 +66,8 @@ const OWN_TYPE: &str = "every result of an inference has its model's type";
 
 pub(crate) trait Program: Sync {
     fn run(&self, cx: &mut Context) -> Result<Returned, Halt>;
+    /// Like `run`, but leaves the result in `slot`, in the memory of any that is there.
+    fn run_into(&self, cx: &mut Context, slot: &mut Option<Returned>) -> Result<(), Halt>;
     /// An empty list with room for `capacity` results.
     fn results(&self, capacity: usize) -> Results<'_>;
     /// The bytes of one result, without what it points to.
@@ -65,6 +84,17 @@ where
 {
     fn run(&self, cx: &mut Context) -> Result<Returned, Halt> {
         self.0(cx).map(Returned::new)
+    }
+
+    fn run_into(&self, cx: &mut Context, slot: &mut Option<Returned>) -> Result<(), Halt> {
+        let value = self.0(cx)?;
+        match slot {
+            Some(Returned(Held::Boxed(old))) => {
+                *(&mut **old as &mut dyn Any).downcast_mut().expect(OWN_TYPE) = value
+            }
+            _ => *slot = Some(Returned::new(value)),
+        }
+        Ok(())
     }
 
     fn results(&self, capacity: usize) -> Results<'_> {

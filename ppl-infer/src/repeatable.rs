@@ -19,7 +19,7 @@ pub(crate) fn check(job: &Job) -> Result<(), Error> {
     let mut run = || -> Result<_, Failure> {
         pilot.made = 0;
         let plan = Plan { stages: 0..EFFECTS_COMPARED as u64, ..Plan::handled_by(&mut pilot) };
-        runner.run_with(job.problem.model, plan)?;
+        runner.run_with(|cx| job.problem.program.run(cx), plan)?;
         Ok(std::mem::take(&mut pilot.seen))
     };
     let first = run()?;

@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering;
 
 use ppl_core::distributions::log_sum_exp;
 use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop};
-use ppl_core::{Context, Halt, Model, Random, Value};
+use ppl_core::{Context, Halt, Random, Value};
 
 use crate::job::Problem;
-use crate::program::{Batch, Returned};
+use crate::program::{Batch, Program};
 use crate::smc::log_total;
 use crate::{Draws, Error};
 
@@ -21,7 +21,7 @@ pub(crate) struct Block<'a> {
     totals: Totals,
     log_weights: Vec<f64>,
     /// The model, if the choices are wanted.
-    traced: Option<&'a Model<'a, Returned>>,
+    traced: Option<&'a dyn Program>,
     choices: Vec<Vec<Value>>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Block<'a> {
         problem: Problem<'a>,
         runner: &mut Runner,
     ) -> Result<(Batch, Totals), Error> {
-        self.traced = problem.keeps_choices.then_some(problem.model);
+        self.traced = problem.keeps_choices.then_some(problem.program);
         let mut results = problem.program.results(self.wanted);
         match results.fill(&mut self, runner) {
             Err(Error::Interrupted) => self.totals.interrupted = true,
@@ -164,13 +164,9 @@ impl Totals {
 
 /// The choices of the run that drew from `stream`. It is made again, so that no other run pays for
 /// recording.
-fn choices_of(
-    model: &Model<Returned>,
-    stream: Random,
-    runner: &Runner,
-) -> Result<Vec<Value>, Error> {
+fn choices_of(model: &dyn Program, stream: Random, runner: &Runner) -> Result<Vec<Value>, Error> {
     let mut recorder = Recorder(Vec::new());
-    runner.fork(stream).run_with(model, Plan::handled_by(&mut recorder))?;
+    runner.fork(stream).run_with(|cx| model.run(cx), Plan::handled_by(&mut recorder))?;
     Ok(recorder.0)
 }
 

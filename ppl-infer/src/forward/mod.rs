@@ -63,13 +63,20 @@ fn run_blocks<'a>(
     let (mut next, mut round) = (0, 1);
     while next < blocks && !job.report.partial {
         let started = Instant::now();
-        let threads = job.deserves_threads().then(|| job.workers.count() as u64);
-        let indices = next..blocks.min(next + round.max(threads.map_or(1, |threads| 4 * threads)));
-        (next, round) = (indices.end, indices.end - indices.start);
-        let work = |parallel, runner: &mut Runner| map_tasks(parallel, runner, indices, run_block);
-        for (batch, own) in job.workers.run(threads.is_some(), &mut job.runner, work)? {
-            totals.add(&own);
-            job.deliver(batch)?;
+        let threads = if job.deserves_threads() { job.workers.count() as u64 } else { 1 };
+        let is_shared = threads > 1;
+        round = round.max(if is_shared { 4 * threads } else { 1 }).min(blocks - next);
+        let end = next + round;
+        while next < end && !totals.interrupted {
+            // On one thread each block is delivered at once, so that the next one gets its memory.
+            let indices = next..if is_shared { end } else { next + 1 };
+            next = indices.end;
+            let work =
+                |parallel, runner: &mut Runner| map_tasks(parallel, runner, indices, run_block);
+            for (batch, own) in job.workers.run(is_shared, &mut job.runner, work)? {
+                totals.add(&own);
+                job.deliver(batch)?;
+            }
         }
         job.report.partial |= totals.interrupted;
         job.end_round(samples.min(next * block_size), Some(samples), "samples")?;

@@ -11,7 +11,7 @@ use super::joint::{Joint, Scratch};
 use super::matcher::Key;
 use super::revise::{Edit, Way};
 use super::rewrite::Draft;
-use crate::program::{Returned, Run};
+use crate::program::{Program, Returned, Run};
 use crate::{Error, Moves};
 
 type Propose<'a> = dyn Fn(&Choices, &mut Random) -> Option<Move<Choices>> + Sync + 'a;
@@ -96,10 +96,10 @@ impl Default for StepSize {
 }
 
 /// What one step did, for a tuner to learn from.
-pub(super) struct Attempt {
+pub(crate) struct Attempt {
     pub accepted: bool,
-    pub log_ratio: f64,
-    pub walk: Option<Walk>,
+    pub(super) log_ratio: f64,
+    pub(super) walk: Option<Walk>,
 }
 
 /// A move with a step size.
@@ -173,7 +173,7 @@ impl<'a> Kernel<'a> {
     /// Runs `execution` on to `horizon` stages. Gives its gain in log weight, or `None` if it dies.
     pub(crate) fn extend(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         execution: &mut Execution<Returned>,
         horizon: u64,
         runner: &mut Runner,
@@ -181,7 +181,7 @@ impl<'a> Kernel<'a> {
         let (record, mut returned) = (&mut execution.record, None);
         let gain = record.run_to(
             horizon,
-            &mut keeping(model, &mut returned),
+            &mut |cx| model.run_into(cx, &mut returned),
             &Edit::Keep,
             &mut self.draft,
             runner,
@@ -190,7 +190,7 @@ impl<'a> Kernel<'a> {
         Ok(gain)
     }
 
-    pub(super) fn attempt(
+    pub(crate) fn attempt(
         &mut self,
         model: &mut Run,
         record: &mut Record,

@@ -1,7 +1,7 @@
 //! Finds an execution of positive probability for a chain to start from.
 
 use ppl_core::handler::{Runner, Site, Stop};
-use ppl_core::{Choices, Random, Value};
+use ppl_core::{Choices, Context, Random, Value};
 use rustc_hash::FxHashSet;
 
 use super::execution::Execution;
@@ -23,7 +23,8 @@ pub(crate) fn find_start(
     allowed: Option<u64>,
     runner: &mut Runner,
 ) -> Result<Execution<Returned>, Error> {
-    let Problem { model, start, .. } = problem;
+    let Problem { program, start, .. } = problem;
+    let model = &|cx: &mut Context| program.run(cx);
     let effects_at_first = runner.tally.effects;
     let (mut attempts, mut lacking, mut unknown) = (0, 0, None);
     for turn in std::iter::successors(Some(100), |turn: &u64| Some(turn.saturating_mul(10))) {
@@ -57,7 +58,7 @@ pub(crate) fn find_start(
             attempts += particles;
             let stream = Random::new(runner.random.seed());
             let mut own = runner.fork(stream);
-            if let Some(values) = crate::pg::draw_path(model, particles as usize, &mut own)?
+            if let Some(values) = crate::pg::draw_path(program, particles as usize, &mut own)?
                 && let Some(execution) = Execution::replay(model, &values, runner)?
             {
                 return Ok(execution);

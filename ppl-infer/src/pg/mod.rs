@@ -5,7 +5,7 @@ mod reference;
 mod sweep;
 
 use ppl_core::handler::Runner;
-use ppl_core::{Context, Failure, Fault, Model, Value};
+use ppl_core::{Context, Failure, Fault, Value};
 use reference::Reference;
 use sweep::Sweep;
 
@@ -13,7 +13,7 @@ use crate::chains::{self, Chain, Length};
 use crate::config::Pg;
 use crate::job::{Job, Problem};
 use crate::mh::{Tuner, find_start};
-use crate::program::{Batch, Returned};
+use crate::program::{Batch, Program, Returned};
 use crate::smc::{History, Population};
 use crate::{Acceptance, Draws, Error, Execution, Kernel, Report, room};
 
@@ -27,12 +27,12 @@ pub(crate) fn run(settings: &Pg, job: &mut Job) -> Result<(), Error> {
         let mut sweep = Sweep::new(settings);
         // An unconditional sweep starts nearer to the posterior than a run from the prior does.
         let is_given = problem.start.names().len() > 0;
-        let drawn = if is_given { None } else { sweep.draw_path(problem.model, runner)? };
+        let drawn = if is_given { None } else { sweep.draw_path(problem.program, runner)? };
         let values = match drawn {
             Some(values) => values,
             None => find_start(problem, settings.attempts, runner)?.values(),
         };
-        let (reference, _) = Reference::of(problem.model, values, runner)?;
+        let (reference, _) = Reference::of(problem.program, values, runner)?;
         let kernel = Kernel::for_parameters(problem.proposals);
         let (tuner, draws, renewals) = Default::default();
         Ok(PgChain {
@@ -51,7 +51,7 @@ pub(crate) fn run(settings: &Pg, job: &mut Job) -> Result<(), Error> {
 
 /// The choices of one particle from a run of SMC, or `None` if they all die.
 pub(crate) fn draw_path(
-    model: &Model<Returned>,
+    model: &dyn Program,
     particles: usize,
     runner: &mut Runner,
 ) -> Result<Option<Vec<Value>>, Error> {
@@ -73,7 +73,7 @@ struct PgChain<'a> {
 impl PgChain<'_> {
     /// One sweep and the moves after it, which are tuned during warm-up. Gives the new result.
     fn step(&mut self, warm_up: Option<f64>, runner: &mut Runner) -> Result<Returned, Error> {
-        let model = self.problem.model;
+        let model = self.problem.program;
         self.sweep.run(model, Some(&self.reference), runner)?;
         self.sweeps += 1;
         let values = self.sweep.pick_path(&mut runner.random);
@@ -87,8 +87,11 @@ impl PgChain<'_> {
         if self.settings.rejuvenate == 0 || !has_moves {
             return Ok(value);
         }
-        let mut execution = Execution::replay(model, self.reference.values(), runner)?
-            .ok_or_else(|| Failure::new(Fault::NotRepeatable, None))?;
+        let mut execution =
+            Execution::replay(&|cx| model.run(cx), self.reference.values(), runner)?
+                .ok_or_else(|| Failure::new(Fault::NotRepeatable, None))?;
+        let mut unused = None;
+        let run = &mut |cx: &mut Context| model.run_into(cx, &mut unused);
         for left in (0..self.settings.rejuvenate).rev() {
             if runner.is_interrupted() {
                 return Err(Error::Interrupted);
@@ -97,7 +100,6 @@ impl PgChain<'_> {
                 // Only the very last move of warm-up may freeze the kernel.
                 Some(progress) => {
                     let progress = if left == 0 { progress } else { progress.next_down() };
-                    let run = &mut |cx: &mut Context| model(cx).map(drop);
                     self.tuner.step(
                         &mut self.kernel,
                         run,
@@ -106,7 +108,7 @@ impl PgChain<'_> {
                         runner,
                     )?;
                 }
-                None => _ = self.kernel.step(model, &mut execution, runner)?,
+                None => _ = self.kernel.attempt(run, &mut execution.record, runner)?,
             }
         }
         let value;

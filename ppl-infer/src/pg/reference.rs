@@ -1,8 +1,9 @@
 //! The execution that a conditional sweep must keep, and the two ways in which its values are used.
 
 use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop};
-use ppl_core::{Failure, Fault, Model, Random, Value};
+use ppl_core::{Failure, Fault, Random, Value};
 
+use crate::program::{Program, Returned};
 use crate::smc::{History, Source};
 
 /// An execution's choices, by value.
@@ -30,18 +31,18 @@ impl Shape {
 
 impl Reference {
     /// Runs `model` with `values` for its choices, and also gives its result.
-    pub fn of<T>(
-        model: &Model<T>,
+    pub fn of(
+        model: &dyn Program,
         values: Vec<Value>,
         runner: &mut Runner,
-    ) -> Result<(Self, T), Failure> {
+    ) -> Result<(Self, Returned), Failure> {
         let mut reference = Self {
             shapes: Vec::with_capacity(values.len()),
             values,
             has_parameters: false,
             first_in_a_fold: None,
         };
-        match runner.run_with(model, Plan::handled_by(&mut reference))? {
+        match runner.run_with(|cx| model.run(cx), Plan::handled_by(&mut reference))? {
             Outcome::Finished { value, .. } if reference.shapes.len() == reference.values.len() => {
                 Ok((reference, value))
             }

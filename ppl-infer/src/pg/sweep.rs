@@ -1,11 +1,11 @@
 //! One run of conditional SMC.
 
 use ppl_core::handler::Runner;
-use ppl_core::{Failure, Fault, Model, Random, Value};
+use ppl_core::{Failure, Fault, Random, Value};
 
 use super::reference::{Future, Pinned, Reference};
 use crate::config::Pg;
-use crate::program::Returned;
+use crate::program::{Program, Returned};
 use crate::smc::{History, Population, Resampler, Stage, Weights, check_for_an_end};
 use crate::{Draws, Error};
 
@@ -31,7 +31,7 @@ impl Sweep {
     /// The choices of one particle from an unconditional sweep, or `None` if they all die.
     pub fn draw_path(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         runner: &mut Runner,
     ) -> Result<Option<Vec<Value>>, Error> {
         Ok(self.run(model, None, runner)?.then(|| self.pick_path(&mut runner.random)))
@@ -42,7 +42,7 @@ impl Sweep {
     /// Resampling is multinomial: pinning one slot of a systematic draw is not its conditional law.
     pub fn run(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         reference: Option<&Reference>,
         runner: &mut Runner,
     ) -> Result<bool, Error> {
@@ -99,7 +99,7 @@ impl Sweep {
     /// once the particles have merged, since the rest is then the same for all.
     fn draw_ancestor(
         &self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         reference: &Reference,
         mut stage: Stage,
         random: &mut Random,

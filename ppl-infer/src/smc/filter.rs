@@ -10,7 +10,7 @@ use super::sampler::Sampler;
 use crate::config::{Algorithm, Tempering};
 use crate::inference::environment_of;
 use crate::posterior::Collector;
-use crate::program::Returned;
+use crate::program::{Returned, Typed};
 use crate::survey::{Size, Survey};
 use crate::workers::Workers;
 use crate::{Config, Error, Posterior, Report};
@@ -65,11 +65,11 @@ impl<S: State, Item: Sync> Parts<'_, S, Item> {
         }
     }
 
-    fn model(&self, cx: &mut Context) -> Result<Returned, Halt> {
+    fn model(&self, cx: &mut Context) -> Result<S, Halt> {
         let state = cx.fold(None, &self.items, |cx, state, item| {
             self.advance(cx, state, item.as_ref()).map(Some)
         })?;
-        Ok(Returned::new(state.ok_or("the filter has not started")?))
+        Ok(state.ok_or("the filter has not started")?)
     }
 }
 
@@ -122,8 +122,9 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         let mut sampler = self.sampler.take().ok_or(SPENT)?;
         self.parts.items.push(item);
         let (parts, runner) = (&self.parts, &mut self.runner);
-        let step =
-            |parallel, runner: &mut Runner| sampler.step(&|cx| parts.model(cx), parallel, runner);
+        let step = |parallel, runner: &mut Runner| {
+            sampler.step(&Typed(&|cx: &mut Context| parts.model(cx)), parallel, runner)
+        };
         Workers::enter(self.report.config.threads, |workers| {
             workers.run(self.is_heavy, runner, step)?;
             let item = parts.items.last().and_then(Option::as_ref);
@@ -146,7 +147,9 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
         // Leaving the fold adds no weight, so resampling for it would only add noise.
         sampler.settings.ess = 0.0;
         let mut runner = self.runner.clone();
-        Workers::enter(Some(1), |_| sampler.step(&|cx| self.parts.model(cx), false, &mut runner))?;
+        Workers::enter(Some(1), |_| {
+            sampler.step(&Typed(&|cx: &mut Context| self.parts.model(cx)), false, &mut runner)
+        })?;
         let mut report = self.report.clone();
         report.runaways = runner.tally.runaways;
         report.fingerprint = vec![self.survey.hash()];

@@ -20,8 +20,8 @@ pub(crate) use entry::Source;
 pub use filter::Filter;
 pub(crate) use history::History;
 pub(crate) use population::{Population, Stage};
+use ppl_core::Random;
 use ppl_core::handler::{Outcome, Runner};
-use ppl_core::{Model, Random};
 pub(crate) use resample::Resampler;
 use sampler::Sampler;
 pub(crate) use weights::{Weights, log_total, normalise};
@@ -29,7 +29,7 @@ pub(crate) use weights::{Weights, log_total, normalise};
 use crate::Error;
 use crate::config::{Smc, Tempering};
 use crate::job::{Job, ROUND};
-use crate::program::{Batch, Returned};
+use crate::program::{Batch, Program};
 
 /// A stage that takes less than this does not pay for sharing it among threads.
 const WORTH_SHARING: Duration = Duration::from_micros(150);
@@ -102,11 +102,11 @@ fn run_to_end<'a>(settings: &Smc, job: &mut Job<'a>) -> Result<Sampler<'a>, Erro
     let mut power = 0.0;
     let mut step = |sampler: &mut Sampler, parallel, runner: &mut Runner| {
         if settings.temper == Tempering::Off {
-            check_for_an_end(problem.model, sampler.stages_done, settings.particles, runner)?;
-            sampler.step(problem.model, parallel, runner)?;
+            check_for_an_end(problem.program, sampler.stages_done, settings.particles, runner)?;
+            sampler.step(problem.program, parallel, runner)?;
             return Ok::<_, Error>(sampler.is_finished());
         }
-        power = sampler.temper(power, problem.model, parallel, runner)?;
+        power = sampler.temper(power, problem.program, parallel, runner)?;
         Ok(power >= 1.0)
     };
 
@@ -133,7 +133,7 @@ fn run_to_end<'a>(settings: &Smc, job: &mut Job<'a>) -> Result<Sampler<'a>, Erro
 /// stages, a few single runs find out whether it ever ends. If conditions stop them all, a small
 /// population does.
 pub(crate) fn check_for_an_end(
-    model: &Model<Returned>,
+    model: &dyn Program,
     stage: u64,
     particles: usize,
     runner: &Runner,
@@ -146,7 +146,7 @@ pub(crate) fn check_for_an_end(
     let mut probe = runner.fork(Random::new(stage));
     let mut has_ended = false;
     for _ in 0..(particles / 100).clamp(1, FEW) {
-        has_ended |= matches!(probe.run(model)?, Outcome::Finished { .. });
+        has_ended |= matches!(probe.run(&|cx| model.run(cx))?, Outcome::Finished { .. });
     }
     if !has_ended && particles >= 8 * FEW {
         crate::pg::draw_path(model, FEW, &mut probe)?;

@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
+use ppl_core::Value;
 use ppl_core::handler::{Cohort, Runner};
-use ppl_core::{Model, Value};
 
 use super::entry::Source;
 use super::stepper::Stepper;
 use crate::Error;
-use crate::program::Returned;
+use crate::program::{Program, Returned};
 use crate::survey::Size;
 use crate::workers::{map_tasks, task_size};
 
@@ -79,7 +79,7 @@ impl Population {
     /// `source` makes the choices, on this thread.
     pub fn advance(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         stage: Stage,
         log_weights: &mut [f64],
         source: Option<&mut dyn Source>,

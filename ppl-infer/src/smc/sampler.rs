@@ -1,13 +1,13 @@
 //! The state of an SMC run between two stages.
 
 use ppl_core::handler::Runner;
-use ppl_core::{Model, Random, Value};
+use ppl_core::{Random, Value};
 
 use super::traced::Traced;
 use super::{History, Population, Resampler, Stage, Weights};
 use crate::config::{Smc, Tempering};
 use crate::mh::{NamedProposal, Record};
-use crate::program::Returned;
+use crate::program::{Program, Returned};
 use crate::survey::Size;
 use crate::{Draws, Error, EssByStep, Execution, Kernel, Report, room};
 
@@ -75,7 +75,7 @@ impl<'a> Sampler<'a> {
     /// Resamples and rejuvenates if the weights call for it, and runs the next stage.
     pub fn step(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         parallel: bool,
         runner: &mut Runner,
     ) -> Result<(), Error> {

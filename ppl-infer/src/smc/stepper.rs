@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use ppl_core::handler::{Advance, Cohort, Outcome, Plan, Runner};
-use ppl_core::{Failure, Fault, Model, Random, Value};
+use ppl_core::{Failure, Fault, Random, Value};
 
 use super::entry::{FoldEntry, Members, PlainEntry, Source};
 use super::population::{FinishedFold, Group, Place, Prefix, Stage};
 use crate::Error;
-use crate::program::Returned;
+use crate::program::Program;
 use crate::workers::{map_tasks, task_size};
 
 pub(super) struct Stepper<'a, 's> {
-    model: &'a Model<'a, Returned>,
+    model: &'a dyn Program,
     stage: Stage,
     source: Option<&'a mut (dyn Source + 's)>,
     runner: &'a mut Runner,
@@ -34,7 +34,7 @@ struct Outside<'a> {
 
 impl<'a, 's> Stepper<'a, 's> {
     pub fn new(
-        model: &'a Model<'a, Returned>,
+        model: &'a dyn Program,
         stage: Stage,
         source: Option<&'a mut (dyn Source + 's)>,
         runner: &'a mut Runner,
@@ -108,7 +108,7 @@ impl<'a, 's> Stepper<'a, 's> {
         };
         let plan =
             Plan { replay: &prefix.choices, handler: Some(&mut entry), stages: index..index + 1 };
-        let outcome = self.runner.run_with(self.model, plan)?;
+        let outcome = self.runner.run_with(|cx| self.model.run(cx), plan)?;
         // Only the limit on steps can reject the whole cohort. Each member then dies as it leaves.
         if let Outcome::Rejected = outcome {
             log_weights.fill(f64::NEG_INFINITY);
@@ -236,7 +236,7 @@ impl<'a, 's> Stepper<'a, 's> {
             entered: None,
         };
         let plan = Plan { replay: &prefix.choices, handler: Some(&mut entry), stages };
-        Ok(match (self.runner.run_with(self.model, plan)?, entry.entered) {
+        Ok(match (self.runner.run_with(|cx| self.model.run(cx), plan)?, entry.entered) {
             // The run that takes the first step counts any weight from before the fold.
             (Outcome::Paused { .. }, Some(cohort)) => (Place::InFold(cohort), 0.0),
             (Outcome::Paused { log_weight }, None) => (Place::OutsideFold, log_weight),

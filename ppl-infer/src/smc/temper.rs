@@ -1,14 +1,14 @@
 //! Tempering (Del Moral, Doucet and Jasra, 2006): moves whole executions from the prior to the
 //! posterior through prior × likelihood^β.
 
+use ppl_core::Random;
 use ppl_core::handler::Runner;
-use ppl_core::{Model, Random};
 
 use super::Weights;
 use super::sampler::{Particles, Sampler};
 use crate::Error;
 use crate::config::Tempering;
-use crate::program::Returned;
+use crate::program::Program;
 
 impl Sampler<'_> {
     /// Raises β from `power`, which weights each particle by its likelihood to the power of the
@@ -16,7 +16,7 @@ impl Sampler<'_> {
     pub(super) fn temper(
         &mut self,
         power: f64,
-        model: &Model<Returned>,
+        model: &dyn Program,
         parallel: bool,
         runner: &mut Runner,
     ) -> Result<f64, Error> {

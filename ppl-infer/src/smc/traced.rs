@@ -1,10 +1,10 @@
 //! Particles that keep their executions, so that Metropolis-Hastings can move them.
 
 use ppl_core::handler::Runner;
-use ppl_core::{Model, Random};
+use ppl_core::{Context, Random};
 
 use super::Stage;
-use crate::program::Returned;
+use crate::program::{Program, Returned};
 use crate::workers::{map_tasks, task_size};
 use crate::{Error, Execution, Kernel, Moves};
 
@@ -28,7 +28,7 @@ impl<'a> Traced<'a> {
     /// Runs each unfinished particle on to `horizon` stages, and adds the weight that it gains.
     pub fn advance(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         stage: Stage,
         horizon: u64,
         log_weights: &mut [f64],
@@ -55,7 +55,7 @@ impl<'a> Traced<'a> {
     /// Gives each particle `proposals` moves. They leave its target invariant, so its weight stays.
     pub fn rejuvenate(
         &mut self,
-        model: &Model<Returned>,
+        model: &dyn Program,
         stage: Stage,
         proposals: u64,
         log_weights: &mut [f64],
@@ -67,11 +67,16 @@ impl<'a> Traced<'a> {
             let Some(execution) = slot.as_mut().filter(|own| own.record.is_movable()) else {
                 return Ok(());
             };
+            let mut proposed = None;
             for _ in 0..proposals {
                 if runner.is_interrupted() {
                     return Err(Error::Interrupted);
                 }
-                kernel.step(model, execution, runner)?;
+                let run = &mut |cx: &mut Context| model.run_into(cx, &mut proposed);
+                let attempt = kernel.attempt(run, &mut execution.record, runner)?;
+                if attempt.accepted && execution.value.is_some() {
+                    std::mem::swap(&mut execution.value, &mut proposed);
+                }
             }
             Ok(())
         })
