@@ -30,7 +30,7 @@ pub struct Report {
     pub unexplored: Option<f64>,
     /// How many executions it tried: runs, proposals, or particles of every sweep.
     pub executions: u64,
-    /// How many particles SMC had: fewer than the config says, if a timeout left no room for those.
+    /// How many particles SMC had, in all merged runs. A timeout can make it fewer than were asked.
     pub particles: u64,
     /// How many of those executions were rejected for being too long or too deep.
     pub runaways: u64,

@@ -72,7 +72,7 @@ impl Population {
 
     /// About the memory that a particle takes at its peak, with its weight and its result.
     pub fn bytes_for(size: Size) -> usize {
-        3 * size_of::<Group>() + size.choices_outside_folds * size_of::<Value>()
+        4 * size_of::<Group>() + size.choices_outside_folds * size_of::<Value>()
     }
 
     /// Runs every particle to the end of `stage`, and adds that stage's weight to its own. A

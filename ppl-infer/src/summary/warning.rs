@@ -102,12 +102,16 @@ fn remedy(report: &Report) -> &'static str {
     }
 }
 
+fn particles_in_a_run(report: &Report) -> f64 {
+    report.particles as f64 / report.merged.len().max(1) as f64
+}
+
 fn partial(report: &Report) -> Option<String> {
     report.partial.then(|| match report.config.algorithm {
         Algorithm::Smc(_) => format!(
             "There was time or memory for only {} particles, so this is a whole run of that size. \
              Try a longer `timeout`.",
-            count(report.particles as f64)
+            count(particles_in_a_run(report))
         ),
         _ => {
             "The run was stopped early, so this is a partial result. Allow it more time, attempts \
@@ -194,7 +198,7 @@ fn few_effective_draws(summary: &Summary) -> Option<String> {
 fn bottleneck(report: &Report) -> Option<String> {
     let Algorithm::Smc(smc) = &report.config.algorithm else { return None };
     let (step, share) = report.ess_by_step.lowest()?;
-    let particles = report.particles as f64 / report.merged.len().max(1) as f64;
+    let particles = particles_in_a_run(report);
     let effective = share * particles;
     let remedy = match smc.temper {
         Tempering::Off => "a guide for the choices before that observation, or `temper=true`",
