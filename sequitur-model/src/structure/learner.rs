@@ -5,7 +5,9 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::search::{Budget, Judge, search};
+use super::budget::Budget;
+use super::judge::Judge;
+use super::search::search;
 use super::transformation::Vetoes;
 use super::{Structure, StructureError, Transformation, Verdict};
 
@@ -16,8 +18,8 @@ pub const MAX_TOKENS: usize = 1_000_000;
 pub const MAX_DISTINCT_TOKENS: usize = 20_000;
 
 /// The steps of work that a search may take at an effort of 1: these, and some for each token.
-const STEPS: f64 = 6e8;
-const STEPS_A_TOKEN: f64 = 1.5e3;
+const STEPS: f64 = 8e8;
+const STEPS_A_TOKEN: f64 = 8e2;
 
 /// Learns a [`Structure`] from tokens as they arrive.
 ///
@@ -103,6 +105,18 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
         Ok(())
     }
 
+    /// Appends some tokens to the current sequence, and ends it.
+    ///
+    /// # Errors
+    /// As [`StructureLearner::push`].
+    pub fn push_sequence(
+        &mut self,
+        tokens: impl IntoIterator<Item = T>,
+    ) -> Result<(), StructureError> {
+        tokens.into_iter().try_for_each(|token| self.push(token))?;
+        self.end_sequence()
+    }
+
     fn check_room(&self) -> Result<(), StructureError> {
         let is_full = self.text.len() + self.bounds.len() > MAX_TOKENS;
         if is_full { Err(StructureError::TooManyTokens) } else { Ok(()) }
@@ -154,7 +168,8 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
         let vetoes = self.vetoes();
         let judge = Judge::new(&sequences, self.tokens.len(), &vetoes);
         let mut budget = Budget((self.effort * (STEPS + STEPS_A_TOKEN * size as f64)) as u64);
-        let earlier = self.latest.take().and_then(|it| judge.appraise(it.fit.program, &mut budget));
+        let earlier =
+            self.latest.take().and_then(|it| judge.summing().appraise(it.fit.program, &mut budget));
         let fit = match earlier {
             Some(earlier) if size < self.searched + self.searched / 4 => earlier,
             earlier => {

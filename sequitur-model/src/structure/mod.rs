@@ -15,7 +15,9 @@
 //! # Ok::<(), sequitur_model::structure::StructureError>(())
 //! ```
 
+mod budget;
 mod draw;
+mod judge;
 mod learner;
 mod network;
 mod outline;
@@ -39,8 +41,11 @@ pub use sample::MAX_SAMPLED_TOKENS;
 pub(crate) use tracker::Tracker;
 pub use transformation::{Construct, Transformation};
 
+use judge::Candidate;
 use program::{Follower, Machine, Model, TooAmbiguous};
-use search::Candidate;
+
+/// The most ways on from one token that a check follows.
+const MAX_READINGS: usize = 1_000_000;
 
 /// Why a structure could not be learned or used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,7 +60,7 @@ pub enum StructureError {
     #[error("structure is learned from at most {MAX_DISTINCT_TOKENS} distinct tokens")]
     TooManyDistinctTokens,
     /// A sequence could be read in too many ways at once.
-    #[error("the structure has over {} ways to read this sequence", Follower::LIMIT)]
+    #[error("the structure has over {MAX_READINGS} ways to read this sequence")]
     TooAmbiguous,
     /// The samples outgrew [`MAX_SAMPLED_TOKENS`], or the engine's limit on choices.
     #[error("the samples are too long: the limit is {MAX_SAMPLED_TOKENS} tokens in all")]
@@ -124,16 +129,13 @@ impl<T: Clone + Eq + Hash> Structure<T> {
         S: IntoIterator<Item = T>,
     {
         let mut learner = StructureLearner::new();
-        for sequence in sequences {
-            sequence.into_iter().try_for_each(|token| learner.push(token))?;
-            learner.end_sequence()?;
-        }
+        sequences.into_iter().try_for_each(|sequence| learner.push_sequence(sequence))?;
         learner.structure().cloned()
     }
 
     fn new(tokens: IndexSet<T, FxBuildHasher>, fit: Candidate) -> Self {
         let machine = Machine::new(&fit.program);
-        let bits = Bits { model: fit.program.bits(tokens.len()), data: machine.bits(&fit.usage) };
+        let bits = Bits { model: fit.program.bits(tokens.len()), data: fit.data_bits };
         Self { tokens, model: Model::new(machine, &fit.usage), fit, bits }
     }
 
@@ -148,21 +150,20 @@ impl<T: Clone + Eq + Hash> Structure<T> {
     /// # Errors
     /// [`StructureError::TooAmbiguous`], which takes deep nesting in an ambiguous recursion.
     pub fn check(&self, sequence: &[T]) -> Result<Verdict<T>, StructureError> {
-        let mut follower = Follower::new(&self.model)?;
-        let mut position = 0;
-        for token in sequence {
-            let readings: Vec<_> = follower.expecting(self.number(token)).collect();
-            if readings.is_empty() {
-                break;
-            }
-            follower.read_from(&self.model, readings)?;
+        let (model, mut position) = (&self.model, 0);
+        let mut follower = Follower::new(model, MAX_READINGS);
+        while let Some(number) = sequence.get(position).and_then(|token| self.number(token))
+            && follower.read(model, number)?
+        {
             position += 1;
         }
-        if let Some(bits) = follower.ending.filter(|_| position == sequence.len()) {
+        if position == sequence.len()
+            && let Some(bits) = follower.ending(model)?
+        {
             return Ok(Verdict::Accepted { bits });
         }
         let expected =
-            follower.expected().into_iter().map(|(next, _)| next.map(|it| self.token(it)));
+            follower.expected(model)?.into_iter().map(|(next, _)| next.map(|it| self.token(it)));
         Ok(Verdict::Rejected { position, expected: expected.collect() })
     }
 

@@ -5,8 +5,8 @@ use std::slice;
 
 use serde::Serialize;
 
+use super::judge::Candidate;
 use super::program::{Count, Item, Tally};
-use super::search::Candidate;
 
 /// One step of a rule.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,34 +1,34 @@
 //! Follows a live stream through a structure, and finds its place again when the stream departs.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 use super::program::{Follower, Place};
 use super::{Structure, StructureLearner};
 
 /// The search's effort for each token that it learns from: about 20 µs.
-const EFFORT_A_TOKEN: f64 = 8e-6;
+const EFFORT_A_TOKEN: f64 = 7e-6;
 
 /// How many places are remembered for each token, to pick up from.
 const LANDMARKS: usize = 4;
 
-/// How many readings are followed at once.
+/// How many readings are kept, and how many places are tried from them. That bounds a token's time.
 const READINGS: usize = 64;
+const PLACES: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tracker {
-    structure: Structure<u32>,
+    structure: Arc<Structure<u32>>,
     /// The token that stands for the end of a sequence.
     end: u32,
     /// Whether the stream has had one. Otherwise the program's end is only where learning stopped.
     has_ended: bool,
     follower: Follower,
-    /// The first few places at which each token was read.
-    landmarks: FxHashMap<u32, Vec<Place>>,
-    expected: Vec<(u32, f64)>,
+    /// The first few places that each of the structure's tokens led to.
+    landmarks: Vec<[Option<Place>; LANDMARKS]>,
 }
 
 impl Tracker {
-    /// Learns the structure of the latest stretch of a stream, and follows it to the present.
+    /// Learns the structure of the latest stretch of a stream, and follows it to its end.
     pub fn learn(stream: &[u32], end: u32) -> Option<Self> {
         let mut sequences: Vec<_> = stream.split(|&token| token == end).collect();
         // The first may have lost its beginning, and the last has no end yet.
@@ -37,63 +37,41 @@ impl Tracker {
         }
         let mut learner = StructureLearner::new().with_effort(EFFORT_A_TOKEN * stream.len() as f64);
         for sequence in sequences {
-            sequence.iter().try_for_each(|&token| learner.push(token)).ok()?;
-            learner.end_sequence().ok()?;
+            learner.push_sequence(sequence.iter().copied()).ok()?;
         }
-        let structure = learner.structure().ok()?.clone();
-        let follower = Follower::new(&structure.model).ok()?;
-        let mut tracker = Self {
-            structure,
-            end,
-            has_ended: false,
-            follower,
-            landmarks: FxHashMap::default(),
-            expected: Vec::new(),
-        };
-        let (&last, earlier) = stream.split_last()?;
-        earlier.iter().for_each(|&token| tracker.follow(token));
-        tracker.read(last);
+        let structure = Arc::new(learner.structure().ok()?.clone());
+        let follower = Follower::new(&structure.model, PLACES);
+        let landmarks = vec![[None; LANDMARKS]; structure.tokens.len()];
+        let mut tracker = Self { structure, end, has_ended: false, follower, landmarks };
+        stream.iter().for_each(|&token| tracker.read(token));
         Some(tracker)
     }
 
     /// What may come next, likeliest first. It is empty while the tracker is lost.
-    pub fn expected(&self) -> &[(u32, f64)] {
-        &self.expected
+    pub fn expected(&mut self) -> Vec<(u32, f64)> {
+        let mut expected = self.follower.expected(&self.structure.model).unwrap_or_default();
+        expected.retain(|(next, _)| self.has_ended || next.is_some());
+        let total: f64 = expected.iter().map(|(_, odds)| odds).sum::<f64>().max(f64::MIN_POSITIVE);
+        let spell = |next: Option<u32>| next.map_or(self.end, |it| self.structure.token(it));
+        expected.into_iter().map(|(next, odds)| (spell(next), odds / total)).collect()
     }
 
     pub fn read(&mut self, token: u32) {
-        self.follow(token);
-        let spell =
-            |next: Option<u32>| next.map_or(self.end, |number| self.structure.token(number));
-        let mut expected = self.follower.expected();
-        if !self.has_ended {
-            expected.retain(|(next, _)| next.is_some());
-        }
-        let total: f64 = expected.iter().map(|(_, odds)| odds).sum::<f64>().max(f64::MIN_POSITIVE);
-        self.expected =
-            expected.into_iter().map(|(next, odds)| (spell(next), odds / total)).collect();
-    }
-
-    fn follow(&mut self, token: u32) {
-        let model = &self.structure.model;
-        let number = self.structure.number(&token);
-        let followed = if token == self.end {
+        let (model, follower) = (&self.structure.model, &mut self.follower);
+        if token == self.end {
             self.has_ended = true;
-            self.follower.restart(model)
-        } else {
-            let mut readings: Vec<_> = self.follower.expecting(number).take(READINGS).collect();
-            let landmarks = self.landmarks.entry(number.unwrap_or(u32::MAX)).or_default();
-            match readings.first() {
-                None => readings.extend(landmarks.iter().map(|&place| (place, 0.0))),
-                Some((place, _)) if landmarks.len() < LANDMARKS && !landmarks.contains(place) => {
-                    landmarks.push(*place);
-                }
-                Some(_) => {}
+            return follower.restart(model);
+        }
+        let Some(number) = self.structure.number(&token) else { return follower.readings.clear() };
+        let landmarks = &mut self.landmarks[number as usize];
+        if follower.read(model, number).unwrap_or(false) {
+            follower.readings.truncate(READINGS);
+            let place = Some(follower.readings[0].0);
+            if let Some(slot) = landmarks.iter_mut().find(|it| it.is_none() || **it == place) {
+                *slot = place;
             }
-            self.follower.read_from(model, readings)
-        };
-        if followed.is_err() {
-            self.follower.clear();
+        } else {
+            follower.readings = landmarks.iter().flatten().map(|&place| (place, 0.0)).collect();
         }
     }
 }

@@ -6,8 +6,9 @@ use rand_pcg::Pcg32;
 use super::census::{Appraiser, Census};
 use super::rewrites::{Plan, Rewrite};
 use super::{Network, Prices};
+use crate::structure::budget::Budget;
+use crate::structure::judge::MIN_GAIN;
 use crate::structure::program::{Item, walk};
-use crate::structure::search::{Budget, MIN_GAIN};
 use crate::structure::transformation::Vetoes;
 
 /// The search ends after this many rounds that bring no shorter description.

@@ -8,12 +8,9 @@ use statrs::function::factorial::ln_factorial;
 use super::machine::Op;
 use super::{Count, Item, Machine, Program, Tally, Usage, walk};
 
-// A block is sent item by item, each opening with its kind. These five probabilities sum to 1.
-const TOKEN: f64 = 0.4;
-const END_OF_BLOCK: f64 = 0.3;
-const CALL: f64 = 0.1;
-const CHOICE: f64 = 0.1;
-const LOOP: f64 = 0.1;
+/// A block is sent item by item, each opening with its kind: a token, the block's end, a call, a
+/// choice or a loop. Their odds start from these counts, and follow the program as it is sent.
+const KINDS: [u32; 5] = [4, 3, 1, 1, 1];
 
 /// The codes for tokens and rules leave room for this many that have not been seen.
 const UNSEEN_TOKENS: usize = 16;
@@ -36,9 +33,21 @@ fn number_bits(number: u32) -> f64 {
     ((f64::from(number) + 1.0) * (f64::from(number) + 2.0)).log2()
 }
 
-/// The bits that mention one token in a program.
+/// The bits that say which token a program mentions.
+fn name_bits(alphabet: usize) -> f64 {
+    ((alphabet + UNSEEN_TOKENS) as f64).log2()
+}
+
+/// The bits that mention one token at the start of a program.
 pub(crate) fn token_bits(alphabet: usize) -> f64 {
-    bits(TOKEN) + ((alphabet + UNSEEN_TOKENS) as f64).log2()
+    kind_bits([1, 0, 0, 0, 0]) + name_bits(alphabet)
+}
+
+/// The bits for the kinds of a program's items, if it has so many of each.
+fn kind_bits(kinds: [u32; 5]) -> f64 {
+    let rising = |(from, count)| log2_factorial(from + count - 1) - log2_factorial(from - 1);
+    rising((KINDS.iter().sum(), kinds.iter().sum()))
+        - KINDS.into_iter().zip(kinds).map(rising).sum::<f64>()
 }
 
 /// The bits for a run of outcomes with these frequencies, under a uniform prior on their odds.
@@ -133,26 +142,30 @@ pub(crate) fn count_bits(tally: &Tally) -> (Count, f64) {
 impl Program {
     /// The bits that state the program, given the alphabet.
     pub fn bits(&self, alphabet: usize) -> f64 {
-        let token = token_bits(alphabet);
-        let call = bits(CALL) + ((self.rules.len() - 1 + UNSEEN_RULES) as f64).log2();
         // After each rule and each arm, one bit says whether another follows.
-        let listed_block = bits(END_OF_BLOCK) + 1.0;
-        let mut total = listed_block * self.rules.len() as f64;
+        let mut total = self.rules.len() as f64;
+        let (mut tokens, mut choices, mut loops, mut blocks) = (0, 0, 0, self.rules.len());
+        let mut calls = vec![0; self.rules.len() - 1 + UNSEEN_RULES];
         for rule in &self.rules {
             walk(&rule.body, &mut |item| {
-                total += match item {
-                    Item::Token(_) => token,
-                    Item::Call(_) => call,
-                    // Arms have no order, so stating one would waste bits.
+                blocks += item.blocks().len();
+                match item {
+                    Item::Token(_) => tokens += 1,
+                    Item::Call(rule) => calls[*rule] += 1,
                     Item::Choice(arms) => {
-                        bits(CHOICE) + listed_block * arms.len() as f64
-                            - log2_factorial(arms.len() as u32)
+                        choices += 1;
+                        // Arms have no order, so stating one would waste bits.
+                        total += arms.len() as f64 - log2_factorial(arms.len() as u32);
                     }
-                    Item::Loop(_, count) => bits(LOOP * END_OF_BLOCK) + declaration_bits(*count),
-                };
+                    Item::Loop(_, count) => {
+                        loops += 1;
+                        total += declaration_bits(*count);
+                    }
+                }
             });
         }
-        total
+        let kinds = [tokens, blocks as u32, calls.iter().sum(), choices, loops];
+        total + kind_bits(kinds) + choice_bits(calls) + f64::from(tokens) * name_bits(alphabet)
     }
 }
 

@@ -7,12 +7,17 @@ use rustc_hash::FxHashSet;
 use super::lookahead::Lookahead;
 use super::machine::{LEAVE, Op, Place, Stacks};
 use super::{Block, Item, Machine, Program, cost};
+use crate::structure::budget::Budget;
 
-/// A program that needs more steps than this for a token is too ambiguous to be worth keeping.
-const MAX_STEPS_A_TOKEN: usize = 40;
+/// A program that needs more moves than this for a token is too ambiguous to be worth keeping.
+const MAX_MOVES_A_TOKEN: usize = 40;
+
+/// So is one that has to go back when it remembers this many places a token, and some to spare.
+const MAX_PLACES_A_TOKEN: usize = 1;
+const SPARE_PLACES: usize = 100_000;
 
 /// Remembering a place takes about as long as this many steps.
-const STEPS_TO_REMEMBER: u64 = 12;
+const STEPS_TO_REMEMBER: usize = 24;
 
 /// How often each outcome occurred: each arm of a choice, or each count of a loop.
 pub(crate) type Tally = BTreeMap<u32, u32>;
@@ -22,29 +27,45 @@ pub(crate) type Usage = Vec<Tally>;
 
 impl Machine {
     /// Tallies the first derivation of each sequence, or gives `None` if one has none.
-    /// The steps taken are added to `work`.
-    pub fn derive(&self, sequences: &[(&[u32], u32)], work: &mut u64) -> Option<Usage> {
-        let mut parser = Parser::new(self);
-        *work += 20 * self.ops.len() as u64;
+    /// The flag says whether the next token ever left several options open.
+    pub fn derive(
+        &self,
+        sequences: &[(&[u32], u32)],
+        budget: &mut Budget,
+    ) -> Option<(Usage, bool)> {
+        let mut parser = Parser::new(self, budget);
         let mut usage = vec![Tally::new(); self.sites];
+        let mut had_options = false;
         for &(sequence, copies) in sequences {
-            let stacks = parser.stacks.len();
-            let parsed = parser.parse(sequence, work);
-            *work +=
-                STEPS_TO_REMEMBER * (parser.visited.len() + parser.stacks.len() - stacks) as u64;
-            parsed?;
+            parser.parse(sequence, budget)?;
             parser.tally(copies, &mut usage);
+            had_options |= !parser.visited.is_empty();
         }
-        Some(usage)
+        Some((usage, had_options))
+    }
+
+    /// Whether every arm was taken, and every loop reached.
+    pub fn is_all_used(&self, usage: &Usage) -> bool {
+        self.ops.iter().all(|op| match *op {
+            Op::Fork { site, ref arms } => usage[site].len() == arms.len(),
+            Op::Test { site, .. } => !usage[site].is_empty(),
+            _ => true,
+        })
     }
 
     /// Splits the sequences into the runs of each rule. A rule that `is_part` counts as part of its
     /// caller. Each run lists the tokens and the calls that the rule itself made.
-    pub fn runs(&self, sequences: &[&[u32]], is_part: &[bool]) -> Option<Vec<(usize, Block)>> {
-        let mut parser = Parser::new(self);
+    pub fn runs(
+        &self,
+        sequences: &[&[u32]],
+        is_part: &[bool],
+        budget: &mut Budget,
+    ) -> Option<Vec<(usize, Block)>> {
+        let mut parser = Parser::new(self, budget);
         let mut runs = Vec::new();
         for sequence in sequences {
-            parser.parse(sequence, &mut 0)?;
+            parser.parse(sequence, budget)?;
+            budget.spend(15 * sequence.len());
             parser.replay(is_part, &mut runs);
         }
         Some(runs)
@@ -54,7 +75,7 @@ impl Machine {
 /// Depth-first, with one token of lookahead: most programs never make it go back.
 struct Parser<'a> {
     machine: &'a Machine,
-    lookahead: Lookahead<'a>,
+    lookahead: Lookahead,
     stacks: Stacks,
     /// The instructions that decided so far, with the options they took.
     trail: Vec<(u32, u32)>,
@@ -76,7 +97,8 @@ struct Retry {
 }
 
 impl<'a> Parser<'a> {
-    fn new(machine: &'a Machine) -> Self {
+    fn new(machine: &'a Machine, budget: &mut Budget) -> Self {
+        budget.spend(40 * machine.ops.len());
         Self {
             machine,
             lookahead: Lookahead::new(machine),
@@ -87,13 +109,26 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn parse(&mut self, sequence: &[u32], work: &mut u64) -> Option<()> {
+    /// Leaves the first derivation of a sequence in `trail`.
+    fn parse(&mut self, sequence: &[u32], budget: &mut Budget) -> Option<()> {
         self.trail.clear();
         self.retries.clear();
         self.visited.clear();
+        let (remembered, mut moves) = (self.remembered(), 0);
+        let parsed = self.search(sequence, &mut moves);
+        budget.spend(2 * moves + STEPS_TO_REMEMBER * (self.remembered() - remembered));
+        parsed
+    }
+
+    fn remembered(&self) -> usize {
+        self.visited.len() + self.stacks.len()
+    }
+
+    fn search(&mut self, sequence: &[u32], moves: &mut usize) -> Option<()> {
+        let room = self.remembered() + MAX_PLACES_A_TOKEN * sequence.len() + SPARE_PLACES;
         let (mut place, mut position) = (self.machine.start(), 0);
-        for _ in 0..MAX_STEPS_A_TOKEN * (sequence.len() + 25) {
-            *work += 1;
+        for _ in 0..MAX_MOVES_A_TOKEN * (sequence.len() + 25) {
+            *moves += 1;
             let next = sequence.get(position).copied();
             let option = match *self.machine.op(place) {
                 Op::Token { token, .. } => {
@@ -106,7 +141,7 @@ impl<'a> Parser<'a> {
                 Op::Fork { .. } | Op::Test { .. } => self.decide(place, position, next),
             };
             let option = option.or_else(|| {
-                let retry = self.retries.pop()?;
+                let retry = self.retries.pop().filter(|_| self.remembered() < room)?;
                 (place, position) = (retry.place, retry.position);
                 self.trail.truncate(retry.trail);
                 Some(retry.option)
@@ -130,7 +165,7 @@ impl<'a> Parser<'a> {
                 self.retries.push(Retry { place, option, position, trail });
             }
         };
-        self.lookahead.options_in_reverse(place, &self.stacks, next, offer);
+        self.lookahead.options_in_reverse(self.machine, place, &self.stacks, next, offer);
         if self.retries.len() > retries && !self.visited.insert((place, position)) {
             self.retries.truncate(retries);
             return None;

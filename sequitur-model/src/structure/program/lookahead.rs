@@ -8,15 +8,15 @@ use super::{Count, Machine};
 /// The arms of a wider choice are looked up by their first token, not scanned.
 const WIDE: usize = 16;
 
-pub(super) struct Lookahead<'a> {
-    machine: &'a Machine,
+#[derive(Clone, Debug)]
+pub(super) struct Lookahead {
     sets: Vec<u128>,
     /// The arms of each wide choice, by the one token that they begin with, if there is just one.
     arms: FxHashMap<(u32, Option<u32>), Vec<usize>>,
 }
 
-impl<'a> Lookahead<'a> {
-    pub fn new(machine: &'a Machine) -> Self {
+impl Lookahead {
+    pub fn new(machine: &Machine) -> Self {
         let mut index = FxHashMap::<_, Vec<_>>::default();
         for (fork, op) in (0..).zip(&machine.ops) {
             if let Op::Fork { arms, .. } = op
@@ -27,13 +27,14 @@ impl<'a> Lookahead<'a> {
                 }
             }
         }
-        Self { machine, sets: machine.next_tokens(), arms: index }
+        Self { sets: machine.next_tokens(), arms: index }
     }
 
     /// Offers each option that might fit `next`, from the least preferred to the most.
     #[inline]
     pub fn options_in_reverse(
         &self,
+        machine: &Machine,
         place: Place,
         stacks: &Stacks,
         next: Option<u32>,
@@ -45,9 +46,9 @@ impl<'a> Lookahead<'a> {
                 offer(option);
             }
         };
-        match *self.machine.op(place) {
+        match *machine.op(place) {
             Op::Test { count, body, next, .. } => {
-                let turns = stacks.pop(place.stack).map_or(0, |(_, turns)| turns);
+                let turns = stacks.turns(place);
                 if turns >= count.least() {
                     consider(LEAVE, next);
                 }
@@ -78,6 +79,10 @@ impl Machine {
                 Op::Token { token, .. } => return Some(token),
                 // This ends, since no program is left-recursive.
                 Op::Call { rule, .. } => op = self.entries[rule],
+                Op::Enter { next } => match self.ops[next as usize] {
+                    Op::Test { count, body, .. } if count.least() > 0 => op = body,
+                    _ => return None,
+                },
                 _ => return None,
             }
         }

@@ -35,6 +35,17 @@ pub(super) enum Op {
     },
 }
 
+impl Op {
+    /// How many ways on it has.
+    pub fn options(&self) -> usize {
+        match self {
+            Self::Fork { arms, .. } => arms.len(),
+            Self::Test { .. } => 2,
+            _ => 1,
+        }
+    }
+}
+
 /// The options at a loop's test.
 pub(super) const AGAIN: usize = 0;
 pub(super) const LEAVE: usize = 1;
@@ -67,8 +78,13 @@ impl Stacks {
         self.frames.len()
     }
 
+    /// The turns made so far, at a loop's test.
+    pub fn turns(&self, test: Place) -> u32 {
+        self.pop(test.stack).map_or(0, |(_, turns)| turns)
+    }
+
     /// The rest of a stack and its top.
-    pub fn pop(&self, stack: u32) -> Option<(u32, u32)> {
+    fn pop(&self, stack: u32) -> Option<(u32, u32)> {
         self.frames.get(stack as usize).copied()
     }
 }
@@ -88,6 +104,17 @@ impl Machine {
         for (number, rule) in (0..).zip(&program.rules) {
             let entry = machine.compile(&rule.body, number);
             machine.entries.push(entry);
+        }
+        machine
+    }
+
+    /// The same, with turn counters that never stop.
+    pub(super) fn counting_all_turns(&self) -> Self {
+        let mut machine = self.clone();
+        for op in &mut machine.ops {
+            if let Op::Test { memory, .. } = op {
+                *memory = u32::MAX;
+            }
         }
         machine
     }

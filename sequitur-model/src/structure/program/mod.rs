@@ -3,15 +3,19 @@
 mod cost;
 mod derive;
 mod follow;
+mod lattice;
 mod lookahead;
 mod machine;
+mod model;
 mod tidy;
 
 pub(crate) use cost::{choice_bits, count_bits, log2_factorial, token_bits};
 pub(crate) use derive::{Tally, Usage};
-pub(crate) use follow::{Follower, Model, TooAmbiguous};
+pub(crate) use follow::{Follower, TooAmbiguous};
+pub(crate) use lattice::Lattice;
 pub(crate) use lookahead::mask;
 pub(crate) use machine::{Machine, Place};
+pub(crate) use model::Model;
 
 /// Items that run one after another.
 pub(crate) type Block = Vec<Item>;
@@ -76,6 +80,13 @@ pub(crate) fn walk<'a>(block: &'a [Item], visit: &mut impl FnMut(&'a Item)) {
         visit(item);
         item.blocks().iter().for_each(|inner| walk(inner, visit));
     }
+}
+
+/// How many items a block holds, at any depth.
+pub(crate) fn size(block: &[Item]) -> usize {
+    let mut items = 0;
+    walk(block, &mut |_| items += 1);
+    items
 }
 
 /// Visits every block within a block, each before those inside it.

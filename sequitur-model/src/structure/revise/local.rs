@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use super::unify::{Sketcher, either};
-use crate::structure::program::{Block, Count, Item, Program, walk};
+use crate::structure::program::{Block, Count, Item, Program, size, walk};
 
 /// The longest stretch of items that an edit searches through.
 const REACH: usize = 6;
 
-/// Choices with more arms than this get no edits to pairs of arms.
+/// Choices with more arms than this get no edits.
 const MAX_ARMS: usize = 12;
+
+/// Nor do those with more items than this, since each edit holds a copy.
+const MAX_CHOICE_SIZE: usize = 1000;
 
 /// Replaces a stretch of a block.
 pub(super) struct Edit {
@@ -31,6 +34,8 @@ impl Editor<'_> {
         let block = self.block;
         match &block[self.at] {
             Item::Token(_) => {}
+            Item::Choice(arms) if arms.len() > MAX_ARMS => {}
+            Item::Choice(_) if size(&block[self.at..=self.at]) > MAX_CHOICE_SIZE => {}
             Item::Call(rule) => self.swap(self.program.rules[*rule].body.clone()),
             Item::Choice(arms) => {
                 self.merge_arms(arms);
@@ -61,9 +66,6 @@ impl Editor<'_> {
 
     /// Joins two arms: by aligning them, or as `(a | c) (b | d)` for `a b | c d`.
     fn merge_arms(&mut self, arms: &[Block]) {
-        if arms.len() > MAX_ARMS {
-            return;
-        }
         for (second, right) in arms.iter().enumerate() {
             let mut others = arms.to_vec();
             others.remove(second);
@@ -100,7 +102,7 @@ impl Editor<'_> {
     fn clone_context(&mut self, arms: &[Block]) {
         let (block, at) = (self.block, self.at);
         for other in at.saturating_sub(REACH)..block.len().min(at + REACH + 1) {
-            if other == at || block[other].blocks().is_empty() || arms.len() > MAX_ARMS {
+            if other == at || block[other].blocks().is_empty() {
                 continue;
             }
             let stretch = other.min(at)..other.max(at) + 1;

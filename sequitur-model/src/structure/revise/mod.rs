@@ -1,5 +1,6 @@
 //! Hindsight: edits a whole program, and keeps each edit that shortens the description.
 
+mod ambiguous;
 mod local;
 mod refold;
 mod rules;
@@ -7,8 +8,9 @@ mod unify;
 
 use rustc_hash::FxHashSet;
 
+use super::budget::Budget;
+use super::judge::{Candidate, Judge, MIN_GAIN};
 use super::program::{Block, Program, walk_blocks_mut};
-use super::search::{Budget, Candidate, Judge, MIN_GAIN};
 use local::Editor;
 pub(super) use refold::refold;
 use unify::Sketcher;
@@ -43,13 +45,18 @@ pub(super) fn revise(
                         splice(&mut revised, number, edit.stretch, edit.items);
                         revised
                     });
-                    Box::new(local.chain(survey.share_stretch(number, at)))
+                    let split = judge.sums.then(|| survey.split_loops(number, at)).flatten();
+                    Box::new(local.chain(survey.share_stretch(number, at)).chain(split))
                 }
-                None => Box::new(survey.edit_rule(site - places.len())),
+                None => {
+                    let rule = site - places.len();
+                    let varied = judge.sums.then(|| survey.vary_calls(rule));
+                    Box::new(survey.edit_rule(rule).chain(varied.into_iter().flatten()))
+                }
             };
-            budget.spend(10 * places.len());
+            budget.spend(10 * places.len() + 4 * sketcher.take_work());
             let judged = revisions.map_while(|revised| {
-                (!budget.is_spent()).then(|| judge.appraise_against(best.bits, revised, budget))
+                (!budget.is_spent()).then(|| judge.appraise_against(Some(&best), revised, budget))
             });
             let winner = judged.flatten().min_by(|left, right| left.bits.total_cmp(&right.bits));
             if let Some(winner) = winner.filter(|winner| winner.bits < best.bits - MIN_GAIN) {

@@ -7,9 +7,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::{blocks, splice};
+use crate::structure::budget::Budget;
+use crate::structure::judge::Judge;
 use crate::structure::network::{Network, Strategy};
 use crate::structure::program::{Item, Machine, Program, walk};
-use crate::structure::search::{Budget, Judge};
 
 /// Programs in which a random stretch of `program` is folded again.
 pub(in crate::structure) fn refold(
@@ -39,8 +40,7 @@ pub(in crate::structure) fn refold(
     let stretch = splice(&mut host, number, start..end, vec![Item::Call(rule)]);
     host.rules.push(stretch.into());
 
-    budget.spend(20 * judge.tokens());
-    let runs = Machine::new(&host).runs(judge.sequences, &is_part)?;
+    let runs = Machine::new(&host).runs(judge.sequences, &is_part, budget)?;
     let network = Network::new(host.rules.len(), runs.into_iter().filter(|run| run.0 == rule));
     Some(network.reduce(strategy, judge.vetoes, budget).map(|network| {
         let mut refolded = network.program(judge.vetoes);

@@ -2,7 +2,10 @@
 
 use super::splice;
 use super::unify::Sketcher;
-use crate::structure::program::{Block, Item, Program};
+use crate::structure::program::{Block, Item, Program, size};
+
+/// A larger rule is not copied to its callers.
+const MAX_INLINED: usize = 200;
 
 /// A program, ready for edits that look at all of it.
 #[derive(Clone, Copy)]
@@ -85,7 +88,7 @@ impl Survey<'_> {
     pub fn edit_rule(self, rule: usize) -> impl Iterator<Item = Program> {
         let body = &self.program.rules[rule].body;
         let mut revisions = Vec::new();
-        if rule > 0 {
+        if rule > 0 && size(body) <= MAX_INLINED {
             let mut inlined = self.program.clone();
             replace_all(&mut inlined, &[Item::Call(rule)], body);
             revisions.push(inlined);

@@ -1,5 +1,6 @@
 //! The least general block that covers two others, found by aligning them.
 
+use std::cell::Cell;
 use std::slice;
 
 use crate::structure::program::{Block, Item, Program, mask};
@@ -7,14 +8,19 @@ use crate::structure::program::{Block, Item, Program, mask};
 /// Longer blocks are not aligned, but kept side by side.
 const MAX_ALIGNED: usize = 64;
 
+/// Past this much work, nothing counts as alike. That cuts short the edits to a huge program.
+const MAX_WORK: usize = 1 << 19;
+
 /// Sketches the tokens that a piece of a program can produce, as one bit for each.
 pub(super) struct Sketcher {
     rules: Vec<u128>,
+    /// The items sketched since [`Sketcher::take_work`].
+    work: Cell<usize>,
 }
 
 impl Sketcher {
     pub fn new(program: &Program) -> Self {
-        let mut sketcher = Self { rules: vec![0; program.rules.len()] };
+        let mut sketcher = Self { rules: vec![0; program.rules.len()], work: Cell::new(0) };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (number, rule) in program.rules.iter().enumerate().rev() {
@@ -25,11 +31,16 @@ impl Sketcher {
         sketcher
     }
 
+    pub fn take_work(&self) -> usize {
+        self.work.take()
+    }
+
     pub fn block(&self, block: &[Item]) -> u128 {
         block.iter().fold(0, |sketch, item| sketch | self.item(item))
     }
 
-    pub fn item(&self, item: &Item) -> u128 {
+    fn item(&self, item: &Item) -> u128 {
+        self.work.set(self.work.get() + 1);
         match *item {
             Item::Token(token) => mask(Some(token)),
             Item::Call(rule) => self.rules.get(rule).copied().unwrap_or(0),
@@ -39,6 +50,9 @@ impl Sketcher {
 
     /// Whether two blocks share at least half of the tokens of each.
     pub fn are_alike(&self, left: &[Item], right: &[Item]) -> bool {
+        if self.work.get() > MAX_WORK {
+            return false;
+        }
         let (left, right) = (self.block(left), self.block(right));
         let shared = (left & right).count_ones();
         shared > 0 && 2 * shared >= left.count_ones().max(right.count_ones())
@@ -99,8 +113,9 @@ impl Sketcher {
             }
             _ => {
                 let mut arms = arms_of(left);
+                let compared = arms.len().min(MAX_ALIGNED);
                 for arm in arms_of(right) {
-                    match arms.iter_mut().find(|known| self.are_alike(known, &arm)) {
+                    match arms[..compared].iter_mut().find(|known| self.are_alike(known, &arm)) {
                         Some(known) => *known = self.unify(known, &arm),
                         None => arms.push(arm),
                     }
