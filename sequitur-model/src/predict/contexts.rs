@@ -2,7 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
+
+use super::table::Table;
 
 /// The tokens that make up each context, by how far back they stand.
 const SHAPES: [&[usize]; 10] = [
@@ -26,9 +28,6 @@ pub(super) const CONTEXTS: usize = SHAPES.len() + 4;
 const FADING: [f32; 2] = [0.75, 0.99];
 
 const SUCCESSORS: usize = 12;
-
-/// A context is forgotten if it goes unused while between one and two times this many others are.
-const GENERATION: usize = 1 << 17;
 
 /// The successors of one context.
 #[derive(Clone, Copy, Default)]
@@ -74,19 +73,13 @@ pub(super) struct Contexts {
     run: u32,
     /// The hash of each context as it now stands.
     keys: [u64; CONTEXTS],
-    young: FxHashMap<u64, Row>,
-    old: FxHashMap<u64, Row>,
+    rows: Table<Row>,
 }
 
 impl Contexts {
     pub fn push(&mut self, token: u32) {
-        if self.young.len() >= GENERATION {
-            std::mem::swap(&mut self.young, &mut self.old);
-            self.young.clear();
-        }
         for key in self.keys {
-            let inherited = || self.old.get(&key).copied().unwrap_or_default();
-            self.young.entry(key).or_insert_with(inherited).count(token);
+            self.rows.entry(key).count(token);
         }
         if token == self.latest[0] {
             self.run = self.run.saturating_add(1);
@@ -109,8 +102,8 @@ impl Contexts {
 
     /// The row of each current context that has been seen before.
     pub fn rows(&self) -> impl Iterator<Item = (usize, &Row)> {
-        let row = |key| self.young.get(key).or_else(|| self.old.get(key));
-        self.keys.iter().enumerate().filter_map(move |(context, key)| Some((context, row(key)?)))
+        let row = |(context, &key)| Some((context, self.rows.get(key)?));
+        self.keys.iter().enumerate().filter_map(row)
     }
 }
 

@@ -41,7 +41,7 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
 
     fn likeliest_path(mut self, mut lengths: Vec<usize>) -> impl Iterator<Item = u32> {
         // Its own guesses are no grounds for a new structure.
-        self.next_review = u64::MAX;
+        self.reviewer.stop();
         std::iter::from_fn(move || {
             let history = self.witnesses.recent(PRECEDENT_REACH);
             let ranked = self.ranking().into_iter().map(|(number, _)| number);

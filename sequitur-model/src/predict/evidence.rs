@@ -1,5 +1,6 @@
 //! Gathers the candidates for the next token, and what speaks for each.
 
+use super::analogies::{self, BALLOTS, Votes};
 use super::contexts::{CONTEXTS, Contexts};
 use super::matches::Matches;
 
@@ -19,7 +20,9 @@ const NOVELTY: usize = 2;
 const MATCH_STRENGTH: usize = 3;
 const ECHO: usize = 4;
 const CONTEXT_VISITS: usize = ECHO + 4;
-const OTHER: usize = CONTEXT_VISITS + CONTEXTS;
+const TURNOUT: usize = CONTEXT_VISITS + CONTEXTS;
+const LAST_GAP: usize = TURNOUT + BALLOTS;
+const OTHER: usize = LAST_GAP + 1;
 const JUST_SEEN: usize = OTHER + 1;
 const RECENCY: usize = JUST_SEEN + 4;
 const LOG_AGE: usize = RECENCY + 1;
@@ -31,7 +34,12 @@ const LONGEST_MATCH: usize = FREQUENCY + FADING.len();
 const MATCH_LENGTH: usize = LONGEST_MATCH + 1;
 const FULL_TURN: usize = MATCH_LENGTH + 1;
 const RULE: usize = FULL_TURN + 1;
-const SUCCESSOR: usize = RULE + 1;
+const ANALOGY: usize = RULE + 1;
+const GAP: usize = ANALOGY + BALLOTS;
+const USUAL_GAP: usize = GAP + 1;
+const DUE: usize = USUAL_GAP + 1;
+const IN_LAST_GAP: usize = DUE + 1;
+const SUCCESSOR: usize = IN_LAST_GAP + 1;
 pub(super) const FEATURES: usize = SUCCESSOR + 2 * CONTEXTS;
 
 /// A feature that is not zero.
@@ -46,6 +54,8 @@ pub(super) struct Clue {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Evidence {
     tokens: Vec<u32>,
+    /// The index of each token that is a candidate, and otherwise 0.
+    indices: Vec<u16>,
     /// The features that all candidates share.
     pub situation: [f32; OTHER],
     pub clues: Vec<Clue>,
@@ -61,7 +71,23 @@ impl Evidence {
     }
 
     pub fn index_of(&self, token: u32) -> usize {
-        self.tokens.iter().position(|&listed| listed == token).map_or(0, |index| index + 1)
+        self.indices.get(token as usize).map_or(0, |&index| index.into())
+    }
+
+    /// A copy for fitting, which cannot look tokens up and so is small however many there are.
+    pub fn without_indices(&self) -> Self {
+        Self {
+            tokens: self.tokens.clone(),
+            indices: Vec::new(),
+            clues: self.clues.clone(),
+            ..*self
+        }
+    }
+
+    fn clear(&mut self) {
+        self.tokens.drain(..).for_each(|token| self.indices[token as usize] = 0);
+        self.clues.clear();
+        self.situation = [0.0; OTHER];
     }
 
     /// Makes `token` a candidate, if it is none yet.
@@ -69,6 +95,8 @@ impl Evidence {
         match self.index_of(token) {
             0 => {
                 self.tokens.push(token);
+                self.indices.resize(self.indices.len().max(token as usize + 1), 0);
+                self.indices[token as usize] = self.tokens.len() as u16;
                 self.tokens.len()
             }
             index => index,
@@ -86,6 +114,9 @@ struct Sighting {
     time: u64,
     total: f32,
     faded: [f32; FADING.len()],
+    /// The time since it was seen before that, and a fading mean of such gaps' [`log_time`].
+    gap: u64,
+    usual_gap: f32,
     /// For each rank among the recent tokens: how often it came next from there, and how often not.
     returns: [[f32; 2]; RANKS],
 }
@@ -130,16 +161,21 @@ impl Witnesses {
         let seen = &mut self.sightings[token as usize];
         self.novelty = (0.95 * self.novelty).max(1e-6) + if seen.total == 0.0 { 0.05 } else { 0.0 };
         let faded = seen.faded_at(self.time).map(|count| count + 1.0);
-        *seen = Sighting { time: self.time, total: seen.total + 1.0, faded, ..*seen };
+        let gap = self.time - seen.time;
+        let kept = if seen.total < 2.0 { 0.0 } else { 0.8 };
+        let usual_gap = kept * seen.usual_gap + (1.0 - kept) * log_time(gap);
+        *seen =
+            Sighting { time: self.time, total: seen.total + 1.0, faded, gap, usual_gap, ..*seen };
         self.recent.retain(|&other| other != token);
         self.recent.insert(0, token);
         self.recent.truncate(RECENT);
     }
 
     pub fn testify(&self, evidence: &mut Evidence) {
-        evidence.tokens.clone_from(&self.recent);
-        evidence.clues.clear();
-        evidence.situation = [0.0; OTHER];
+        evidence.clear();
+        for &token in &self.recent {
+            evidence.nominate(token);
+        }
         evidence.situation[BIAS] = 1.0;
         evidence.situation[AGE_OF_HISTORY] = squash(self.time as f32, 500.0);
         evidence.situation[NOVELTY] = self.novelty.sqrt();
@@ -159,6 +195,14 @@ impl Witnesses {
             }
         }
         self.testify_of_matches(evidence);
+        self.testify_of_analogies(evidence);
+        self.testify_of_habits(evidence);
+    }
+
+    /// How lately, how often and how regularly each candidate came.
+    fn testify_of_habits(&self, evidence: &mut Evidence) {
+        let last_gap = self.recent.first().map_or(1, |&last| self.sightings[last as usize].gap);
+        evidence.situation[LAST_GAP] = log_time(last_gap);
         for candidate in 1..evidence.candidate_count() {
             let seen = &self.sightings[evidence.tokens[candidate - 1] as usize];
             let age = self.time - seen.time;
@@ -171,11 +215,37 @@ impl Witnesses {
                 evidence.note(candidate, RETURN, (hits / (hits + misses + 1.0)).sqrt());
                 evidence.note(candidate, RETURN_CHANCES, squash(hits + misses, 6.0));
             }
-            evidence.note(candidate, LOG_AGE, (age as f32 + 1.0).ln().min(8.0) / 4.0);
+            evidence.note(candidate, LOG_AGE, log_time(age + 1));
+            if (1..last_gap).contains(&age) {
+                evidence.note(candidate, IN_LAST_GAP, 1.0);
+            }
+            if seen.total > 1.0 {
+                evidence.note(candidate, GAP, log_time(seen.gap));
+                evidence.note(candidate, USUAL_GAP, seen.usual_gap);
+                if age + 1 == seen.gap {
+                    evidence.note(candidate, DUE, 1.0);
+                }
+            }
             evidence.note(candidate, LOG_COUNT, seen.total.ln().min(6.0) / 3.0);
             for (index, count) in seen.faded_at(self.time).into_iter().enumerate() {
                 let steps = (self.time as f32).min(1.0 / (1.0 - FADING[index]));
                 evidence.note(candidate, FREQUENCY + index, (count / steps).sqrt());
+            }
+        }
+    }
+
+    fn testify_of_analogies(&self, evidence: &mut Evidence) {
+        let mut votes = vec![Votes::default(); evidence.candidate_count()];
+        for (votes, &token) in votes[1..].iter_mut().zip(&self.recent) {
+            let age = self.time - self.sightings[token as usize].time;
+            votes.presence = FADING[0].powi(age.min(40) as i32);
+        }
+        analogies::vote(self.recent(analogies::REACH), |it| evidence.index_of(it), &mut votes);
+        for ballot in 0..BALLOTS {
+            let total = votes.iter().map(|it| it.ballots[ballot]).sum::<f32>() + 1e-9;
+            evidence.situation[TURNOUT + ballot] = squash(total.sqrt(), 0.4);
+            for (candidate, own) in votes.iter().map(|it| it.ballots[ballot]).enumerate() {
+                evidence.note(candidate, ANALOGY + ballot, 2.0 * (own / total).sqrt());
             }
         }
     }
@@ -198,6 +268,11 @@ impl Witnesses {
             evidence.note(candidate, RULE, vote);
         }
     }
+}
+
+/// Maps a time of one token or more into 0..=2.
+fn log_time(time: u64) -> f32 {
+    (time as f32).ln().min(8.0) / 4.0
 }
 
 /// Maps a count into 0..1, and `half` to the middle.

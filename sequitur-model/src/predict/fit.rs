@@ -126,7 +126,7 @@ fn cases(history: &Corpus) -> impl Iterator<Item = (Evidence, usize)> {
     numbers.skip(1).map(move |number| {
         witnesses.testify(&mut evidence);
         witnesses.push(number);
-        (evidence.clone(), evidence.index_of(number))
+        (evidence.without_indices(), evidence.index_of(number))
     })
 }
 

@@ -1,12 +1,18 @@
 //! Earlier places that end as the history does: the longest, and the uses of the grammar's last rule.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
+
+use super::table::Table;
 use crate::{Sequitur, Symbol};
 
 /// At this length the history is cut back to its last [`KEPT`] tokens.
 const MAX_HISTORY: usize = 1 << 20;
 const KEPT: usize = 1 << 12;
+
+/// The grammar starts afresh at this length. A larger one would stop for long to grow its index.
+const MAX_GRAMMAR: u64 = 1 << 14;
 
 /// How many earlier places are compared, newest first, and how far back.
 const PLACES: usize = 32;
@@ -24,9 +30,11 @@ pub(super) struct Match {
 pub(super) struct Matches {
     pub history: Vec<u32>,
     grammar: Sequitur<u32>,
-    /// For each length of the history, the last shorter one that ended in the same pair, or 0.
+    /// For each length of the history, how far back it last ended in the same pair.
     same_pair: Vec<u32>,
-    last_with_pair: FxHashMap<[u32; 2], u32>,
+    /// The `time` at which each pair last came.
+    last_with_pair: Table<u64>,
+    time: u64,
     pub longest: Option<Match>,
     /// The places that end in the same pair, newest first.
     pub places: Vec<Match>,
@@ -36,18 +44,18 @@ pub(super) struct Matches {
 
 impl Matches {
     pub fn push(&mut self, token: u32) {
-        if self.history.len() == MAX_HISTORY {
-            let history = std::mem::take(self).history;
-            history[MAX_HISTORY - KEPT..].iter().for_each(|&token| self.push(token));
-        }
+        self.make_room();
         self.history.push(token);
         self.grammar.push(token);
+        self.time += 1;
         let history = &self.history;
-        let pair = history.last_chunk().copied();
-        let earlier = pair.and_then(|pair| self.last_with_pair.insert(pair, history.len() as u32));
-        self.same_pair.push(earlier.unwrap_or(0));
+        let last = self.last_with_pair.entry(FxBuildHasher.hash_one(history.last_chunk::<2>()));
+        let distance = u32::try_from(self.time - std::mem::replace(last, self.time));
+        self.same_pair.push(distance.unwrap_or(u32::MAX));
 
-        let back = |&end: &usize| Some(self.same_pair[end - 1] as usize).filter(|&end| end > 0);
+        let back = |&end: &usize| {
+            end.checked_sub(self.same_pair[end - 1] as usize).filter(|&earlier| earlier > 0)
+        };
         let ends = std::iter::successors(Some(history.len()), back).skip(1).take(PLACES);
         self.places.clear();
         self.places.extend(ends.map(|next| {
@@ -60,6 +68,20 @@ impl Matches {
         let places = continued.into_iter().chain(self.places.iter().rev().copied());
         self.longest = places.max_by_key(|place| place.length);
         self.rule_length = self.last_symbol_length();
+    }
+
+    fn make_room(&mut self) {
+        if self.history.len() == MAX_HISTORY {
+            self.history.drain(..MAX_HISTORY - KEPT);
+            self.same_pair.drain(..MAX_HISTORY - KEPT);
+            self.longest = None;
+        }
+        if self.grammar.len() == MAX_GRAMMAR {
+            self.grammar = Sequitur::new();
+            // Growing later would mean copying megabytes between two tokens.
+            self.history.reserve_exact(MAX_HISTORY - self.history.len());
+            self.same_pair.reserve_exact(MAX_HISTORY - self.same_pair.len());
+        }
     }
 
     /// SEQUITUR makes a rule of whatever part of a longer one has been matched, so the last symbol

@@ -1,6 +1,6 @@
 //! What comes next.
 //!
-//! A [`Predictor`] mixes recent contexts, the longest match and the grammar's partly matched rule
+//! A [`Predictor`] mixes recent contexts, analogies, the longest match and the grammar's partly matched rule
 //! with fitted [`Weights`], and gives the learned structure a share that follows its record.
 //!
 //! ```
@@ -12,12 +12,15 @@
 //! assert_eq!(predictor.continuation(2), [Some("make"), Some("test")]);
 //! ```
 
+mod analogies;
 mod contexts;
 mod continuation;
 mod evidence;
 mod fit;
 mod matches;
+mod review;
 mod score;
+mod table;
 mod weights;
 
 use std::collections::VecDeque;
@@ -30,23 +33,20 @@ pub use fit::MAX_FITTED_TOKENS;
 pub use score::{Score, Surprise};
 pub use weights::{Weights, WeightsError};
 
-use crate::structure::Tracker;
 use evidence::{Evidence, Witnesses};
+use review::Reviewer;
 use weights::Pass;
 
 /// Inside the predictor, this is the end of a sequence, and token `n` is `n + 1`.
 const END: u32 = 0;
 
-/// The structure is learned from this many recent tokens: first when there are [`FIRST_REVIEW`],
-/// then each time that they double, and at least every [`REVIEW_INTERVAL`].
-const REVIEW_WINDOW: usize = 4096;
-const FIRST_REVIEW: u64 = 32;
-const REVIEW_INTERVAL: u64 = 1 << 15;
-
 /// The chance, at each token, that the structure starts or stops being the better guide.
 const SWITCH: f64 = 0.002;
 
 /// Predicts each token from those before it, in time and memory that do not grow with the history.
+///
+/// Now and then it starts a short-lived thread to learn the structure again. Its results do not
+/// depend on timing.
 #[derive(Clone)]
 pub struct Predictor<T> {
     tokens: IndexSet<T, FxBuildHasher>,
@@ -54,11 +54,9 @@ pub struct Predictor<T> {
     witnesses: Witnesses,
     evidence: Evidence,
     pass: Pass,
-    tracker: Option<Tracker>,
+    reviewer: Reviewer,
     /// The probability that the structure is the better guide.
     trust: f64,
-    length: u64,
-    next_review: u64,
 }
 
 impl<T: Clone + Eq + Hash> Default for Predictor<T> {
@@ -83,10 +81,8 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
             witnesses: Witnesses::default(),
             evidence: Evidence::default(),
             pass: Pass::default(),
-            tracker: None,
+            reviewer: Reviewer::new(),
             trust: SWITCH,
-            length: 0,
-            next_review: FIRST_REVIEW,
         };
         predictor.look_ahead();
         predictor
@@ -113,17 +109,16 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
             let tokens = sequence.into_iter().map(|it| self.tokens.insert_full(it).0 as u32 + 1);
             for number in (index > 0).then_some(END).into_iter().chain(tokens) {
                 latest.push_back(number);
-                if latest.len() as u64 > REVIEW_INTERVAL
+                if latest.len() > review::INTERVAL
                     && let Some(oldest) = latest.pop_front()
                 {
                     self.witnesses.push(oldest);
-                    self.length += 1;
                     has_skimmed = true;
                 }
             }
         }
         if has_skimmed {
-            self.next_review = self.length;
+            self.reviewer = Reviewer::overdue();
             self.look_ahead();
         }
         for number in latest {
@@ -131,37 +126,22 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
         }
     }
 
-    /// Learns the structure again, if that is due. The next push would do it anyway; calling this
-    /// while idle keeps that pause out of the way.
-    pub fn review(&mut self) {
-        if self.length >= self.next_review {
-            self.next_review = self.length + self.length.min(REVIEW_INTERVAL);
-            self.tracker = Tracker::learn(self.witnesses.recent(REVIEW_WINDOW), END);
-        }
-    }
-
     fn advance(&mut self, number: u32) {
-        self.review();
-        let by_structure = self.structure_odds().iter().find(|&&(next, _)| next == number);
-        if !self.structure_odds().is_empty() {
+        let by_structure = self.reviewer.expected.iter().find(|&&(next, _)| next == number);
+        if !self.reviewer.expected.is_empty() {
             let share = by_structure.map_or(0.0, |&(_, odds)| self.trust * odds);
             let posterior = share / (share + (1.0 - self.trust) * self.weighted_odds(number));
             self.trust = SWITCH + (1.0 - 2.0 * SWITCH) * posterior;
         }
-        self.tracker.iter_mut().for_each(|tracker| tracker.read(number));
         self.weights.adapt(&self.evidence, &mut self.pass, self.evidence.index_of(number));
         self.witnesses.push(number);
-        self.length += 1;
+        self.reviewer.read(number, self.witnesses.recent(review::WINDOW));
         self.look_ahead();
     }
 
     fn look_ahead(&mut self) {
         self.witnesses.testify(&mut self.evidence);
         self.weights.weigh(&self.evidence, &mut self.pass);
-    }
-
-    fn structure_odds(&self) -> &[(u32, f64)] {
-        self.tracker.as_ref().map_or(&[], Tracker::expected)
     }
 
     /// The weights' probability for a number. The first candidate stands for all the others: each
@@ -176,7 +156,7 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
     }
 
     fn mixed_odds(&self, number: u32) -> f64 {
-        let structure = self.structure_odds();
+        let structure = &self.reviewer.expected;
         let trust = if structure.is_empty() { 0.0 } else { self.trust };
         let by_structure =
             structure.iter().find(|&&(next, _)| next == number).map_or(0.0, |it| it.1);
@@ -205,7 +185,7 @@ impl<T: Clone + Eq + Hash> Predictor<T> {
 
     fn ranking(&self) -> Vec<(u32, f64)> {
         let mut numbers: Vec<_> = self.evidence.candidates().collect();
-        let favoured = self.structure_odds().iter().map(|&(number, _)| number).take(8);
+        let favoured = self.reviewer.expected.iter().map(|&(number, _)| number).take(8);
         numbers.extend(favoured.filter(|&number| self.evidence.index_of(number) == 0));
         let mut ranking: Vec<_> = numbers.into_iter().map(|it| (it, self.mixed_odds(it))).collect();
         ranking.sort_by(|left, right| right.1.total_cmp(&left.1));
