@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::LSystem;
-use super::search::{Method, Scope, Search};
+use super::factors::INDEXED;
+use super::search::{Likeness, Method, Scope, Search};
 
 /// The most generations that are looked for.
 pub const MAX_DEPTH: usize = 40;
@@ -19,11 +20,11 @@ pub const MAX_SIZE: usize = 256;
 pub const MAX_VARIABLES: usize = 8;
 
 /// The steps for all searches together: some in any case, and some for each symbol of the text.
-const STEPS: u64 = 60_000_000;
+const STEPS: u64 = 90_000_000;
 const STEPS_A_SYMBOL: u64 = 10;
 
 /// Once a system is found, a smaller one gets as many steps again, and these besides.
-const STEPS_TO_IMPROVE: u64 = 3_000_000;
+const STEPS_TO_IMPROVE: u64 = 6_000_000;
 
 pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Option<LSystem<u32>> {
     // Every symbol of the text has to be written somewhere in the system.
@@ -33,8 +34,10 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
     let mut queue = BinaryHeap::new();
     for variables in 1..=MAX_VARIABLES.min(alphabet) {
         // Peeling must start between two rules' outputs, so several neighbouring places are tried.
-        let starts = (0..4).chain((0..8).map(|offset| text.len() * 2 / 5 + offset));
-        let peels = starts.map(|start| Method::Peel { start });
+        let starts = (0..4).chain((0..8).map(|offset| text.len().min(INDEXED) * 2 / 5 + offset));
+        let peels = starts.flat_map(|start| {
+            [Likeness::Close, Likeness::Loose].map(|likeness| Method::Peel { start, likeness })
+        });
         for method in peels.chain((2..=MAX_DEPTH).map(|depth| Method::Unify { depth })) {
             let scope = Scope { variables, max_size: alphabet + variables + 2, method };
             queue.push(Reverse((handicap(scope), 0, scope)));
@@ -55,7 +58,12 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
         }
         if left == 0 || scope.max_size < ceiling {
             let spent = spent + allowed - left;
-            scope.max_size += if left == 0 { 0 } else { scope.max_size.div_ceil(5) };
+            let growth = if matches!(scope.method, Method::Peel { likeness: Likeness::Close, .. }) {
+                2
+            } else {
+                5
+            };
+            scope.max_size += if left == 0 { 0 } else { scope.max_size.div_ceil(growth) };
             queue.push(Reverse((spent * handicap(scope), spent, scope)));
         }
     }
@@ -65,9 +73,10 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
 /// How many steps the plainest search takes for each step of this one.
 fn handicap(scope: Scope) -> u64 {
     let method = match scope.method {
-        Method::Peel { start: 0 } => 1,
-        Method::Peel { .. } => 6,
-        Method::Unify { depth } => depth as u64 * 3,
+        Method::Peel { start, likeness } => {
+            (if start == 0 { 1 } else { 6 }) * (if likeness == Likeness::Close { 1 } else { 4 })
+        }
+        Method::Unify { depth } => depth as u64 * 12,
     };
-    method * scope.variables.max(3).pow(2) as u64
+    method * scope.variables.max(4).pow(2) as u64
 }

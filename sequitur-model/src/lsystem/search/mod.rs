@@ -49,9 +49,19 @@ pub(super) struct Scope {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Method {
     /// Guesses the rules from the text at `start`, then unifies for the axiom and the depth.
-    Peel { start: usize },
+    Peel { start: usize, likeness: Likeness },
     /// Unifies for everything at once. It is slower, but needs no likeness between generations.
     Unify { depth: usize },
+}
+
+/// How like the text peeling takes the generation before it to be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    /// It has the same common pairs of symbols, and where several symbols can follow a variable, several
+    /// can follow its rule. Few long stretches pass those tests, so few are left to try.
+    Close,
+    /// It has one stretch in common with the text.
+    Loose,
 }
 
 pub(super) struct Search<'a> {
@@ -93,7 +103,7 @@ impl<'a> Search<'a> {
             mentions: vec![0; alphabet],
             unmentioned: alphabet,
             depth: 0,
-            scope: Scope { variables: 0, max_size: 0, method: Method::Peel { start: 0 } },
+            scope: Scope { variables: 0, max_size: 0, method: Method::Unify { depth: 0 } },
             steps_left: 0,
             best: None,
         }
@@ -104,7 +114,7 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, scope: Scope, steps: u64) -> u64 {
         (self.scope, self.steps_left) = (scope, steps);
         match scope.method {
-            Method::Peel { start } => self.peel(EMPTY, peel::PATIENCE, start),
+            Method::Peel { start, .. } => self.peel(EMPTY, peel::PATIENCE, start),
             Method::Unify { depth } => self.unify(depth),
         }
         self.steps_left

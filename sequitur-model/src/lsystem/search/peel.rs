@@ -4,8 +4,8 @@
 //! usually a substring of the text too. Walking through the text's substrings gives its symbols, and
 //! leaves only the length of each rule to guess, whatever the depth.
 
-use super::{Role, Search};
-use crate::lsystem::factors::Factor;
+use super::{Likeness, Method, Role, Search};
+use crate::lsystem::factors::{EMPTY, Factor};
 use crate::lsystem::schedule::MAX_DEPTH;
 
 /// The walk gives up if it goes this many symbols without meeting a variable that it still lacks.
@@ -31,30 +31,73 @@ impl Search<'_> {
             }
             if role != Role::Closed && rest[0] == next {
                 self.roles[symbol] = Role::Constant;
-                if role == Role::Constant || self.has_room_for_variables() {
+                if role == Role::Constant
+                    || self.has_room_for_variables() && self.keeps_neighbours(next)
+                {
                     self.peel(longer, left - 1, position + 1);
                 }
             }
             if role == Role::Unknown && self.scope.variables > 0 {
-                self.roles[symbol] = Role::Closed;
-                (self.scope.variables, self.size) = (self.scope.variables - 1, self.size + 1);
-                for (taken, &part) in (1..).zip(rest) {
-                    if !self.write(symbol, part) {
-                        break;
-                    }
-                    self.steps_left = self.steps_left.saturating_sub(1);
-                    if self.bodies[symbol] != [next]
-                        && (self.scope.variables > 0 || self.rules_write_every_variable())
-                    {
-                        let left = if self.scope.variables == 0 { CONFIRMATION } else { PATIENCE };
-                        self.peel(longer, left, position + taken);
-                    }
-                }
-                while self.unwrite(symbol) {}
-                (self.scope.variables, self.size) = (self.scope.variables + 1, self.size - 1);
+                self.peel_rule(next, longer, position);
             }
             self.roles[symbol] = role;
         }
+    }
+
+    /// Tries each stretch that starts at `position` as the rule of `variable`, which ends `factor`.
+    fn peel_rule(&mut self, variable: u32, factor: Factor, position: usize) {
+        let symbol = variable as usize;
+        let is_strict = self.is_strict();
+        let must_fork = is_strict
+            && self.factors.extended(EMPTY, &[variable]).is_some_and(|it| self.factors.forks(it));
+        self.roles[symbol] = Role::Closed;
+        (self.scope.variables, self.size) = (self.scope.variables - 1, self.size + 1);
+        for (end, &part) in (position + 1..).zip(&self.text[position..]) {
+            let rule = self.factors.extended(self.spelled[symbol], &[part]);
+            let Some(rule) = rule.filter(|_| self.write(symbol, part)) else { break };
+            self.spelled[symbol] = rule;
+            self.steps_left = self.steps_left.saturating_sub(1);
+            if (!must_fork || self.factors.forks(rule))
+                && self.bodies[symbol] != [variable]
+                && (self.scope.variables > 0 || self.rules_write_every_variable())
+                && self.keeps_neighbours(variable)
+            {
+                let left = if self.scope.variables == 0 { CONFIRMATION } else { PATIENCE };
+                self.peel(factor, left, end);
+            }
+        }
+        while self.unwrite(symbol) {}
+        self.spelled[symbol] = EMPTY;
+        (self.scope.variables, self.size) = (self.scope.variables + 1, self.size - 1);
+    }
+
+    fn is_strict(&self) -> bool {
+        matches!(self.scope.method, Method::Peel { likeness: Likeness::Close, .. })
+    }
+
+    /// Whether each common pair in the text of `symbol` and one whose role is known grows into a stretch
+    /// that the text has too. Only a strict search asks for that.
+    fn keeps_neighbours(&mut self, symbol: u32) -> bool {
+        if !self.is_strict() {
+            return true;
+        }
+        let Self { roles, bodies, spelled, factors, mentions, steps_left, .. } = self;
+        let known = (0..mentions.len() as u32).filter(|&it| roles[it as usize] != Role::Unknown);
+        known.flat_map(|other| [[other, symbol], [symbol, other]]).all(|pair| {
+            let [first, second] = pair.map(|it| it as usize);
+            *steps_left = steps_left.saturating_sub(1);
+            let Some(both) = factors.extended(EMPTY, &pair).filter(|&it| factors.is_common(it))
+            else {
+                return true;
+            };
+            *steps_left = steps_left.saturating_sub(bodies[second].len() as u64 / 2);
+            let Some(alone) = factors.extended(EMPTY, &pair[..1]) else { return true };
+            // A variable that does not fork passes that duty on to the pair.
+            let must_fork = !factors.forks(alone) && factors.forks(both);
+            let start = if roles[first] == Role::Closed { spelled[first] } else { alone };
+            let rest = if roles[second] == Role::Closed { &bodies[second][..] } else { &pair[1..] };
+            factors.extended(start, rest).is_some_and(|grown| !must_fork || factors.forks(grown))
+        })
     }
 
     fn has_room_for_variables(&self) -> bool {
