@@ -10,12 +10,13 @@ import sys
 import tempfile
 import time
 
-TIMED = 5000
+# Long enough to take in a relearning of the structure, at every length of history.
+TIMED = 40_000
 ppl, folder = sys.argv[1:]
 files = sorted(pathlib.Path(folder).glob("*.txt"))
 commands = [line for file in files for line in file.read_bytes().splitlines(keepends=True)]
 
-for length in (0, 10_000, 1_000_000):
+for length in (0, 10_000, 1_030_000):
     stream = itertools.cycle(commands)
     with tempfile.NamedTemporaryFile() as history:
         history.writelines(itertools.islice(stream, length))
@@ -34,5 +35,5 @@ for length in (0, 10_000, 1_000_000):
     print(
         f"history {length:9,}: first answer {loading:6.0f} ms; then mean {sum(answers) / TIMED:.3f},"
         f" median {answers[TIMED // 2]:.3f}, 99th percentile {answers[TIMED * 99 // 100]:.3f},"
-        f" worst {answers[-1]:.0f} ms"
+        f" worst {answers[-1]:.1f} ms; {sum(it > 1 for it in answers)} of {TIMED:,} over 1 ms"
     )

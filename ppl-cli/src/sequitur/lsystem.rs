@@ -102,10 +102,5 @@ fn the_string(corpus: &Corpus) -> anyhow::Result<&[TokenId]> {
         sequences <= 1,
         "an L-system is found for one sequence, and the input has {sequences}"
     );
-    let text = without_last_line_end(corpus.tokens(), &corpus.vocabulary);
-    anyhow::ensure!(
-        text.len() <= MAX_LENGTH,
-        "the string has more than the limit of {MAX_LENGTH} symbols"
-    );
-    Ok(text)
+    Ok(without_last_line_end(corpus.tokens(), &corpus.vocabulary))
 }

@@ -15,10 +15,10 @@ use super::running_text::{without_last_line_end, write_text};
 use super::tokens::{self, TokenArgs};
 use crate::terminal::{self, visible};
 
-/// How many tokens each answer of `--follow` lists.
 /// The most tokens in a history file. A live stream has no limit of its own.
 const MAX_HISTORY: usize = 50_000_000;
 
+/// How many tokens each answer of `--follow` lists.
 const LISTED: usize = 5;
 
 /// `--follow` keeps a predictor for each group, up to this many.
@@ -172,7 +172,6 @@ impl Args {
                 let opening = reader.options().each_line.then(|| [].iter().copied());
                 predictor_for(&mut predictors, "", fresh)?.learn(sequences.chain(opening));
             }
-            predictors.values_mut().for_each(Predictor::review);
             reader = reader.with_vocabulary(history.vocabulary);
         }
         let mut sequence = 0;
@@ -189,7 +188,6 @@ impl Args {
             };
             let guesses: Vec<_> = predictor.likeliest(LISTED).into_iter().map(guess).collect();
             terminal::write_json(out, &guesses)?;
-            predictor.review();
         }
         tokens::note_skipped(reader.skipped());
         Ok(())

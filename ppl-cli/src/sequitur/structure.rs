@@ -14,10 +14,10 @@ use super::running_text::{without_last_line_end, write_text};
 use super::tokens::{self, TokenArgs};
 use crate::terminal::{self, visible};
 
-/// A rejection lists at most this many of the tokens that it expected, except in JSON.
 /// The most tokens in the file of `--accept`.
 const MAX_CHECKED_TOKENS: u64 = 50_000_000;
 
+/// A rejection lists at most this many of the tokens that it expected, except in JSON.
 const EXPECTED_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
@@ -150,10 +150,8 @@ impl Args {
         progress.enable_steady_tick(std::time::Duration::from_millis(200));
         let mut learner = StructureLearner::new().with_effort(self.effort.into());
         for sequence in corpus.sequences() {
-            without_last_line_end(sequence, &corpus.vocabulary)
-                .iter()
-                .try_for_each(|&token| learner.push(token))?;
-            learner.end_sequence()?;
+            let tokens = without_last_line_end(sequence, &corpus.vocabulary);
+            learner.push_sequence(tokens.iter().copied())?;
         }
         let made = learner.structure()?.transformations();
         for &number in &self.veto {

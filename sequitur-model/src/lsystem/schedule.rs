@@ -23,6 +23,9 @@ pub const MAX_VARIABLES: usize = 8;
 const STEPS: u64 = 90_000_000;
 const STEPS_A_SYMBOL: u64 = 10;
 
+/// The steps in a search's first turn. One that is cut short starts again with more.
+const FIRST_TURN: u64 = 2000;
+
 /// Once a system is found, a smaller one gets as many steps again, and these besides.
 const STEPS_TO_IMPROVE: u64 = 6_000_000;
 
@@ -50,7 +53,7 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
         let ceiling =
             MAX_SIZE.min(search.best.as_ref().map_or(text.len() / 2, |best| best.size() - 1));
         scope.max_size = scope.max_size.min(ceiling);
-        let allowed = 2 * spent + 2000;
+        let allowed = (2 * spent + FIRST_TURN).min(limit - total);
         let left = search.run(scope, allowed);
         total += allowed - left;
         if search.best.is_some() {
@@ -58,16 +61,20 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
         }
         if left == 0 || scope.max_size < ceiling {
             let spent = spent + allowed - left;
-            let growth = if matches!(scope.method, Method::Peel { likeness: Likeness::Close, .. }) {
-                2
-            } else {
-                5
-            };
-            scope.max_size += if left == 0 { 0 } else { scope.max_size.div_ceil(growth) };
+            scope.max_size += if left == 0 { 0 } else { growth(scope) };
             queue.push(Reverse((spent * handicap(scope), spent, scope)));
         }
     }
     search.best
+}
+
+/// How much larger a system to look for, once none was found in this scope.
+fn growth(scope: Scope) -> usize {
+    match scope.method {
+        // The text limits the lengths of its rules, so more room costs it little.
+        Method::Peel { likeness: Likeness::Close, .. } => scope.max_size.div_ceil(2),
+        _ => scope.max_size.div_ceil(5),
+    }
 }
 
 /// How many steps the plainest search takes for each step of this one.

@@ -100,3 +100,17 @@ impl Matches {
         (length + pending.len()).min(MAX_COMPARED)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_outlive_the_cutting_of_the_history() {
+        let mut matches = Matches::default();
+        (0..MAX_HISTORY as u32 + 3).for_each(|time| matches.push(time % 3000));
+        let longest = matches.longest.unwrap();
+        assert_eq!((matches.history.len(), longest.next), (KEPT + 3, KEPT + 3 - 3000));
+        assert_eq!(matches.places.len(), 1);
+    }
+}

@@ -32,6 +32,7 @@ pub(super) fn search(judge: &Judge, earlier: Option<Candidate>, mut budget: Budg
             }
         }
     });
+    // Summing over derivations is too slow for the whole search, so it only has the last word.
     let summing = judge.summing();
     let best = summing.appraise(search.best.program.clone(), &mut budget).unwrap_or(search.best);
     revise(best, &summing, &mut FxHashSet::default(), &mut budget)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::program::{Block, Item, Program, walk};
+use super::program::{Block, Item, Program, Rule, walk, walk_blocks_mut};
 
 /// The kinds of generalisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -60,8 +60,15 @@ impl Program {
                     Item::Choice(arms) if !arms.iter().all(is_jump) => Construct::Branch,
                     _ => return,
                 };
-                let tokens = self.tokens_of(std::slice::from_ref(item));
-                found.insert(Transformation { construct, tokens });
+                // The states that its arms go on to are the rest of the network, and no part of it.
+                let mut own = vec![item.clone()];
+                walk_blocks_mut(&mut own, &mut |block| {
+                    block.retain(|item| !matches!(*item, Item::Call(rule) if states[rule]));
+                });
+                let tokens = self.tokens_of(&own);
+                if !tokens.is_empty() {
+                    found.insert(Transformation { construct, tokens });
+                }
             });
         }
         found.into_iter().collect()
@@ -103,7 +110,7 @@ impl Program {
         for rule in &self.rules {
             visit(&rule.body, true, &mut |called, is_last| only_last[called] &= is_last);
         }
-        let is_state = |(number, rule): (usize, &super::program::Rule)| {
+        let is_state = |(number, rule): (usize, &Rule)| {
             let mut goes_on = rule.pinned;
             visit(&rule.body, true, &mut |called, _| goes_on |= only_last[called]);
             only_last[number] && goes_on

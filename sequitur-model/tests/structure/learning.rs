@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use sequitur_model::structure::{Construct, Structure, StructureLearner, Verdict};
 
-use crate::programs::{FAMILIES, Trial};
+use crate::programs::{FAMILIES, Family, Trial};
 use crate::{accepts, grammar, learn};
 
 #[test]
@@ -118,30 +118,49 @@ fn nested_brackets_are_a_recursive_procedure() {
     assert!(!accepts(&structure, &deep[1..]) && !accepts(&structure, "([)]"));
 }
 
-fn assert_small_families_are_learned(is_wanted: impl Fn(&str) -> bool) {
-    for family in FAMILIES.into_iter().filter(|family| family.depth == 1 && is_wanted(family.name))
-    {
-        let trial = Trial::run(family, 0);
-        assert!(
-            trial.passes(),
-            "{}: {}\n{}",
-            family.name,
-            trial.pattern,
-            grammar(&trial.structure)
-        );
-    }
+fn assert_is_learned(family: Family, seed: u64) {
+    let trial = Trial::run(family, seed);
+    assert!(trial.passes(), "{}: {}\n{}", family.name, trial.pattern, grammar(&trial.structure));
 }
 
 #[test]
 fn random_programs_of_each_small_family_are_learned() {
-    assert_small_families_are_learned(|name| name != "two-procedures");
+    let is_small = |family: &Family| family.depth == 1 && family.name != "two-procedures";
+    FAMILIES.into_iter().filter(is_small).for_each(|family| assert_is_learned(family, 0));
 }
 
 /// This program has `(ed)+ ((ed)+ f | g)`, where no trace shows which loop ran.
 #[test]
-#[ignore = "fails: the structure accepts too much, and only 78% of its samples are valid"]
 fn a_program_that_calls_one_loop_twice_in_a_row_is_learned() {
-    assert_small_families_are_learned(|name| name == "two-procedures");
+    assert_is_learned(FAMILIES.into_iter().find(|it| it.name == "two-procedures").unwrap(), 0);
+}
+
+#[test]
+fn counts_alone_show_that_an_arm_ends_in_a_call() {
+    let mut random = Pcg32::seed_from_u64(1);
+    let trace = |turn| {
+        let [first, second, third] = [(); 3].map(|()| "ab".repeat(random.random_range(1..=4)));
+        if turn % 2 == 0 {
+            format!("{first}x{second}{third}z")
+        } else {
+            format!("{first}y{third}z")
+        }
+    };
+    let structure = learn((0..60).map(trace));
+    assert_eq!(grammar(&structure), "S → R1 (x R1 | y) R1 z\nR1 → \"ab\"+\n");
+}
+
+#[test]
+fn each_arm_of_a_wide_choice_keeps_its_odds() {
+    // Token 1 follows as often as all the 299 others together.
+    let sequences = (2..=300).flat_map(|token| [[0, token], [0, 1]]);
+    let structure = Structure::learn(sequences).unwrap();
+    assert_eq!(structure.check(&[0, 1]), Ok(Verdict::Accepted { bits: 1.0 }));
+    let mut counts = [0; 301];
+    structure.samples(20_000, 0).unwrap().iter().for_each(|sample| counts[sample[1]] += 1);
+    // Five standard deviations about 10,000 and 33.
+    assert!((9646..10_354).contains(&counts[1]), "{counts:?}");
+    assert!(counts[2..].iter().all(|count| (4..63).contains(count)), "{counts:?}");
 }
 
 proptest! {
@@ -151,8 +170,7 @@ proptest! {
     fn a_structure_accepts_its_input_and_its_samples(sequences in prop::collection::vec("(a|b|cd|aab|c{3}){0,8}", 1..8)) {
         let mut learner = StructureLearner::new().with_effort(0.002);
         for sequence in &sequences {
-            sequence.chars().try_for_each(|token| learner.push(token)).unwrap();
-            learner.end_sequence().unwrap();
+            learner.push_sequence(sequence.chars()).unwrap();
         }
         let structure = learner.structure().unwrap();
         let samples = structure.samples(10, 0).unwrap().into_iter().map(String::from_iter);

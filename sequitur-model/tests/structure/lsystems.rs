@@ -7,6 +7,14 @@ fn system(axiom: &str, rules: &[(char, &str)], depth: usize) -> LSystem<char> {
     LSystem { axiom: axiom.chars().collect(), rules, depth }
 }
 
+/// A Hilbert curve in three dimensions: four long rules.
+const HILBERT_IN_SPACE: [(char, &str); 4] = [
+    ('A', "B-F+CFC+F-D&F^D-F+&&CFC+F+B//"),
+    ('B', "A&F^CFB^F^D^^-F-D^|F^B|FC^F^A//"),
+    ('C', "|D^|F^B-F+C^F^A&&FA&F^C+F+B^F^D//"),
+    ('D', "|CFB-F+B|FA&F^A&&FB-F+B|FC//"),
+];
+
 /// Rewrites a generation at a time, unlike `LSystem::expand`.
 fn rewrite(system: &LSystem<char>, depth: usize) -> Vec<char> {
     let body = |symbol| {
@@ -28,6 +36,7 @@ fn known_systems_are_recovered_exactly() {
         system("-X", &[('F', "FF"), ('X', "F+[[X]-X]-F[-FX]+X")], 6),
         system("a", &[('a', "ab"), ('b', "ac"), ('c', "db"), ('d', "dc")], 10),
         system("A", &[('A', "AB"), ('B', "BC")], 25),
+        system("A", &HILBERT_IN_SPACE, 4),
     ] {
         let mut found = LSystem::infer(&rewrite(&truth, truth.depth)).unwrap();
         found.rules.sort();

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use ppl_input::Input;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -82,6 +84,20 @@ fn the_structure_knows_where_a_procedure_returns_to() {
         predictor.push(last);
         predictor.end_sequence();
     }
+}
+
+#[test]
+fn results_do_not_depend_on_when_the_structure_is_ready() {
+    let odds = |pause| {
+        let (mut random, mut predictor) = (Pcg32::seed_from_u64(1), Predictor::new());
+        let turn = |_| {
+            predictor.extend(format!("<{}>", "ab".repeat(random.random_range(1..5))).chars());
+            std::thread::sleep(Duration::from_millis(pause));
+            predictor.probability(&'<')
+        };
+        (0..60).map(turn).collect::<Vec<_>>()
+    };
+    assert_eq!(odds(0), odds(3));
 }
 
 #[test]

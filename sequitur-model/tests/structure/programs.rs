@@ -41,7 +41,7 @@ const PLAIN: Family = Family {
     depth: 1,
 };
 
-pub const FAMILIES: [Family; 10] = [
+pub const FAMILIES: [Family; 11] = [
     PLAIN,
     Family { name: "touching", bare: 0.7, ..PLAIN },
     Family { name: "optional", optional: 0.4, bare: 0.4, ..PLAIN },
@@ -60,6 +60,7 @@ pub const FAMILIES: [Family; 10] = [
     },
     Family { name: "many-calls", calls: 0.3, bare: 0.5, ..PLAIN },
     Family { name: "large", calls: 0.2, optional: 0.2, bare: 0.7, depth: 4, ..PLAIN },
+    Family { name: "large-many-calls", calls: 0.3, optional: 0.2, bare: 0.7, depth: 4, ..PLAIN },
 ];
 
 #[derive(Clone)]

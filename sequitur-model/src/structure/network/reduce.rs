@@ -138,7 +138,7 @@ impl Network {
         self.plan(census, rewrite, &mut plan);
         let mut is_forbidden = false;
         walk(&plan.label, &mut |item: &Item| {
-            is_forbidden |= vetoes.forbid_label(&self.labels, item)
+            is_forbidden |= vetoes.forbid_label(&self.labels, item);
         });
         is_forbidden
     }
