@@ -36,12 +36,7 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
     }
     let mut queue = BinaryHeap::new();
     for variables in 1..=MAX_VARIABLES.min(alphabet) {
-        // Peeling must start between two rules' outputs, so several neighbouring places are tried.
-        let starts = (0..4).chain((0..8).map(|offset| text.len().min(INDEXED) * 2 / 5 + offset));
-        let peels = starts.flat_map(|start| {
-            [Likeness::Close, Likeness::Loose].map(|likeness| Method::Peel { start, likeness })
-        });
-        for method in peels.chain((2..=MAX_DEPTH).map(|depth| Method::Unify { depth })) {
+        for method in methods(text.len().min(INDEXED)) {
             let scope = Scope { variables, max_size: alphabet + variables + 2, method };
             queue.push(Reverse((handicap(scope), 0, scope)));
         }
@@ -68,6 +63,17 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
     search.best
 }
 
+/// Peeling must start between two rules' outputs, at a stretch that the generation before had too.
+/// So it tries the first few places, and neighbouring places in several parts of the text.
+fn methods(length: usize) -> impl Iterator<Item = Method> {
+    let peels = move |likeness, parts: &'static [usize]| {
+        let inner = parts.iter().flat_map(move |part| (length * part / 11..).take(8));
+        (0..4).chain(inner).map(move |start| Method::Peel { start, likeness })
+    };
+    let unifications = (2..=MAX_DEPTH).map(|depth| Method::Unify { depth });
+    peels(Likeness::Close, &[1, 4, 6, 9]).chain(peels(Likeness::Loose, &[4])).chain(unifications)
+}
+
 /// How much larger a system to look for, once none was found in this scope.
 fn growth(scope: Scope) -> usize {
     match scope.method {
@@ -81,9 +87,9 @@ fn growth(scope: Scope) -> usize {
 fn handicap(scope: Scope) -> u64 {
     let method = match scope.method {
         Method::Peel { start, likeness } => {
-            (if start == 0 { 1 } else { 6 }) * (if likeness == Likeness::Close { 1 } else { 4 })
+            (if start == 0 { 1 } else { 12 }) * (if likeness == Likeness::Close { 1 } else { 3 })
         }
-        Method::Unify { depth } => depth as u64 * 12,
+        Method::Unify { depth } => depth as u64 * 16,
     };
     method * scope.variables.max(4).pow(2) as u64
 }

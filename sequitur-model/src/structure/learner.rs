@@ -174,7 +174,7 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
             Some(earlier) if size < self.searched + self.searched / 4 => earlier,
             earlier => {
                 self.searched = size;
-                search(&judge, earlier, budget)
+                search(&judge, earlier, &mut budget)
             }
         };
         self.fitted = size;

@@ -14,11 +14,16 @@ use super::transformation::Vetoes;
 /// The search ends once this many starts in a row have brought nothing better.
 const PATIENCE: u64 = 8;
 
+/// A sample of a large input has about this many tokens and sequences, at least.
+const SAMPLE_TOKENS: usize = 10_000;
+const SAMPLE_SEQUENCES: usize = 100;
+
 /// Finds a short description. An `earlier` program competes too.
-pub(super) fn search(judge: &Judge, earlier: Option<Candidate>, mut budget: Budget) -> Candidate {
+pub(super) fn search(judge: &Judge, earlier: Option<Candidate>, budget: &mut Budget) -> Candidate {
     let mut search = Search::new(judge);
     budget.lend(0.75, |budget| {
-        search.offer(earlier.map(|earlier| earlier.program), budget);
+        let from_sample = budget.lend(0.3, |budget| search_sample(judge, budget));
+        search.offer(earlier.map(|it| it.program).into_iter().chain(from_sample), budget);
         let mut fruitless = 0;
         for attempt in 0.. {
             let to_beat = search.best.bits - MIN_GAIN;
@@ -34,8 +39,28 @@ pub(super) fn search(judge: &Judge, earlier: Option<Candidate>, mut budget: Budg
     });
     // Summing over derivations is too slow for the whole search, so it only has the last word.
     let summing = judge.summing();
-    let best = summing.appraise(search.best.program.clone(), &mut budget).unwrap_or(search.best);
-    revise(best, &summing, &mut FxHashSet::default(), &mut budget)
+    let best = summing.appraise(search.best.program.clone(), budget).unwrap_or(search.best);
+    revise(best, &summing, &mut FxHashSet::default(), budget)
+}
+
+/// A budget goes much further on a sample, and what that shows often explains all the sequences.
+fn search_sample(judge: &Judge, budget: &mut Budget) -> Option<Program> {
+    let stride = (judge.tokens() / SAMPLE_TOKENS).min(judge.sequences.len() / SAMPLE_SEQUENCES);
+    let sequences = judge.sequences.iter().step_by(stride.max(1));
+    let sample: Vec<_> = sequences.map(|sequence| beginning(sequence)).collect();
+    let sample = Judge::new(&sample, judge.alphabet, judge.vetoes);
+    (4 * sample.tokens() < judge.tokens()).then(|| {
+        let mut program = search(&sample, None, budget).program;
+        program.loosen(|_| true);
+        program
+    })
+}
+
+/// A beginning of a long sequence that ends as the whole does, if there is one. Otherwise the whole.
+fn beginning(sequence: &[u32]) -> &[u32] {
+    let ending = &sequence[sequence.len().saturating_sub(2)..];
+    let mut beginnings = (SAMPLE_TOKENS..sequence.len()).map(|length| &sequence[..length]);
+    beginnings.find(|beginning| beginning.ends_with(ending)).unwrap_or(sequence)
 }
 
 struct Search<'a> {

@@ -29,6 +29,22 @@ fn a_loop_keeps_the_stride_of_its_counts() {
 }
 
 #[test]
+fn a_loop_stays_rolled_up_however_much_data_there_is() {
+    let mut random = Pcg32::seed_from_u64(1);
+    let mut text = String::new();
+    for _ in 0..6000 {
+        text += "<";
+        for _ in 0..random.random_range(1..=3) {
+            text += ["qx", "qy"][random.random_range(0..2)];
+            text += &"r".repeat(random.random_range(0..=3));
+        }
+        text += ">";
+    }
+    let structure = learn([text]);
+    assert!(grammar(&structure).contains(" r*)+ >){6000}"), "{}", grammar(&structure));
+}
+
+#[test]
 fn a_switch_is_a_loop_around_a_branch() {
     let case = |(label, value)| format!("\n  case {label}: value = {value}; break;");
     let cases: String = "12345678".chars().zip("pqrspqps".chars()).map(case).collect();

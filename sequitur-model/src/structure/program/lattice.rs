@@ -142,7 +142,9 @@ impl Lattice {
             budget.spend(4 * self.edges.len() + 2 * counts.iter().sum::<u32>() as usize);
             usage = vec![Tally::new(); self.sites];
             for (&outcome, count) in self.outcomes.iter().zip(counts).filter(|it| it.1 > 0) {
-                outcome.into_iter().for_each(|(site, what)| _ = usage[site].insert(what, count));
+                if let Some((site, what)) = outcome {
+                    usage[site].insert(what, count);
+                }
             }
         }
         (usage, drawn_bits)
@@ -193,7 +195,7 @@ impl Explorer<'_> {
     ) {
         let (mut options, next) = (Vec::new(), sequence.get(position).copied());
         self.lookahead.options_in_reverse(self.machine, place, &self.stacks, next, |option| {
-            options.push(option)
+            options.push(option);
         });
         ways.extend(options.into_iter().filter_map(|option| {
             let outcome = match *self.machine.op(place) {

@@ -133,6 +133,20 @@ impl Program {
         reached
     }
 
+    /// Lets each loop whose body `is_chosen` make any number of turns, until it is narrowed again.
+    pub fn loosen(&mut self, is_chosen: impl Fn(&Block) -> bool) {
+        for rule in &mut self.rules {
+            walk_blocks_mut(&mut rule.body, &mut |block| {
+                for item in block {
+                    match item {
+                        Item::Loop(body, count) if is_chosen(body) => *count = Count::AtLeast(0),
+                        _ => {}
+                    }
+                }
+            });
+        }
+    }
+
     /// The tokens that `block` can produce, in ascending order.
     pub fn tokens_of(&self, block: &[Item]) -> Vec<u32> {
         let called = self.reached_from(block).into_iter().map(|rule| &self.rules[rule].body[..]);

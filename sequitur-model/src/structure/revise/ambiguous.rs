@@ -3,8 +3,7 @@
 //! Two calls in a row of a procedure that is only a loop look like one call that ran for longer.
 //! Nothing but the counts tells them apart.
 
-use super::rules::Survey;
-use super::splice;
+use super::{Survey, splice};
 use crate::structure::program::{Block, Count, Item, Program, walk_blocks_mut};
 
 /// A loop with a greater least count is not taken for that many calls.
@@ -16,17 +15,8 @@ impl Survey<'_> {
     pub fn vary_calls(self, rule: usize) -> impl Iterator<Item = Program> {
         let call = [Item::Call(rule)];
         let mut loosened = self.program.clone();
-        for own in &mut loosened.rules {
-            walk_blocks_mut(&mut own.body, &mut |block| {
-                for item in block {
-                    match item {
-                        Item::Loop(body, count) if *body == call => *count = Count::AtLeast(0),
-                        _ => {}
-                    }
-                }
-            });
-        }
-        let blocks = self.blocks.iter().enumerate().filter(move |_| rule > 0);
+        loosened.loosen(|body| *body == call);
+        let blocks = self.blocks.iter().enumerate();
         let edits = blocks.flat_map(move |(number, block)| {
             let is_call = move |&at: &usize| block.get(at) == Some(&Item::Call(rule));
             let fewer = (0..block.len()).filter(is_call).map(|at| (at..at + 1, Block::new()));

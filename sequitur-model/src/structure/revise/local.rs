@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::unify::{Sketcher, either};
 use crate::structure::program::{Block, Count, Item, Program, size, walk};
 
@@ -197,7 +200,7 @@ impl Editor<'_> {
         }
     }
 
-    /// Makes a loop of two like stretches in a row, or of the few symbols that a tangle draws on.
+    /// Makes a loop of two like stretches in a row, or of a tangle.
     fn form_loops(&mut self) {
         let (rest, at) = (&self.block[self.at..], self.at);
         for length in 1..=(rest.len() / 2).min(REACH * REACH) {
@@ -224,16 +227,33 @@ impl Editor<'_> {
                     }
                 }
             }
-            let mut symbols = Vec::new();
-            walk(stretch, &mut |item| {
-                symbols.extend(item.blocks().is_empty().then(|| vec![item.clone()]));
-            });
-            let mentions = symbols.len();
-            symbols.sort_unstable();
-            symbols.dedup();
-            if 3 * symbols.len() <= 2 * mentions || length == 1 {
-                self.offer(at..at + length, vec![Item::any_turns(vec![Item::Choice(symbols)])]);
+            self.untangle(length);
+        }
+    }
+
+    /// Makes a loop of the few symbols that a stretch keeps drawing on: in any order, or in that of
+    /// their first mentions, which rolls up a loop that was unrolled.
+    fn untangle(&mut self, length: usize) {
+        let stretch = self.at..self.at + length;
+        let (mut symbols, mut mentions) = (IndexSet::<_, FxBuildHasher>::default(), 0);
+        walk(&self.block[stretch.clone()], &mut |item| {
+            if item.blocks().is_empty() {
+                symbols.insert(item);
+                mentions += 1;
             }
+        });
+        let alone = symbols.iter().map(|&symbol| vec![symbol.clone()]);
+        let is_tangle = 3 * symbols.len() <= 2 * mentions;
+        if is_tangle && symbols.len() <= MAX_ARMS {
+            let mut parts = alone.clone();
+            let first = parts.next().into_iter().flatten();
+            let turn = first.chain(parts.map(Item::optional)).collect();
+            self.offer(stretch.clone(), vec![Item::any_turns(turn)]);
+        }
+        if is_tangle || length == 1 {
+            let mut arms: Vec<_> = alone.collect();
+            arms.sort_unstable();
+            self.offer(stretch, vec![Item::any_turns(vec![Item::Choice(arms)])]);
         }
     }
 }

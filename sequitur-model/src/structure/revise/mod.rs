@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
 use super::judge::{Candidate, Judge, MIN_GAIN};
-use super::program::{Block, Program, walk_blocks_mut};
+use super::program::{Block, Item, Program, walk_blocks_mut};
 use local::Editor;
 pub(super) use refold::refold;
 use unify::Sketcher;
@@ -31,28 +31,13 @@ pub(super) fn revise(
         let places: Vec<_> = (blocks.iter().enumerate())
             .flat_map(|(number, block)| (0..block.len()).map(move |at| (number, at)))
             .collect();
-        let survey = rules::Survey { program: &program, sketcher: &sketcher, blocks: &blocks };
+        let survey = Survey { program: &program, sketcher: &sketcher, blocks: &blocks };
         let sites = places.len() + program.rules.len();
         while fruitless < sites {
             site %= sites;
             let revisions: Box<dyn Iterator<Item = Program>> = match places.get(site) {
-                Some(&(number, at)) => {
-                    let (block, edits) = (blocks[number], Vec::new());
-                    let editor =
-                        Editor { program: &program, sketcher: &sketcher, block, at, edits };
-                    let local = editor.all_edits().into_iter().map(move |edit| {
-                        let mut revised = survey.program.clone();
-                        splice(&mut revised, number, edit.stretch, edit.items);
-                        revised
-                    });
-                    let split = judge.sums.then(|| survey.split_loops(number, at)).flatten();
-                    Box::new(local.chain(survey.share_stretch(number, at)).chain(split))
-                }
-                None => {
-                    let rule = site - places.len();
-                    let varied = judge.sums.then(|| survey.vary_calls(rule));
-                    Box::new(survey.edit_rule(rule).chain(varied.into_iter().flatten()))
-                }
+                Some(&(number, at)) => Box::new(survey.edits_at(number, at, judge.sums)),
+                None => Box::new(survey.edits_of_rule(site - places.len(), judge.sums)),
             };
             budget.spend(10 * places.len() + 4 * sketcher.take_work());
             let judged = revisions.map_while(|revised| {
@@ -73,13 +58,42 @@ pub(super) fn revise(
     best
 }
 
+/// A program, ready for edits that look at all of it.
+#[derive(Clone, Copy)]
+struct Survey<'a> {
+    program: &'a Program,
+    sketcher: &'a Sketcher,
+    blocks: &'a [&'a Block],
+}
+
+impl Survey<'_> {
+    /// The programs one edit away, at an item of a block. Some need a judge that `sums`.
+    fn edits_at(self, number: usize, at: usize, sums: bool) -> impl Iterator<Item = Program> {
+        let Self { program, sketcher, blocks } = self;
+        let editor = Editor { program, sketcher, block: blocks[number], at, edits: Vec::new() };
+        let local = editor.all_edits().into_iter().map(move |edit| {
+            let mut revised = program.clone();
+            splice(&mut revised, number, edit.stretch, edit.items);
+            revised
+        });
+        let split = sums.then(|| self.split_loops(number, at)).flatten();
+        local.chain(self.share_stretch(number, at)).chain(split)
+    }
+
+    /// The same for a whole rule.
+    fn edits_of_rule(self, rule: usize, sums: bool) -> impl Iterator<Item = Program> {
+        let varied = (sums && rule > 0).then(|| self.vary_calls(rule));
+        self.edit_rule(rule).chain(varied.into_iter().flatten())
+    }
+}
+
 /// Every block of a program, each before those inside it.
 fn blocks(program: &Program) -> Vec<&Block> {
     let mut blocks = Vec::new();
     let mut pending: Vec<_> = program.rules.iter().rev().map(|rule| &rule.body).collect();
     while let Some(block) = pending.pop() {
         blocks.push(block);
-        pending.extend(block.iter().flat_map(super::program::Item::blocks).rev());
+        pending.extend(block.iter().flat_map(Item::blocks).rev());
     }
     blocks
 }

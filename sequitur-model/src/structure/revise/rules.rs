@@ -1,19 +1,10 @@
 //! Edits to procedures: forming one, calling one, undoing one, and turning recursion into a loop.
 
-use super::splice;
-use super::unify::Sketcher;
+use super::{Survey, splice};
 use crate::structure::program::{Block, Item, Program, size};
 
 /// A larger rule is not copied to its callers.
 const MAX_INLINED: usize = 200;
-
-/// A program, ready for edits that look at all of it.
-#[derive(Clone, Copy)]
-pub(super) struct Survey<'a> {
-    pub program: &'a Program,
-    pub sketcher: &'a Sketcher,
-    pub blocks: &'a [&'a Block],
-}
 
 impl Survey<'_> {
     /// The ways for a stretch that starts here to share a rule with another place.
