@@ -41,7 +41,7 @@ use weights::Pass;
 const END: u32 = 0;
 
 /// The chance, at each token, that the structure starts or stops being the better guide.
-const SWITCH: f64 = 0.002;
+const SWITCH: f64 = 0.0002;
 
 /// Predicts each token from those before it, in time and memory that do not grow with the history.
 ///

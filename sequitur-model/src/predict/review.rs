@@ -17,7 +17,8 @@ pub(super) const WINDOW: usize = 4096;
 pub(super) const INTERVAL: usize = 1 << 15;
 const FIRST_REVIEW: usize = 32;
 
-/// The learning is due after one more token for each this many that it learns from.
+/// The learning is due after a few tokens, and one more for each so many that it learns from.
+const LEAST_DELAY: usize = 12;
 const LEARNED_A_TOKEN: usize = 4;
 
 /// Until it is done, each token yields for this long. So tokens that come without a break share the
@@ -94,7 +95,8 @@ impl Reviewer {
     }
 
     fn start_review(&mut self, window: Vec<u32>) {
-        let (tokens_left, retired) = (window.len() / LEARNED_A_TOKEN, self.retired.take());
+        let tokens_left = LEAST_DELAY + window.len() / LEARNED_A_TOKEN;
+        let retired = self.retired.take();
         let job = Arc::new(Job::new(Box::new(move || {
             drop(retired);
             Tracker::learn(&window, END)
