@@ -63,7 +63,7 @@ impl<T: Clone + Eq + Hash> LSystem<T> {
         Self::infer_with_effort(text, 1)
     }
 
-    /// As [`LSystem::infer`], but searches `effort` times as long, about half a second each.
+    /// As [`LSystem::infer`], but searches `effort` times as long, under a second each.
     #[must_use]
     pub fn infer_with_effort(text: &[T], effort: u32) -> Option<Self> {
         let mut symbols = IndexSet::<&T, FxBuildHasher>::default();
