@@ -16,11 +16,47 @@ impl Regex {
     pub fn simplified(&self) -> Self {
         match self {
             Self::Set(_) => self.clone(),
-            Self::Concat(parts) => row(parts.iter().map(Self::simplified)),
+            Self::Concat(parts) => {
+                let parts = parts.iter().map(|part| without_common_end(part.simplified()));
+                with_units_counted(row(parts).parts())
+            }
             Self::Alt(branches) => choice(branches.iter().map(Self::simplified)),
             Self::Repeat { body, min, max } => repeat(body.simplified(), *min, *max),
         }
     }
+}
+
+/// A choice inside a row has its parentheses anyway, so a mark that ends every branch can follow it.
+fn without_common_end(part: Regex) -> Regex {
+    let ends: Option<Vec<_>> = part.branches().iter().map(|it| it.parts().split_last()).collect();
+    match ends.as_deref() {
+        Some(ends @ [(last, _), _, ..])
+            if !is_word(last) && ends.iter().all(|(other, _)| other == last) =>
+        {
+            let starts = ends.iter().map(|(_, start)| Regex::concat(start.iter().cloned()));
+            Regex::concat([choice(starts), (*last).clone()])
+        }
+        _ => part,
+    }
+}
+
+/// The row with each unit of letters and digits that comes three times or more counted: `(ha){3}`.
+fn with_units_counted(mut parts: &[Regex]) -> Regex {
+    let is_plain = |part: &Regex| part.chars().chars().all(char::is_alphanumeric);
+    let mut counted = Vec::new();
+    while let Some(first) = parts.first() {
+        let rounds =
+            |width| parts.chunks(width).take_while(|&unit| unit == &parts[..width]).count();
+        let width = (2..=LONGEST_BODY.min(parts.len() / 3))
+            .find(|&width| rounds(width) >= 3 && parts[..width].iter().all(is_plain));
+        let (part, taken) = width.map_or((first.clone(), 1), |width| {
+            let (unit, times) = (Regex::concat(parts[..width].to_vec()), rounds(width));
+            (repeat(unit, times as u32, Some(times as u32)), width * times)
+        });
+        counted.push(part);
+        parts = &parts[taken..];
+    }
+    Regex::concat(counted)
 }
 
 /// Simplified parts in a row, simplified.
@@ -189,15 +225,22 @@ fn merge_branches(left: &Regex, right: &Regex) -> Option<Regex> {
         let max = left_max.zip(right_max).map(|(a, b)| a.max(b));
         return Some(repeat(body.clone(), left_min.min(right_min), max));
     }
-    if swallows(left, right) || swallows(right, left) {
-        return Some(if swallows(left, right) { left } else { right }.clone());
+    let covers = |wide: &Regex, other: &Regex| {
+        swallows(wide, other) || other.as_literal().is_some_and(|text| wide.matches(&text))
+    };
+    if covers(left, right) || covers(right, left) {
+        return Some(if covers(left, right) { left } else { right }.clone());
     }
     let (ours, theirs) = (left.parts(), right.parts());
     let prefix = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
     let (ours, theirs) = (&ours[prefix..], &theirs[prefix..]);
     let suffix = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
-    // Words read best whole: `June|July`, not `Ju(ne|ly)`.
-    if prefix + suffix == 0 || (is_word(left) && is_word(right)) {
+    // Words read best whole, as `June|July`, unless one only adds a letter, as in `https?`.
+    let adds_a_letter = left.longest().min(right.longest()) > 3
+        && ours.iter().chain(theirs).map(Regex::longest).eq([1]);
+    let has_word =
+        |it: &Regex| it.as_literal().is_some_and(|text| text.contains(char::is_alphabetic));
+    if prefix + suffix == 0 || (has_word(left) && has_word(right) && !adds_a_letter) {
         return None;
     }
     let middle = |parts: &[Regex]| Regex::concat(parts[..parts.len() - suffix].iter().cloned());
@@ -205,5 +248,5 @@ fn merge_branches(left: &Regex, right: &Regex) -> Option<Regex> {
     let differing = choice([middle(ours), middle(theirs)]);
     let merged = row(before.iter().cloned().chain([differing]).chain(after.iter().cloned()));
     let width = |regex: &Regex| regex.to_string().chars().count();
-    (width(&merged) <= width(left) + width(right)).then_some(merged)
+    (width(&merged) <= width(left) + "|".len() + width(right)).then_some(merged)
 }

@@ -20,6 +20,12 @@ fn simplifies_as_a_person_would() {
         (r"x\.(jp|pn)g", r"x\.(jpg|png)"),
         ("F|CD|FBC", "FBC|CD|F"),
         (r"[\--:]", "[0-9./:-]"),
+        ("(http|https)://", "https?://"),
+        ("([A-Z]-|[a-z]{2}-)1", "([a-z]{2}|[A-Z])-1"),
+        ("xhahaha!", "x(ha){3}!"),
+        ("banana", "banana"),
+        ("5Z|[0-9][A-Z]", "[0-9][A-Z]"),
+        (r"com|co\.uk", r"co\.uk|com"),
         ("hello", "hello"),
     ] {
         assert_eq!(parse(raw).simplified().to_string(), tidy);
