@@ -27,20 +27,16 @@ static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
 
 /// The examples in lower case, over an alphabet without the ASCII capitals.
 pub(crate) fn folded(examples: &Examples) -> Result<Examples, Error> {
-    let lower = |text: &String| text.chars().map(fold).collect::<String>();
-    let positive = (examples.positive().iter().zip(examples.positive_counts()))
-        .flat_map(|(text, &count)| std::iter::repeat_n(lower(text), count));
     let alphabet = match examples.alphabet() {
         Some(alphabet) => alphabet.chars().map(fold).collect(),
         None => CharSet::range('A', 'Z').complement(),
     };
-    Examples::new(positive, examples.negative().iter().map(lower))
-        .map_err(|error| match error {
-            Error::BothLabels(text) => Error::BothCases(text),
-            other => other,
-        })?
-        .with_skipped(examples.skipped().iter().map(lower))
-        .with_alphabet(alphabet)
+    let lower = examples.map(|text| text.chars().map(fold).collect());
+    let lower = lower.map_err(|error| match error {
+        Error::BothLabels(text) => Error::BothCases(text),
+        other => other,
+    });
+    lower?.with_alphabet(alphabet)
 }
 
 /// Matches the strings whose lower case `regex` matches.

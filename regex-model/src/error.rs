@@ -92,6 +92,9 @@ pub enum Error {
         limit = Options::MAX_SAMPLES
     )]
     TooManySamples(u64),
+    /// `enumerate` was asked of the default learner.
+    #[error("the default learner's regexes cannot be enumerated: use smc, mh, pg or importance")]
+    CannotEnumerate,
     /// The inference algorithm could not run the model.
     #[error(transparent)]
     Inference(#[from] ppl_infer::Error),

@@ -41,6 +41,8 @@ pub struct Example {
 pub struct Examples {
     positive: Vec<String>,
     positive_counts: Vec<usize>,
+    /// The positives that a person has vouched for, which are never taken for dirt.
+    checked: Vec<String>,
     negative: Vec<String>,
     skipped: Vec<String>,
     alphabet: Option<CharSet>,
@@ -52,6 +54,9 @@ impl Examples {
     /// The most examples on one side, repeats included.
     pub const MAX_COUNT: usize = 1_000_000;
 
+    /// Nobody has looked at each of more positives than this, so they may hold dirt.
+    pub const MAX_CHECKED: usize = 100;
+
     /// Checks and sorts the two sides. Either may be empty.
     ///
     /// # Errors
@@ -60,17 +65,50 @@ impl Examples {
         positive: impl IntoIterator<Item: Into<String>>,
         negative: impl IntoIterator<Item: Into<String>>,
     ) -> Result<Self, Error> {
-        let (mut positive, mut negative) = (sorted(positive)?, sorted(negative)?);
+        let positive = sorted(positive)?;
+        if positive.len() > Self::MAX_CHECKED {
+            Self::with_unchecked(positive, [""; 0], negative)
+        } else {
+            Self::with_unchecked([""; 0], positive, negative)
+        }
+    }
+
+    /// As [`new`](Self::new), with further positives that may hold dirt, such as the cells of a
+    /// column. The first candidate leaves out the few that are unlike the rest, and names them.
+    ///
+    /// ```
+    /// use regex_model::{Examples, Options, learn};
+    ///
+    /// let cells = ["02134", "60614", "n/a", "90210", "10001", "73301", "48109", "98052", "33139"];
+    /// let examples = Examples::with_unchecked(cells, ["55455"], ["1234"])?;
+    /// let best = &learn(&examples, &Options::default())?.candidates[0];
+    /// assert_eq!(best.regex.to_string(), "[0-9]{5}");
+    /// assert_eq!(best.contradicts[0].text, "n/a");
+    /// # Ok::<(), regex_model::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn with_unchecked(
+        unchecked: impl IntoIterator<Item: Into<String>>,
+        positive: impl IntoIterator<Item: Into<String>>,
+        negative: impl IntoIterator<Item: Into<String>>,
+    ) -> Result<Self, Error> {
+        let (checked, mut negative) = (sorted(positive)?, sorted(negative)?);
+        let mut positive = sorted(unchecked.into_iter().map(Into::into).chain(checked.clone()))?;
         if positive.is_empty() && negative.is_empty() {
             return Err(Error::NoExamples);
         }
         let positive_counts = positive.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
         positive.dedup();
         negative.dedup();
+        // Copies made in order lie in order in memory, which is several times faster to read.
+        let positive = positive.clone();
         if let Some(both) = negative.iter().find(|text| holds(&positive, text)) {
             return Err(Error::BothLabels(both.clone()));
         }
-        Ok(Self { positive, positive_counts, negative, skipped: Vec::new(), alphabet: None })
+        let (skipped, alphabet) = (Vec::new(), None);
+        Ok(Self { positive, positive_counts, checked, negative, skipped, alphabet })
     }
 
     /// States that only strings over `alphabet` matter, so two regexes that agree on those are
@@ -137,6 +175,39 @@ impl Examples {
         holds(&self.positive, text)
             || holds(&self.negative, text)
             || self.skipped.iter().any(|skipped| skipped == text)
+    }
+
+    /// Whether `text` is a positive that is not [unchecked](Self::with_unchecked).
+    #[must_use]
+    pub fn insists_on(&self, text: &str) -> bool {
+        holds(&self.checked, text)
+    }
+
+    /// The same examples with each string changed, and without their alphabet.
+    pub(crate) fn map(&self, change: impl Fn(&str) -> String) -> Result<Self, Error> {
+        let positive = |checked: bool| {
+            let counted = self.positive.iter().zip(&self.positive_counts);
+            let chosen = counted.filter(move |(text, _)| self.insists_on(text) == checked);
+            chosen.flat_map(|(text, &count)| std::iter::repeat_n(change(text), count))
+        };
+        let negative = self.negative.iter().map(|text| change(text));
+        let changed = Self::with_unchecked(positive(false), positive(true), negative)?;
+        Ok(changed.with_skipped(self.skipped.iter().map(|text| change(text))))
+    }
+
+    /// The same examples with only the positives whose places `keep` accepts.
+    pub(crate) fn keeping(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let places = (0..self.positive.len()).filter(|&at| keep(at));
+        let (positive, positive_counts) =
+            places.map(|at| (self.positive[at].clone(), self.positive_counts[at])).unzip();
+        Self {
+            positive,
+            positive_counts,
+            checked: self.checked.clone(),
+            negative: self.negative.clone(),
+            skipped: self.skipped.clone(),
+            alphabet: self.alphabet.clone(),
+        }
     }
 }
 

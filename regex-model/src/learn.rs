@@ -95,7 +95,7 @@ fn run(examples: &Examples, options: &Options) -> Result<Answer, Error> {
     let Options { top, infer, .. } = options;
     match options.learner {
         Learner::Default => {
-            learner::learn(examples, &learner::Options { top: *top, infer: infer.clone() })
+            learner::learn_with(learner::Weights::fitted(), examples, *top, infer.as_ref())
         }
         Learner::Paper(settings) => {
             let candidates = paper::learn(examples, settings, infer.as_ref(), *top)?;

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use ppl_input::Text;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::examples::check_limits;
-use crate::{Error, Examples, Label};
+use crate::{Column, Error, Examples, Label};
 
 const VERSION: u32 = 1;
 /// Far above any lesson, and a bound on what a wrong file can make us hold.
@@ -39,6 +40,8 @@ struct Sides {
     positive: Vec<String>,
     negative: Vec<String>,
     skipped: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unchecked: Vec<String>,
 }
 
 impl Lesson {
@@ -50,10 +53,20 @@ impl Lesson {
         lesson
     }
 
-    /// Adds to the starting examples.
+    /// Adds to the starting examples. More than [`Examples::MAX_CHECKED`] positives are unchecked.
     pub fn extend(&mut self, positive: Vec<String>, negative: Vec<String>) {
-        self.given.positive.extend(positive);
+        let is_checked = positive.len() <= Examples::MAX_CHECKED;
+        let side = if is_checked { &mut self.given.positive } else { &mut self.given.unchecked };
+        side.extend(positive);
         self.given.negative.extend(negative);
+    }
+
+    /// Adds the values of `column` as [unchecked](Examples::with_unchecked) positives, except those
+    /// that are negatives already.
+    pub fn add_column(&mut self, column: &Column) {
+        let ruled_out: FxHashSet<&str> = self.given.negative.iter().map(String::as_str).collect();
+        let values = column.values().filter(|value| !ruled_out.contains(value));
+        self.given.unchecked.extend(values.map(String::from));
     }
 
     /// Gives `text` a label in place of any that it had or, for `None`, skips it.
@@ -76,11 +89,12 @@ impl Lesson {
     /// # Errors
     /// As [`Examples::new`].
     pub fn examples(&self) -> Result<Examples, Error> {
-        let Sides { positive, negative, skipped, .. } = self.current();
-        Ok(Examples::new(positive, negative)?.with_skipped(skipped))
+        let Sides { positive, negative, skipped, unchecked, .. } = self.current();
+        Ok(Examples::with_unchecked(unchecked, positive, negative)?.with_skipped(skipped))
     }
 
-    /// The file's text: JSON with `version`, `positive`, `negative` and `skipped`.
+    /// The file's text: JSON with `version`, `positive`, `negative`, `skipped` and, if there are
+    /// any, `unchecked`.
     #[must_use]
     #[expect(clippy::missing_panics_doc, reason = "strings and a number always serialise")]
     pub fn to_json(&self) -> String {
@@ -117,7 +131,8 @@ impl Lesson {
     fn current(&self) -> Sides {
         let mut sides = self.given.clone();
         for (text, label) in &self.steps {
-            for side in [&mut sides.positive, &mut sides.negative, &mut sides.skipped] {
+            let Sides { positive, negative, skipped, unchecked, .. } = &mut sides;
+            for side in [positive, negative, skipped, unchecked] {
                 side.retain(|other| other != text);
             }
             match label {

@@ -1,6 +1,5 @@
 //! Where the examples come from: arguments, files of lines, a column, or a saved lesson.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use ppl_input::{Input, Text};
@@ -52,23 +51,22 @@ impl Sources {
         if self.uses_of_stdin() > 1 {
             return Err(wrong_call("only one file can be standard input"));
         }
-        let (mut positive, mut negative) = (self.yes, self.no);
-        for (side, files) in [(&mut positive, &self.yes_file), (&mut negative, &self.no_file)] {
-            for file in files {
-                side.extend(read_examples(open(Some(file))?)?);
-            }
-        }
-        let read_column = |name| anyhow::Ok(Column::read(open(self.csv.as_deref())?, name)?);
-        let column = self.column.as_deref().map(read_column).transpose()?;
-        let dirt: HashSet<&str> = negative.iter().map(String::as_str).collect();
-        let values = column.iter().flat_map(Column::values);
-        positive.extend(values.filter(|value| !dirt.contains(value)).map(String::from));
-
         let mut lesson = match &self.examples {
             Some(file) => Lesson::read(open(Some(file))?)?,
             None => Lesson::default(),
         };
-        lesson.extend(positive, negative);
+        lesson.extend(self.yes, self.no);
+        for file in &self.yes_file {
+            lesson.extend(read_examples(open(Some(file))?)?, Vec::new());
+        }
+        for file in &self.no_file {
+            lesson.extend(Vec::new(), read_examples(open(Some(file))?)?);
+        }
+        let read_column = |name| anyhow::Ok(Column::read(open(self.csv.as_deref())?, name)?);
+        let column = self.column.as_deref().map(read_column).transpose()?;
+        if let Some(column) = &column {
+            lesson.add_column(column);
+        }
         Ok((lesson, column))
     }
 }

@@ -58,7 +58,7 @@ impl Table<'_> {
                     (percent(coverage.share()), counted(coverage.values, "value"));
                 note(Style::new(), &format!("covers {share}: {} of {values}", coverage.matched))?;
             }
-            contradictions(candidate).try_for_each(|text| note(WARNING, &text))?;
+            contradictions(candidate, self.examples).try_for_each(|text| note(WARNING, &text))?;
         }
         Ok(())
     }
@@ -96,13 +96,18 @@ fn illustrations(explanation: &Explanation, above: usize) -> Vec<String> {
     std::iter::once(clauses.join("; ")).chain(branches).collect()
 }
 
-fn contradictions(candidate: &Candidate) -> impl Iterator<Item = String> {
-    let sides =
-        [(Label::Positive, "rejects", "should"), (Label::Negative, "accepts", "should not")];
-    sides.into_iter().filter_map(|(label, verb, should)| {
-        let texts = candidate.contradicts.iter().filter(|example| example.label == label);
+fn contradictions(candidate: &Candidate, examples: &Examples) -> impl Iterator<Item = String> {
+    let sides = [
+        (Label::Positive, true, "but rejects", ", which you said should match"),
+        (Label::Negative, false, "but accepts", ", which you said should not match"),
+        (Label::Positive, false, "leaves out", ""),
+    ];
+    sides.into_iter().filter_map(|(label, is_vouched_for, verb, reminder)| {
+        let texts = candidate.contradicts.iter().filter(|example| {
+            example.label == label && examples.insists_on(&example.text) == is_vouched_for
+        });
         let texts = listed(texts.clone().map(|example| &example.text), texts.count());
-        (!texts.is_empty()).then(|| format!("but {verb} {texts}, which you said {should} match"))
+        (!texts.is_empty()).then(|| format!("{verb} {texts}{reminder}"))
     })
 }
 

@@ -202,6 +202,7 @@ impl Class {
                 scratch.as_file().set_permissions(old.permissions())?;
             }
             scratch.write_all(self.lesson.to_json().as_bytes())?;
+            scratch.as_file().sync_all()?;
             scratch.persist(&file).map_err(|failure| failure.error)
         };
         write()

@@ -15,11 +15,9 @@ pub fn tasks(task: &Task, serial: usize) -> Result<Vec<Task>, Error> {
         sides.push((UserKind::Form, positives.to_vec(), Vec::new()));
         sides.push((UserKind::Everyday, few, Vec::new()));
     }
-    if task.kind == UserKind::Everyday && serial.is_multiple_of(2) {
+    if task.kind == UserKind::Everyday && positives.len() > 1 && serial.is_multiple_of(3) {
         // A long column, in which the tightest regex is the right one.
-        let mut random = Random::new(serial as u64);
-        let cells = (0..12 + random.below(30)).map(|_| draw(&task.target, &mut random)).collect();
-        sides.push((UserKind::Form, cells, Vec::new()));
+        sides.push((UserKind::Form, column(&task.target, serial), Vec::new()));
     }
     let teaches = matches!(task.kind, UserKind::Casual | UserKind::Form);
     if teaches && negatives.len() >= 3 && serial.is_multiple_of(2) {
@@ -33,6 +31,12 @@ pub fn tasks(task: &Task, serial: usize) -> Result<Vec<Task>, Error> {
         })
     };
     sides.into_iter().map(derive).collect()
+}
+
+/// A few dozen random strings that `values` matches.
+pub fn column(values: &Regex, seed: usize) -> Vec<String> {
+    let mut random = Random::new(seed as u64);
+    (0..12 + random.below(30)).map(|_| draw(values, &mut random)).collect()
 }
 
 /// A random string that `regex` matches.

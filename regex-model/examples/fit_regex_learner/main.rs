@@ -14,10 +14,11 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use indexmap::IndexSet;
 use ppl_infer::Config;
+use regex_model::Examples;
 use regex_model::learner::fit::{Case, Part, Task, fit};
-use regex_model::learner::{Options, UserKind, Weights, learn_with};
-use regex_model::{Examples, Regex};
+use regex_model::learner::{UserKind, Weights, learn_with};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -74,9 +75,8 @@ fn main() -> Result<()> {
     let sets = SETS.map(|(name, _)| name);
     if env::args().any(|argument| argument == "--parts") {
         members.iter_mut().try_for_each(|it| it.case.gather(Weights::fitted(), Some(&quick)))?;
-        let options = Options { infer: Some(quick), ..Options::default() };
         for without in [None].into_iter().chain(PARTS.map(Some)) {
-            let outcomes = cross_validate(&members, &sets[..MAIN_SETS], without, &options)?;
+            let outcomes = cross_validate(&members, &sets[..MAIN_SETS], without, Some(&quick))?;
             print_scores(&format!("without {without:?}"), &outcomes);
         }
         return Ok(());
@@ -90,7 +90,7 @@ fn main() -> Result<()> {
         weights = fit(&members.iter().map(|member| &member.case).collect::<Vec<_>>(), None);
     }
     fs::write(home.join("src/learner/score/weights.txt"), weights.to_string())?;
-    let outcomes = cross_validate(&members, &sets, None, &Options::default())?;
+    let outcomes = cross_validate(&members, &sets, None, None)?;
     print_scores("cross-validated", &outcomes);
     print_calibration(&outcomes);
     Ok(())
@@ -98,24 +98,42 @@ fn main() -> Result<()> {
 
 /// Every task, with all those of one target in one fold.
 fn read_all(public: &Path, own: &Path) -> Result<Vec<Member>> {
-    let (mut members, mut targets) = (Vec::new(), Vec::<Regex>::new());
+    let (mut members, mut targets) = (Vec::new(), IndexSet::new());
+    let mut add = |task: Task, set| {
+        let fold = targets.insert_full(task.target.simplified()).0 % FOLDS;
+        members.push(Member { case: Case::new(task), set, fold });
+    };
     for (set, kind) in SETS {
-        let path =
-            if kind == UserKind::Everyday { own } else { public }.join(format!("{set}.jsonl"));
-        let text =
-            fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-        for (serial, line) in text.lines().enumerate() {
+        let folder = if kind == UserKind::Everyday { own } else { public };
+        for (serial, line) in read(folder, set)?.lines().enumerate() {
             let task = read_task(line, kind)?;
-            let target = task.target.simplified();
-            let known = targets.iter().position(|other| *other == target);
-            let fold = known.unwrap_or(targets.len()) % FOLDS;
-            targets.extend(known.is_none().then_some(target));
-            let derived = derived::tasks(&task, serial)?.into_iter().map(|task| (task, None));
-            let tasks = derived.chain([(task, Some(set))]);
-            members.extend(tasks.map(|(task, set)| Member { case: Case::new(task), set, fold }));
+            derived::tasks(&task, serial)?.into_iter().for_each(|task| add(task, None));
+            add(task, Some(set));
+        }
+    }
+    for (serial, line) in read(own, "columns")?.lines().enumerate() {
+        for seed in [2 * serial, 2 * serial + 1] {
+            add(read_column(line, seed)?, None);
         }
     }
     Ok(members)
+}
+
+fn read(folder: &Path, set: &str) -> Result<String> {
+    let path = folder.join(format!("{set}.jsonl"));
+    Ok(fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+/// A column whose values are narrower than its format, as real dates and amounts are.
+fn read_column(line: &str, seed: usize) -> Result<Task> {
+    #[derive(serde::Deserialize)]
+    struct Line {
+        target: String,
+        values: String,
+    }
+    let line: Line = serde_json::from_str(line)?;
+    let examples = Examples::new(derived::column(&line.values.parse()?, seed), [""; 0])?;
+    Ok(Task { examples, target: line.target.parse()?, kind: UserKind::Form })
 }
 
 fn read_task(line: &str, kind: UserKind) -> Result<Task> {
@@ -139,7 +157,7 @@ fn cross_validate(
     members: &[Member],
     sets: &[&str],
     without: Option<Part>,
-    options: &Options,
+    infer: Option<&Config>,
 ) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
     for fold in 0..FOLDS {
@@ -147,7 +165,7 @@ fn cross_validate(
         let weights = fit(&rest.iter().map(|member| &member.case).collect::<Vec<_>>(), without);
         for Member { case, set, .. } in held_out {
             let Some(set) = set.filter(|set| sets.contains(set)) else { continue };
-            let candidates = learn_with(&weights, &case.task.examples, options)?.candidates;
+            let candidates = learn_with(&weights, &case.task.examples, 10, infer)?.candidates;
             let is_target = case.task.judge();
             let rank = candidates.iter().position(|candidate| is_target(&candidate.regex));
             let confidence = candidates.first().map_or(0.0, |first| first.probability);

@@ -28,8 +28,10 @@ pub struct Language {
     /// The fewest disjoint sets, in order, whose members act alike. Others are in no string.
     pub(super) classes: Vec<CharSet>,
     /// A row for each state and a column for each class. States are numbered breadth first.
-    pub(super) table: Vec<Option<State>>,
-    pub(super) accepting: Vec<bool>,
+    table: Vec<Option<State>>,
+    accepting: Vec<bool>,
+    /// The class of each ASCII character.
+    ascii: Box<[Option<u32>; 128]>,
 }
 
 /// A state of a [`Language`]'s automaton, from which some string leads to a match.
@@ -77,6 +79,18 @@ impl Language {
         };
         let accepts = |states: &Vec<u32>| states.iter().any(|&at| nfa.accepting[at as usize]);
         Self::explore(&CharSet::partition(alphabet, sets), vec![0], step, accepts)
+    }
+
+    pub(super) fn new(
+        classes: Vec<CharSet>,
+        table: Vec<Option<State>>,
+        accepting: Vec<bool>,
+    ) -> Self {
+        let mut ascii = Box::new([None; 128]);
+        for (number, class) in (0..).zip(&classes) {
+            class.chars().take_while(char::is_ascii).for_each(|c| ascii[c as usize] = Some(number));
+        }
+        Self { classes, table, accepting, ascii }
     }
 
     /// The language of any deterministic machine that treats the members of each class alike.
@@ -181,7 +195,11 @@ impl Language {
     #[inline]
     #[must_use]
     pub fn step(&self, state: State, c: char) -> Option<State> {
-        self.row(state)[self.classes.iter().position(|class| class.contains(c))?]
+        let class = match self.ascii.get(c as usize) {
+            Some(&class) => class? as usize,
+            None => self.classes.iter().position(|class| class.contains(c))?,
+        };
+        self.table[state.index() * self.classes.len() + class]
     }
 
     /// Whether a string that ends in `state` is in the language.

@@ -45,7 +45,7 @@ pub(super) fn canonical(
         accepting.push(accepts[state]);
         table.extend(merged.iter().map(|&(_, class)| number(target(state, class), &mut members)));
     }
-    Language { classes: merged.into_iter().map(|(class, _)| class).collect(), table, accepting }
+    Language::new(merged.into_iter().map(|(class, _)| class).collect(), table, accepting)
 }
 
 /// Hopcroft's refinement: a block number for each state, and for the dead state after them.

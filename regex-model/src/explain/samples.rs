@@ -1,8 +1,6 @@
 //! Strings that a regex accepts, in the kinds of character that the user typed.
 
-use rand::seq::IteratorRandom;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+use ppl_infer::prelude::Random;
 
 use crate::{CharSet, Examples, Regex};
 
@@ -30,7 +28,7 @@ pub(super) fn accepted(
         let pool = pools.into_iter().find(|pool| !pool.is_empty());
         pool.unwrap_or_else(|| set.readable().into_iter().collect())
     });
-    let mut random = Pcg32::seed_from_u64(0);
+    let mut random = Random::new(0);
     let mut found = Vec::new();
     for extra in (0..TRIES).map(|attempt| attempt % 3 * 2) {
         let mut text = String::new();
@@ -44,16 +42,18 @@ pub(super) fn accepted(
 }
 
 /// Appends a match whose repeats go up to `extra` past their minimum.
-fn draw(regex: &Regex, extra: u32, random: &mut Pcg32, text: &mut String) -> Option<()> {
+fn draw(regex: &Regex, extra: u32, random: &mut Random, text: &mut String) -> Option<()> {
     match regex {
-        Regex::Set(set) => text.push(set.chars().nth((0..set.len()).choose(random)?)?),
+        Regex::Set(set) => text.push(set.chars().nth(random.below(set.len().max(1)))?),
         Regex::Concat(parts) => {
             parts.iter().try_for_each(|part| draw(part, extra, random, text))?;
         }
-        Regex::Alt(branches) => draw(branches.iter().choose(random)?, extra, random, text)?,
+        Regex::Alt(branches) => {
+            draw(branches.get(random.below(branches.len().max(1)))?, extra, random, text)?;
+        }
         Regex::Repeat { body, min, max } => {
             let extra = if body.children().is_empty() { extra } else { extra.min(2) };
-            let count = min.saturating_add(random.random_range(extra / 2..=extra));
+            let count = min.saturating_add(extra - random.below(1 + extra as usize / 2) as u32);
             (0..count.min(max.unwrap_or(count)))
                 .try_for_each(|_| draw(body, extra, random, text))?;
         }

@@ -4,10 +4,12 @@
 //! - `language`: the regexes that it considers, and how they match.
 //! - `score`: the prior and the likelihood.
 //! - `search`: the program that the engine runs, with its guide and its proposal.
+//! - `dirt` and `sample`: which of many examples the model reads.
 //! - `answer`: the ranked list and the question.
 //! - [`fit`]: where the weights come from.
 
 mod answer;
+mod dirt;
 pub mod fit;
 mod language;
 mod sample;
@@ -19,6 +21,7 @@ mod tests;
 use std::sync::Arc;
 
 use ppl_infer::Config;
+use ppl_infer::config::Algorithm;
 use rustc_hash::FxHashSet;
 
 use self::answer::Belief;
@@ -26,111 +29,129 @@ use self::language::{Alphabet, Classes, Pattern};
 use self::sample::Sample;
 pub use self::score::{UserKind, Weights};
 use self::search::Pool;
-use crate::{Answer, Candidate, Error, Examples, Language};
+use crate::{Answer, Candidate, Error, Examples, Language, Regex};
 
 /// How many times a sample of the examples is widened by those that its best regex gets wrong.
 const MAX_WIDENINGS: usize = 4;
 /// How many of a widened sample's patterns join the ranking.
 const CARRIED: usize = 12;
+/// The probability that what looks like dirt is meant to match.
+const DIRT_IS_MEANT: f64 = 0.03;
+/// Up to this many values are then spelled out. More get a regex of their own.
+const DIRT_LISTED: usize = 6;
 
-/// How to run the learner.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The most candidates to return.
-    pub top: usize,
-    /// The inference algorithm; by default, SMC with a budget that suits the examples.
-    pub infer: Option<Config>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { top: 10, infer: None }
-    }
-}
-
-/// Ranks regexes by how well they explain `examples`, and picks the next question.
-///
-/// ```
-/// use regex_model::Examples;
-/// use regex_model::learner::{Options, learn};
-///
-/// let examples = Examples::new(["AB-1234", "XY-0071", "QT-5520"], ["AB-123", "A-1234"])?;
-/// let answer = learn(&examples, &Options::default())?;
-/// assert_eq!(answer.candidates[0].regex.to_string(), "[A-Z]{2}-[0-9]{4}");
-/// # Ok::<(), regex_model::Error>(())
-/// ```
+/// What [`learn`](crate::learn()) does by default, with any `weights`: the `top` candidates by
+/// `infer`, or else by SMC with a budget that suits the examples.
 ///
 /// # Errors
-/// When the algorithm in `options` cannot run the model.
-pub fn learn(examples: &Examples, options: &Options) -> Result<Answer, Error> {
-    learn_with(Weights::fitted(), examples, options)
-}
-
-/// As [`learn`], with other weights.
-///
-/// # Errors
-/// As [`learn`].
+/// When the algorithm cannot run the model.
 pub fn learn_with(
     weights: &Weights,
     examples: &Examples,
-    options: &Options,
+    top: usize,
+    infer: Option<&Config>,
 ) -> Result<Answer, Error> {
+    if infer.is_some_and(|config| matches!(config.algorithm, Algorithm::Enumerate(_))) {
+        return Err(Error::CannotEnumerate);
+    }
+    let (regexes, question) = match dirt::find(examples) {
+        None => rank(weights, examples, top, infer)?,
+        Some(is_dirt) => {
+            let clean = examples.keeping(|at| !is_dirt[at]);
+            let (mut regexes, question) = rank(weights, &clean, top, infer)?;
+            if let Some((best, _)) = regexes.first().filter(|_| top > 1) {
+                let dirt =
+                    examples.keeping(|at| is_dirt[at] && !best.matches(&examples.positive()[at]));
+                let branch = match dirt.positive() {
+                    [] => None,
+                    few if few.len() <= DIRT_LISTED => {
+                        Some(Regex::alt(few.iter().map(|text| Regex::literal(text))))
+                    }
+                    _ => rank(weights, &dirt, 1, infer)?.0.pop().map(|(regex, _)| regex),
+                };
+                if let Some(branch) = branch {
+                    offer_a_branch(&mut regexes, branch, top);
+                }
+            }
+            (regexes, question.filter(|question| !examples.knows(question)))
+        }
+    };
+    let candidate = |(regex, probability)| Candidate::new(regex, probability, examples);
+    Ok(Answer { candidates: regexes.into_iter().map(candidate).collect(), question })
+}
+
+/// Lists the first regex again with a `branch` for the dirt, for whoever wants every value matched.
+fn offer_a_branch(regexes: &mut Vec<(Regex, f64)>, branch: Regex, top: usize) {
+    let (best, share) = (regexes[0].0.clone(), DIRT_IS_MEANT * regexes[0].1);
+    regexes.truncate(top - 1);
+    for (_, probability) in regexes.iter_mut() {
+        *probability *= 1.0 - DIRT_IS_MEANT;
+    }
+    let place = regexes.partition_point(|&(_, other)| other >= share);
+    regexes.insert(place, (Regex::alt([best, branch]).simplified(), share));
+}
+
+/// Regexes with their probabilities, best first, and the question.
+type Ranking = (Vec<(Regex, f64)>, Option<String>);
+
+fn rank(
+    weights: &Weights,
+    examples: &Examples,
+    top: usize,
+    infer: Option<&Config>,
+) -> Result<Ranking, Error> {
     let classes = Arc::new(Classes::new(Alphabet::new(examples)));
     let sample = Sample::new(examples);
     let evidence = sample.evidence(&classes);
     let pool = Pool::new(&evidence, weights);
-    search::explore(&pool, options.infer.as_ref())?;
+    search::explore(&pool, infer)?;
 
-    let languages = |beliefs: &[Belief]| {
-        answer::languages(beliefs, &classes.alphabet, &sample, examples, options.top)
-    };
     let mut beliefs = answer::posterior(&pool);
-    let mut entries = languages(&beliefs);
+    let mut widened = sample.clone();
     if sample.left_out() > 0 {
-        let listed =
-            entries.iter().take(options.top).map(|entry| Arc::clone(&entry.belief.pattern));
-        let mut kept: FxHashSet<Arc<Pattern>> = listed.collect();
-        if let Some(best) = entries.first() {
-            kept.extend(rare_forms(&best.language, sample.clone(), &pool, options)?);
-        }
+        let kept = contenders(&beliefs, &mut widened, &pool, top, infer)?;
         // All are scored on the first sample, in which rare forms have no more than their share.
         for pattern in &kept {
             pool.score(Pattern::clone(pattern));
         }
         beliefs = answer::posterior(&pool);
         beliefs.retain(|belief| kept.contains(&belief.pattern));
-        entries = languages(&beliefs);
+    }
+    let rare = &widened.positives()[sample.positives().len()..];
+    let entries = answer::languages(&beliefs, &classes.alphabet, &sample, rare, examples, top);
+    if sample.left_out() > 0 {
         beliefs = entries.iter().map(|entry| entry.belief.clone()).collect();
     }
     let question = answer::best_question(&beliefs, &evidence, examples);
-    let candidates = answer::candidates(entries, &classes.alphabet, examples, options.top);
-    Ok(Answer { candidates, question })
+    Ok((answer::shortlist(entries, &classes.alphabet, examples, top), question))
 }
 
-/// Patterns that also fit what `best` gets wrong outside the sample. It adds counterexamples to the
-/// sample and infers again, until none is left.
-fn rare_forms(
-    best: &Language,
-    mut sample: Sample,
+/// The patterns worth checking against every example: the likeliest `beliefs`, and some for the rare
+/// forms. It adds examples that the best gets wrong to the sample and infers again, until none is left.
+fn contenders(
+    beliefs: &[Belief],
+    sample: &mut Sample,
     first: &Pool,
-    options: &Options,
-) -> Result<Vec<Arc<Pattern>>, Error> {
+    top: usize,
+    infer: Option<&Config>,
+) -> Result<FxHashSet<Arc<Pattern>>, Error> {
     let classes = &first.evidence.classes;
-    let (mut found, mut best) = (Vec::new(), Some(best.clone()));
+    let mut found = FxHashSet::default();
+    let mut carry = |beliefs: &[Belief], count: usize| {
+        let (fitting, doubting): (Vec<_>, Vec<_>) = beliefs.iter().partition(|it| it.mistakes == 0);
+        let carried = fitting.iter().take(count).chain(doubting.iter().take(CARRIED / 4));
+        found.extend(carried.map(|belief| Arc::clone(&belief.pattern)));
+        Language::of(&fitting.first()?.pattern.to_regex(&classes.alphabet)).ok()
+    };
+    let mut best = carry(beliefs, top.saturating_add(CARRIED));
     for _ in 0..MAX_WIDENINGS {
         if !best.is_some_and(|best| sample.widen(&best)) {
             break;
         }
         let evidence = sample.evidence(classes);
         let pool = Pool::new(&evidence, first.weights);
-        search::explore(&pool, options.infer.as_ref())?;
-        let beliefs = answer::posterior(&pool);
-        let (fitting, doubting): (Vec<_>, Vec<_>) = beliefs.iter().partition(|it| it.mistakes == 0);
-        best = fitting
-            .first()
-            .and_then(|it| Language::of(&it.pattern.to_regex(&classes.alphabet)).ok());
-        let carried = fitting.iter().take(CARRIED).chain(doubting.iter().take(CARRIED / 4));
-        found.extend(carried.map(|belief| Arc::clone(&belief.pattern)));
+        search::explore(&pool, infer)?;
+        best = carry(&answer::posterior(&pool), CARRIED);
     }
     Ok(found)
 }

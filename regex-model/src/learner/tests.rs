@@ -124,6 +124,6 @@ fn the_weights_file_lists_exactly_the_features() {
 #[test]
 fn the_empty_string_as_the_only_negative_is_not_accepted() {
     let examples = Examples::new([""; 0], [""]).unwrap();
-    let answer = super::learn(&examples, &super::Options::default()).unwrap();
+    let answer = crate::learn(&examples, &crate::Options::default()).unwrap();
     assert!(answer.candidates[0].contradicts.is_empty(), "{}", answer.candidates[0].regex);
 }

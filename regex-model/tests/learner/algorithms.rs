@@ -1,5 +1,4 @@
-use regex_model::learner::{Options, learn};
-use regex_model::{Answer, Error, Examples};
+use regex_model::{Answer, Error, Examples, Options, learn};
 
 use crate::assert_within;
 

@@ -1,5 +1,4 @@
-use regex_model::learner::{Options, learn};
-use regex_model::{Answer, Examples};
+use regex_model::{Answer, Candidate, Examples, Options, learn};
 
 use crate::assert_within;
 
@@ -28,4 +27,60 @@ fn dirt_is_named_and_does_not_loosen_the_format() {
     let answer = column(&dirt);
     assert_within(1, "[A-Z]{2}-[0-9]{5}", &answer);
     assert_eq!(answer.candidates[0].contradicts.len(), dirt.len());
+}
+
+fn zip_codes(count: u32) -> impl Iterator<Item = String> {
+    (0..count).map(|at| format!("{:05}", (at + 1) * 7919 % 100_000))
+}
+
+fn unchecked(cells: impl Iterator<Item = String>, positive: &[&str]) -> Answer {
+    let examples = Examples::with_unchecked(cells, positive.iter().copied(), [""; 0]).unwrap();
+    learn(&examples, &Options::default()).unwrap()
+}
+
+#[test]
+fn dirt_that_one_branch_would_cover_is_still_dirt() {
+    let word = |at: u32| (0..2 + at % 7).map(move |n| char::from(b'a' + (at * n % 23) as u8));
+    for count in [15, 300, 3000] {
+        let dirt = (0..count / 15).map(|at| word(at).collect());
+        let answer = unchecked(zip_codes(count).chain(dirt), &[]);
+        assert_within(1, "[0-9]{5}", &answer);
+        let covers_all = |it: &Candidate| it.contradicts.is_empty() && !it.regex.matches("123456");
+        assert!(answer.candidates.iter().any(covers_all), "{answer:#?}");
+        assert!(answer.candidates.is_sorted_by(|a, b| a.probability >= b.probability));
+    }
+}
+
+#[test]
+fn a_value_that_is_vouched_for_is_not_dirt() {
+    let cells = zip_codes(300).chain(["NULL".into(), "see note".into()]);
+    let best = &unchecked(cells, &["NULL"]).candidates[0];
+    assert!(best.regex.matches("NULL") && !best.regex.matches("see note"), "{}", best.regex);
+}
+
+#[test]
+fn a_second_format_is_not_dirt() {
+    let canadian = ["K1A0B1", "M5V3L9", "H2X1Y4", "V6B4Y8", "T2P2M5"].map(String::from);
+    let answer = unchecked(zip_codes(200).chain(canadian), &[]);
+    assert_within(1, "[0-9]{5}|([A-Z][0-9]){3}", &answer);
+}
+
+#[test]
+fn a_rare_tail_is_spelled_out() {
+    let extended = zip_codes(12).map(|code| format!("{code}-{}", &code[1..]));
+    assert_within(1, "[0-9]{5}(-[0-9]{4})?", &unchecked(zip_codes(400).chain(extended), &[]));
+}
+
+#[test]
+fn a_column_of_dates_keeps_plain_years() {
+    let date = |at: u32| format!("{}-{:02}-{:02}", 1990 + at * 7 % 36, 1 + at % 12, 1 + at % 29);
+    let best = &unchecked((0..2000).map(date), &[]).candidates[0].regex;
+    assert!(best.matches("2031-01-01") && !best.matches("2031-1-01"), "{best}");
+}
+
+#[test]
+fn assorted_typing_errors_are_outliers() {
+    let errors = ["2134", "6O614", "90210 ", "1OOO1", "733011", "4810", "98 052"].map(String::from);
+    let answer = unchecked(zip_codes(3000).chain(errors), &[]);
+    assert_within(1, "[0-9]{5}", &answer);
 }

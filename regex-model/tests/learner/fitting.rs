@@ -1,6 +1,6 @@
 use regex_model::Examples;
 use regex_model::learner::fit::{Case, Task, fit};
-use regex_model::learner::{Options, UserKind, Weights, learn_with};
+use regex_model::learner::{UserKind, Weights, learn_with};
 
 #[test]
 fn fitted_weights_carry_a_habit_over_to_a_new_target() {
@@ -16,7 +16,7 @@ fn fitted_weights_carry_a_habit_over_to_a_new_target() {
     }
     let unseen = task("z");
     let finds_it = |weights: &Weights| {
-        let answer = learn_with(weights, &unseen.examples, &Options::default()).unwrap();
+        let answer = learn_with(weights, &unseen.examples, 1, None).unwrap();
         unseen.judge()(&answer.candidates[0].regex)
     };
     assert!(!finds_it(&Weights::unfitted()));

@@ -6,8 +6,7 @@ mod fitting;
 mod questions;
 mod ranking;
 
-use regex_model::learner::{Options, learn};
-use regex_model::{Answer, Examples, Language};
+use regex_model::{Answer, Examples, Language, Options, learn};
 
 fn answer(positive: &[&str], negative: &[&str]) -> Answer {
     let examples = Examples::new(positive.iter().copied(), negative.iter().copied()).unwrap();

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
-use regex_model::learner::{Options, learn};
-use regex_model::{Example, Examples, Label, Language};
+use ppl_infer::prelude::Random;
+use regex_model::{Candidate, Example, Examples, Label, Language, Options, learn};
 
 use crate::{answer, assert_within, place};
 
@@ -41,6 +41,32 @@ fn generalises_within_a_script() {
     for (positive, alike, unlike) in tasks {
         let best = &answer(positive, &[]).candidates[0].regex;
         assert!(best.matches(alike) && !best.matches(unlike), "{best}");
+    }
+}
+
+#[test]
+fn keeps_a_word_that_every_example_holds_in_some_case() {
+    let answer = answer(&["vat:GB/12.x", "VAT 99-k (old)", "Vat=7_b/Q"], &[]);
+    let is_right = |it: &Candidate| it.regex.matches("VAT:7/a") && !it.regex.matches("VET:7/a");
+    assert!(answer.candidates.iter().take(3).any(is_right), "{answer:#?}");
+}
+
+#[test]
+fn one_long_messy_example_gets_a_coarse_answer_and_a_short_question() {
+    let mut random = Random::new(3);
+    for length in [50, 300, 3000] {
+        let text: String = (0..length).map(|_| char::from(b' ' + random.below(95) as u8)).collect();
+        let answer = answer(&[&text], &[]);
+        let best = &answer.candidates[0];
+        assert!(best.regex.to_string().len() < 20 && best.probability < 0.8, "{best:?}");
+        assert!(answer.question.unwrap().len() < 20);
+    }
+}
+
+#[test]
+fn a_space_does_not_bring_in_other_white_space() {
+    for candidate in answer(&["to be or not to be", "so it is or so it was"], &[]).candidates {
+        assert!(!candidate.regex.to_string().contains(r"[\t"), "{}", candidate.regex);
     }
 }
 

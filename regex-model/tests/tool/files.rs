@@ -59,8 +59,8 @@ proptest! {
     #![proptest_config(config(200))]
 
     #[test]
-    fn a_saved_lesson_reads_back(steps in prop::collection::vec(("(?s).{0,3}", any::<Option<bool>>()), 0..8)) {
-        let mut lesson = Lesson::default();
+    fn a_saved_lesson_reads_back(steps in prop::collection::vec(("(?s).{0,3}", any::<Option<bool>>()), 0..8), given in 0..200) {
+        let mut lesson = Lesson::new((0..given).map(|n: i32| n.to_string()).collect(), vec![]);
         for (text, label) in steps {
             lesson.record(&text, label.map(|yes| if yes { Label::Positive } else { Label::Negative })).unwrap();
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Belief;
-use crate::learner::language::{Alphabet, Count, Item, Pattern};
+use crate::learner::language::{Alphabet, Count, Item, Pattern, layout};
 use crate::learner::sample::Sample;
 use crate::learner::score::log_sum_exp;
-use crate::{Candidate, Examples, Language, Regex};
+use crate::{Examples, Label, Language, Regex};
 
 /// How many spellings are merged into languages, beyond two for each entry asked for.
 const SPELLINGS: usize = 40;
@@ -16,11 +16,12 @@ const SPELLINGS: usize = 40;
 const MAX_STATES: usize = 12_000;
 /// A regex that fits every example is plausible within this many nats of the best one.
 const PLAUSIBLE: f32 = 25.0;
+/// The same, when nobody has vouched for the examples that the best one contradicts.
+const PLAUSIBLE_UNCHECKED: f32 = 10.0;
 /// With fewer examples than this for each one contradicted, any regex that fits is plausible.
 const EXAMPLES_PER_OUTLIER: usize = 8;
-/// Positives from outside the sample that speak against a loose regex, and how much each counts.
-const WITNESSES: usize = 12;
-const WITNESS_WEIGHT: f32 = 0.3;
+/// How much a positive from outside the sample counts against a loose regex.
+const WITNESS_WEIGHT: f32 = 0.5;
 /// A simple rule that an example stands against is listed within this many nats of the first.
 const WORTH_A_DOUBT: f32 = 12.0;
 const MAX_DOUBTS: usize = 2;
@@ -38,11 +39,13 @@ pub(crate) struct Entry {
     regex: Regex,
 }
 
-/// The likeliest languages, best first, with the examples that `sample` left out weighed in.
+/// The likeliest languages, best first, with the examples that `sample` left out weighed in. The
+/// `rare` ones among those stand for forms that the sample lacks.
 pub(crate) fn languages(
     beliefs: &[Belief],
     alphabet: &Alphabet,
     sample: &Sample,
+    rare: &[&str],
     examples: &Examples,
     top: usize,
 ) -> Vec<Entry> {
@@ -78,9 +81,15 @@ pub(crate) fn languages(
         let wrong = sample.count_counterexamples(language);
         belief.mistakes += wrong;
         belief.log_prob -= cost_of_outliers(wrong, sample.left_out());
-        let witnesses = sample.other_positives().take(WITNESSES);
-        belief.log_prob -=
-            WITNESS_WEIGHT * witnesses.map(|text| surprise(language, text)).sum::<f32>();
+    }
+    // A witness speaks against the loose regexes. Those that reject it have paid for that above.
+    for text in sample.witnesses().iter().chain(rare) {
+        let surprises: Vec<_> =
+            entries.iter().map(|it| layout::surprise(&it.language, text)).collect();
+        let least = surprises.iter().flatten().copied().fold(f32::INFINITY, f32::min);
+        for (entry, surprise) in entries.iter_mut().zip(surprises) {
+            entry.belief.log_prob -= surprise.map_or(0.0, |nats| WITNESS_WEIGHT * (nats - least));
+        }
     }
     rescale(&mut entries, total);
     entries
@@ -90,18 +99,6 @@ fn language(regex: &Regex, examples: &Examples) -> Result<Language, crate::Error
     examples
         .alphabet()
         .map_or_else(|| Language::of(regex), |alphabet| Language::over(regex, alphabet))
-}
-
-/// The nats that `text` takes if each character is drawn from those that `language` allows next.
-fn surprise(language: &Language, text: &str) -> f32 {
-    const KEYBOARD: usize = 95;
-    let mut state = language.start().filter(|_| language.contains(text));
-    let nats = |character| {
-        let allowed = state.map(|state| language.edges(state).map(|(chars, _)| chars.len()).sum());
-        state = state.and_then(|state| language.step(state, character));
-        (allowed.unwrap_or(KEYBOARD).min(KEYBOARD) as f32).ln()
-    };
-    text.chars().map(nats).sum()
 }
 
 /// Dirt comes in batches: the first outlier costs what a slip does, and then their share counts.
@@ -126,13 +123,13 @@ fn rescale(entries: &mut [Entry], log_total: f32) {
     entries.sort_by(|a, b| b.belief.log_prob.total_cmp(&a.belief.log_prob));
 }
 
-/// The `top` entries to show.
-pub(crate) fn candidates(
+/// The `top` regexes to show, with their probabilities.
+pub(crate) fn shortlist(
     mut entries: Vec<Entry>,
     alphabet: &Alphabet,
     examples: &Examples,
     top: usize,
-) -> Vec<Candidate> {
+) -> Vec<(Regex, f64)> {
     offer_the_listing(&mut entries, alphabet, examples);
     trust_the_labels(&mut entries, examples);
     let Some(first) = entries.first().map(|entry| entry.belief.log_prob) else { return Vec::new() };
@@ -160,7 +157,7 @@ pub(crate) fn candidates(
     shown.sort_unstable_by_key(|&(_, place)| place);
     let candidate = |&(_, place): &(u8, usize)| {
         let Entry { belief, regex, .. } = &entries[place];
-        Candidate::new(regex.simplified(), f64::from(belief.log_prob).exp(), examples)
+        (regex.simplified(), f64::from(belief.log_prob).exp())
     };
     shown.iter().map(candidate).collect()
 }
@@ -209,7 +206,13 @@ fn trust_the_labels(entries: &mut [Entry], examples: &Examples) {
     let lead = entries[0].belief.log_prob - fitting.belief.log_prob;
     let mistakes = entries[0].belief.mistakes;
     let are_outliers = mistakes * EXAMPLES_PER_OUTLIER < examples.labelled().count();
-    if mistakes > 0 && (lead < PLAUSIBLE || !are_outliers) {
+    let is_checked = examples.labelled().any(|(text, label)| {
+        let is_positive = label == Label::Positive;
+        (!is_positive || examples.insists_on(text))
+            && entries[0].language.contains(text) != is_positive
+    });
+    let plausible = if is_checked { PLAUSIBLE } else { PLAUSIBLE_UNCHECKED };
+    if mistakes > 0 && (lead < plausible || !are_outliers) {
         let total = total(entries);
         for entry in entries.iter_mut().filter(|entry| entry.belief.mistakes > 0) {
             entry.belief.log_prob -= lead + 0.05;

@@ -5,6 +5,6 @@ mod posterior;
 mod probes;
 mod question;
 
-pub(super) use list::{candidates, languages};
+pub(super) use list::{languages, shortlist};
 pub(super) use posterior::{Belief, coverage_features, posterior};
 pub(super) use question::best_question;

@@ -16,16 +16,20 @@ pub(super) fn around(pattern: &Pattern, evidence: &Evidence) -> Vec<Vec<u8>> {
             parses.extend(matcher.visits().iter().map(|&visit| (text, visit)));
         }
     }
+    let shortest = |(text, _): &&(&[u8], _)| (*text == spelled, text.len());
     let mut probes = Vec::new();
     for (number, node) in matcher.nodes().iter().enumerate() {
         let uses = parses.iter().filter(|(_, visit)| visit.node == number);
         let Some(seen) = Count::spanning(uses.clone().map(|(_, visit)| visit.count)) else {
             continue;
         };
-        let filled = uses.filter(|(_, visit)| visit.end > visit.start);
-        let Some(&(text, visit)) = filled.min_by_key(|(text, _)| text.len()) else { continue };
+        let filled = uses.clone().filter(|(_, visit)| visit.end > visit.start);
+        let Some(&(source, filling)) = filled.min_by_key(shortest) else { continue };
+        // An item that no positive uses is still tried inside a positive, where there is a place.
+        let place = uses.min_by_key(shortest).filter(|_| source == spelled);
+        let &(text, visit) = place.unwrap_or(&(source, filling));
         let (before, own, after) =
-            (&text[..visit.start], &text[visit.start..visit.end], &text[visit.end..]);
+            (&text[..visit.start], &source[filling.start..filling.end], &text[visit.end..]);
         let mut variants = recounted(node.item, own, seen, evidence);
         if let Some(class) = node.item.class() {
             for symbol in stand_ins(class, own[0], evidence) {

@@ -1,5 +1,6 @@
 //! The question: the string whose label the posterior is least sure of.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::{Belief, probes};
@@ -16,6 +17,8 @@ const FLATTENING: f32 = 0.7;
 const UNTESTED: f64 = 0.06;
 /// The most that a leap is worth, against 0.5 for a string that splits the voters evenly.
 const LEAP: f64 = 0.7;
+/// What a made-up string is worth, against a variation on one of the user's own.
+const MADE_UP: f64 = 0.85;
 /// How many hypotheses have each of their items probed, and how many their extremes.
 const PROBED: usize = 5;
 const STRETCHED: usize = 40;
@@ -33,28 +36,30 @@ pub(crate) fn best_question(
     let trusted = beliefs.iter().filter(|belief| belief.mistakes <= fewest_mistakes);
     let voters: Vec<&Belief> = trusted.take(VOTERS).collect();
 
-    let around =
-        voters.iter().take(PROBED).flat_map(|voter| probes::around(&voter.pattern, evidence));
+    let likeliest = voters.iter().take(PROBED);
+    let around: IndexSet<Vec<u8>> =
+        likeliest.flat_map(|voter| probes::around(&voter.pattern, evidence)).collect();
     let extremes =
         voters.iter().take(STRETCHED).flat_map(|voter| probes::extremes(&voter.pattern, evidence));
     let leaps = probes::leaps(evidence);
     let unsure = 1.0 - f64::from(first.log_prob).exp();
     let (mut distinct, mut work) = (FxHashSet::default(), 0);
     let alphabet = &evidence.classes.alphabet;
-    let probes: Vec<(Vec<u8>, String)> = (leaps.iter().cloned().chain(extremes).chain(around))
-        .filter(|probe| distinct.insert(probe.clone()))
-        .filter_map(|probe| {
-            let text = probe
-                .iter()
-                .map(|&symbol| alphabet.character(symbol))
-                .collect::<Option<String>>()?;
-            is_askable(&text, examples).then_some((probe, text))
-        })
-        .take_while(|(probe, _)| {
-            work += probe.len() * voters.len();
-            work <= MAX_WORK
-        })
-        .collect();
+    let probes: Vec<(Vec<u8>, String)> =
+        (leaps.iter().cloned().chain(extremes).chain(around.iter().cloned()))
+            .filter(|probe| distinct.insert(probe.clone()))
+            .filter_map(|probe| {
+                let text = probe
+                    .iter()
+                    .map(|&symbol| alphabet.character(symbol))
+                    .collect::<Option<String>>()?;
+                is_askable(&text, examples).then_some((probe, text))
+            })
+            .take_while(|(probe, _)| {
+                work += probe.len() * voters.len();
+                work <= MAX_WORK
+            })
+            .collect();
 
     let (mut yes, mut total) = (vec![0.0; probes.len()], 0.0);
     for voter in &voters {
@@ -82,7 +87,8 @@ pub(crate) fn best_question(
             let doubt = if is_leap { doubt.max(LEAP * unsure) } else { doubt };
             // Without a positive, the best thing to learn is one.
             let worth = if evidence.positives.is_empty() { share } else { doubt };
-            (worth * legibility(&text), text)
+            let likeness = if is_leap || around.contains(&probe) { 1.0 } else { MADE_UP };
+            (worth * likeness * legibility(&text), text)
         })
         .collect();
     rated.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, text)| text)

@@ -75,7 +75,9 @@ pub fn fit(cases: &[&Case], without: Option<Part>) -> Weights {
 fn summed((table, index): (Feature, usize), changes: &Row) -> KindScores {
     let mut weights = [table.start()[index]; KINDS];
     for (column, change) in changes.iter().enumerate() {
-        members(column).iter().for_each(|&kind| weights[kind as usize] += change);
+        for &kind in members(column) {
+            weights[kind as usize] += change;
+        }
     }
     weights
 }
@@ -90,11 +92,13 @@ fn keep_below_ceiling(entry: (Feature, usize), changes: &mut Row) {
 
 /// The standard deviation of the prior on a change.
 fn spread(part: Part, column: usize) -> f32 {
-    let usual = if column < KINDS { 0.35 } else { 0.7 };
+    let usual = if column < KINDS { 0.45 } else { 0.7 };
     match part {
         Part::User | Part::Coverage => 1.0,
         // These are summed over every character, so a little goes a long way.
         Part::Size => 0.6 * usual,
+        // These have many features that few tasks show.
+        Part::Typing | Part::Teaching => 0.5 * usual,
         _ => usual,
     }
 }
@@ -103,12 +107,14 @@ fn spread(part: Part, column: usize) -> f32 {
 /// as many that differ.
 fn importances(cases: &[&Case]) -> Vec<f32> {
     let mut tasks: FxHashMap<(&Regex, UserKind), f32> = FxHashMap::default();
-    cases
-        .iter()
-        .for_each(|case| *tasks.entry((&case.task.target, case.task.kind)).or_default() += 1.0);
+    for case in cases {
+        *tasks.entry((&case.task.target, case.task.kind)).or_default() += 1.0;
+    }
     let own = |case: &Case| tasks[&(&case.task.target, case.task.kind)].sqrt().recip();
     let mut totals = KindScores::default();
-    cases.iter().for_each(|case| totals[case.task.kind as usize] += own(case));
+    for case in cases {
+        totals[case.task.kind as usize] += own(case);
+    }
     cases
         .iter()
         .map(|case| own(case) * (100.0 / totals[case.task.kind as usize].max(100.0)).sqrt())

@@ -2,6 +2,7 @@
 
 mod classes;
 mod convert;
+pub(super) mod layout;
 mod matcher;
 mod pattern;
 mod scripts;

@@ -97,6 +97,11 @@ impl Item {
         }
     }
 
+    /// The symbol of a run whose class has no other.
+    pub fn symbol(&self) -> Option<u8> {
+        self.class()?.ends().and_then(|(first, last)| (first == last).then_some(first))
+    }
+
     pub fn branches(&self) -> &[Vec<Self>] {
         match &self.atom {
             Atom::Class(_) => &[],

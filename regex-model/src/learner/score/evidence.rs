@@ -1,12 +1,11 @@
 //! The examples that the model reads, encoded, with what is true of them whatever the regex.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Feature, Tally, ln};
-use crate::learner::language::{Block, Classes, Symbols};
+use super::{Feature, Landmark, Tally, landmarks, ln};
+use crate::learner::language::{Block, Classes, Symbols, layout};
 
 /// How a typist came by a character. Only a fresh one says much about its class.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +26,17 @@ impl Stroke {
 pub(crate) struct Positive {
     pub symbols: Vec<u8>,
     pub layout: u64,
+    pub(super) landmarks: Vec<Option<Landmark>>,
     pub(super) strokes: Vec<Stroke>,
+}
+
+impl Positive {
+    fn keywords(&self) -> Vec<Vec<u8>> {
+        let marked: Vec<_> = self.symbols.iter().zip(&self.landmarks).collect();
+        let words = marked.split(|(_, landmark)| **landmark != Some(Landmark::Word));
+        let words = words.filter(|word| word.len() > 1);
+        words.map(|word| word.iter().map(|(symbol, _)| **symbol).collect()).collect()
+    }
 }
 
 /// A few dozen examples at most.
@@ -37,6 +46,8 @@ pub(crate) struct Evidence {
     pub negatives: Vec<Vec<u8>>,
     /// The symbols that occur in the positives or the negatives.
     pub symbols: Symbols,
+    /// The words that every positive holds, in one case or another.
+    pub keywords: Vec<Vec<u8>>,
     /// How sure the repeats among the positives make it that they are all there are.
     pub(super) repeats: f32,
 }
@@ -50,17 +61,21 @@ impl Evidence {
     ) -> Self {
         let encode = |text: &&str| classes.alphabet.encode(text);
         let mut contexts = FxHashSet::default();
-        let positives: Vec<Positive> = (positives.iter().map(|text| (encode(text), layout(text))))
-            .map(|(symbols, layout)| Positive {
+        let encoded: Vec<Vec<u8>> = positives.iter().map(encode).collect();
+        let landmarks = landmarks::find(&encoded, &classes.alphabet);
+        let positives: Vec<Positive> = (encoded.into_iter().zip(landmarks).zip(positives))
+            .map(|((symbols, landmarks), text)| Positive {
                 strokes: strokes(&symbols, &mut contexts),
                 symbols,
-                layout,
+                layout: layout::of(text),
+                landmarks,
             })
             .collect();
         let negatives: Vec<Vec<u8>> = negatives.iter().map(encode).collect();
         let texts = positives.iter().map(|positive| &positive.symbols).chain(&negatives);
         let symbols = texts.flatten().copied().collect();
-        Self { classes, positives, negatives, symbols, repeats }
+        let keywords = positives.first().map(Positive::keywords).unwrap_or_default();
+        Self { classes, positives, negatives, symbols, keywords, repeats }
     }
 
     pub fn positive_texts(&self) -> impl Iterator<Item = &[u8]> + Clone {
@@ -143,16 +158,4 @@ fn strokes(symbols: &[u8], contexts: &mut FxHashSet<[u8; 3]>) -> Vec<Stroke> {
     let strokes = padded.array_windows().map(stroke).collect();
     contexts.extend(padded.array_windows::<3>());
     strokes
-}
-
-/// A hash of a string's layout: its punctuation, and where it has runs of digits or of letters.
-pub(crate) fn layout(text: &str) -> u64 {
-    let stand_in = |character| match Block::of(character) {
-        Block::Digit => '0',
-        Block::Lower | Block::Upper | Block::Uncased => 'a',
-        Block::Space | Block::Mark => character,
-    };
-    let mut layout: Vec<char> = text.chars().map(stand_in).collect();
-    layout.dedup();
-    FxBuildHasher.hash_one(layout)
 }

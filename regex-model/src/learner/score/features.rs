@@ -1,5 +1,6 @@
 //! Every feature, with the weight that fitting starts from and shrinks towards.
 
+use super::Landmark;
 use super::evidence::Stroke;
 use super::prior::{COUNT_FORMS, FAMILIES, ROLES};
 use crate::learner::language::{ClassKind, Fault};
@@ -65,6 +66,8 @@ const CLASS_COSTS: [f32; ClassKind::COUNT] = [
 const COUNT_COSTS: [f32; COUNT_FORMS] =
     [0.0, -2.0, -1.5, -1.0, -1.5, -1.8, -2.0, -2.5, -2.8, -4.5, -4.0, -3.0, -3.5, -4.5, -4.0, -5.5];
 
+const OVERLOOKED: [f32; Landmark::COUNT] = [-0.6, -0.2, -1.0];
+
 features! {
     User {
         /// What the examples look like, whatever the regex.
@@ -99,10 +102,16 @@ features! {
         /// What people seldom write: a repeated group of one run, a free count in a repeated group,
         /// a large count of a wide or ragged class, and each listed character after the third.
         Oddity = [-4.0, -2.0, -6.0, -1.0];
+        /// A list whose element may be empty, is a list too, or holds a choice.
+        OddList = [-4.0, -3.0, -2.0];
+        /// A bracket without its partner.
+        Unpaired = [-1.5];
     }
     Context {
         /// An item that repeats an earlier one, by role. It pays nothing else to the prior.
         Copy = [-3.5, -1.5, -2.5, -2.5, -2.5, -2.5, -3.0, -3.0, -3.0, -3.0];
+        /// A branch that spells an earlier one in another case. It pays nothing else to the prior.
+        OtherCase = [0.0];
         /// A class that an earlier item has too, by family.
         SameClass = [0.0; FAMILIES];
         /// The roles of two neighbours, or of an item and the end of the pattern.
@@ -118,6 +127,10 @@ features! {
         Listing = [-6.0, -1.5, -2.8, -3.2];
         /// The classes that are not literals, beyond the third and beyond the sixth.
         Intricacy = [0.0; 2];
+        /// Those beyond the first two, in a pattern that gives up on some of the text.
+        Patchy = [-0.3];
+        /// Of those, the ones between the text given up on and a word: before it, and after it.
+        Fringe = [-0.7; 2];
         /// A set of one letter in both cases.
         EitherCase = [1.5];
         /// Two branches that differ in their classes alone, and two that are plain words.
@@ -155,6 +168,14 @@ features! {
         /// The share of positives in which two items meet inside a number, and inside a word: by
         /// whether the first and the second are literal.
         Seam = [0.0; 2 * 4];
+        /// The seams inside numbers again, times the positives beyond the first few: a long column
+        /// has room to spell out the ranges of its digits, which is seldom wanted.
+        NumberSeam = [0.0; 4];
+        /// The characters of each kind of landmark that a class matches, times the log of the
+        /// number of positives.
+        Overlooked = OVERLOOKED;
+        /// Each item past a dozen that has only one use to speak for it.
+        Unsupported = [-3.0];
         /// An item that only one of several positives uses: a literal, a class.
         OneOff = [-0.5; 2];
         /// Punctuation that a class matches in every use, times the log of its uses.
@@ -175,8 +196,10 @@ features! {
         Spread = [0.0; 2 * 6];
         /// A free count that never varies: times its uses, and times their log.
         NeverVaries = [-0.1, -0.5];
-        /// An exact count, by how many uses it has.
-        ExactUses = [0.0; 2 * 4];
+        /// A class, or a group, that may repeat and never does.
+        NeverRepeats = [-0.5, -2.0];
+        /// An exact count of a class, a literal, small letters or a group, by how many uses it has.
+        ExactUses = [0.0; 4 * 4];
         /// An optional item that is never left out, an item that is never used, a branch that is
         /// used once, and one that never is.
         Unshown = [-1.5, -3.0, -0.7, -6.0];
@@ -230,6 +253,8 @@ impl Feature {
         match self {
             Self::Choice | Self::NeverVaries => -0.02,
             Self::Listing | Self::Member | Self::StrayStroke => -0.3,
+            Self::Unsupported => -3.0,
+            Self::Overlooked | Self::Fringe | Self::NumberSeam => 0.0,
             _ if self.part() == Part::Size => 0.0,
             _ => f32::INFINITY,
         }

@@ -6,17 +6,19 @@
 
 mod evidence;
 mod features;
+mod landmarks;
 mod prior;
 mod teaching;
 mod typing;
 mod weights;
 
-pub(super) use evidence::{Evidence, layout};
+pub(super) use evidence::Evidence;
 pub use features::Part;
 pub(super) use features::{Feature, Tally};
 pub(super) use weights::{KindScores, Scorer};
 pub use weights::{UserKind, Weights};
 
+use self::landmarks::Landmark;
 use super::language::{Matcher, Pattern, Verdict};
 
 /// Larger patterns have no prior probability.

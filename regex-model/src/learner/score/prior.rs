@@ -55,12 +55,35 @@ impl Role {
 }
 
 pub(super) fn assess(pattern: &Pattern, classes: &Classes, tally: &mut impl Tally) {
-    let mut reader = Reader { classes, tally, earlier: Vec::with_capacity(16), free: 0 };
+    let earlier = Vec::with_capacity(16);
+    let mut reader = Reader { classes, tally, earlier, free: 0, gives_up: false };
     reader.row(pattern.items(), true);
     for (index, usual) in [3, 6].into_iter().enumerate() {
         reader.tally.add(Feature::Intricacy, index, reader.free.saturating_sub(usual) as f32);
     }
+    if reader.gives_up {
+        reader.tally.add(Feature::Patchy, 0, reader.free.saturating_sub(2) as f32);
+        fringes(pattern.items(), classes, tally);
+    }
     tally.count(Feature::Length, bucket(pattern.items().len(), &[2, 3, 4, 5, 6, 9]));
+}
+
+/// Detail at the edge of a run of any text is mostly there by chance.
+fn fringes(row: &[Item], classes: &Classes, tally: &mut impl Tally) {
+    let is_wide = |item: &Item| {
+        let role = item.class().map(|class| Role::of_class(classes.describe(class)));
+        item.count.is_unbounded() && role == Some(Role::Wide)
+    };
+    let is_detail = |item: &&Item| item.symbol().is_none();
+    let is_outside_words =
+        |item: &&Item| !is_wide(item) && !item.symbol().is_some_and(|it| it.is_ascii_alphabetic());
+    for at in (0..row.len()).filter(|&at| is_wide(&row[at])) {
+        let before = row[..at].iter().rev().take_while(is_outside_words).filter(is_detail);
+        let after = row[at + 1..].iter().take_while(is_outside_words).filter(is_detail);
+        for (side, details) in [before.count(), after.count()].into_iter().enumerate() {
+            tally.add(Feature::Fringe, side, details.min(4) as f32);
+        }
+    }
 }
 
 /// The [`Feature::Listing`] values of a pattern that only lists words. Someone who lists every
@@ -93,11 +116,14 @@ struct Reader<'a, T> {
     earlier: Vec<&'a Item>,
     /// How many of the earlier items are not literals.
     free: usize,
+    /// Whether one of them is a run of any text.
+    gives_up: bool,
 }
 
 impl<'a, T: Tally> Reader<'a, T> {
     fn row(&mut self, row: &'a [Item], is_top: bool) {
         let pair = |first: usize, second: usize| first * (ROLES + 1) + second;
+        self.tally.add(Feature::Unpaired, 0, unpaired_brackets(row) as f32);
         let mut previous: Option<(&Item, Role)> = None;
         for item in row {
             let role = self.item(item, is_top);
@@ -135,6 +161,7 @@ impl<'a, T: Tally> Reader<'a, T> {
         }
         self.count(item.count, role);
         self.earlier.push(item);
+        self.gives_up |= role == Role::Wide && item.count.is_unbounded();
         self.free += usize::from(!role.is_literal());
         role
     }
@@ -185,16 +212,29 @@ impl<'a, T: Tally> Reader<'a, T> {
             self.tally.add(Feature::Oddity, 0, f32::from(is_one_run));
             self.tally.add(Feature::Oddity, 1, free.count() as f32);
         }
+        if role == Role::List {
+            let element = branches.iter().flatten();
+            let oddities = [
+                element.clone().all(|item| item.count.min == 0),
+                element.clone().any(|item| !item.separator().is_empty()),
+                element.clone().any(|item| item.branches().len() > 1),
+            ];
+            for (index, holds) in oddities.into_iter().enumerate() {
+                self.tally.add(Feature::OddList, index, f32::from(holds));
+            }
+        }
         for &class in group.separator() {
             self.class(class, self.classes.describe(class));
         }
-        for branch in branches {
+        for (index, branch) in branches.iter().enumerate() {
+            if branches[..index].iter().any(|earlier| differ_in_case_alone(earlier, branch)) {
+                self.tally.count(Feature::OtherCase, 0);
+                continue;
+            }
             self.tally.count(Feature::InnerLength, 3 * sort + bucket(branch.len(), &[2, 3]));
             self.row(branch, false);
         }
-        let is_letter = |item: &Item| {
-            item.count.is_exact() && item.class().is_some_and(|class| class.len() == 1)
-        };
+        let is_letter = |item: &Item| item.count.is_exact() && item.symbol().is_some();
         for [first, second] in branches.array_windows() {
             if first.iter().chain(second).all(is_letter) {
                 self.tally.count(Feature::Parallel, 1);
@@ -223,6 +263,23 @@ impl<'a, T: Tally> Reader<'a, T> {
             self.tally.count(Feature::Overlap, (wider * 2 + usize::from(has_literal)) * 3 + free);
         }
     }
+}
+
+/// Whether two rows spell one text.
+fn differ_in_case_alone(first: &[Item], second: &[Item]) -> bool {
+    let folded = |item: &Item| Some((item.symbol()?.to_ascii_lowercase(), item.count));
+    first.len() == second.len()
+        && first.iter().zip(second).all(|(a, b)| folded(a).is_some() && folded(a) == folded(b))
+}
+
+fn unpaired_brackets(row: &[Item]) -> usize {
+    let mut depths = [0_isize; 3];
+    for symbol in row.iter().filter_map(Item::symbol) {
+        if let Some(at) = b"()[]{}".iter().position(|&bracket| bracket == symbol) {
+            depths[at / 2] += if at % 2 == 0 { 1 } else { -1 };
+        }
+    }
+    depths.iter().map(|depth| depth.unsigned_abs()).sum()
 }
 
 /// The symbols of the classes at one end of an item.

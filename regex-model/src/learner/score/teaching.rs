@@ -32,7 +32,7 @@ pub(super) fn assess(
     for negative in examined {
         let Some(lesson @ (fault, node)) = matcher.near_miss(negative) else { continue };
         let item = matcher.nodes().get(node).map(|node| node.item);
-        let is_literal = item.and_then(|item| item.class()).is_some_and(|class| class.len() == 1);
+        let is_literal = item.is_some_and(|item| item.symbol().is_some());
         let index = 2 * fault as usize + usize::from(!is_literal);
         tally.add(Feature::NearMiss, index, share.sqrt());
         tally.add(Feature::NearShare, 0, share);

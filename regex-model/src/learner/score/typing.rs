@@ -2,10 +2,16 @@
 
 use super::evidence::{Positive, Stroke};
 use super::prior::Role;
-use super::{Feature, Tally, bucket, ln};
+use super::{Feature, Landmark, Tally, bucket, ln};
 use crate::learner::language::{Block, ClassKind, Classes, Count, Item, Matcher, Next, Symbols};
 
 const USES: [usize; 3] = [2, 3, 5];
+/// How many items one use each is evidence enough for.
+const SUPPORTED: usize = 12;
+/// More positives than this make a column.
+const FEW: usize = 8;
+/// A longer landmark is no more striking than one of this many characters.
+const STRIKING: f32 = 6.0;
 
 /// What one item matched, over all the positives.
 #[derive(Clone, Default)]
@@ -37,6 +43,7 @@ pub(super) struct Typist<'a> {
     block_choices: [f32; 3],
     switches: usize,
     seams: [usize; Feature::Seam.len()],
+    overlooked: [usize; Landmark::COUNT],
     positives: usize,
 }
 
@@ -59,6 +66,7 @@ impl<'a> Typist<'a> {
             block_choices: [0.0; 3],
             switches: 0,
             seams: [0; _],
+            overlooked: [0; _],
             positives: 0,
         }
     }
@@ -88,6 +96,12 @@ impl<'a> Typist<'a> {
                 continue;
             }
             let symbols = &positive.symbols[visit.start..visit.end];
+            // Two characters may be the two cases of a letter, which spell it as well as one.
+            if item.class().is_some_and(|class| class.len() > 2) {
+                for &landmark in positive.landmarks[visit.start..visit.end].iter().flatten() {
+                    self.overlooked[landmark as usize] += 1;
+                }
+            }
             usage.edges[0] |= Symbols::one(symbols[0]);
             usage.edges[1] |= Symbols::one(symbols[symbols.len() - 1]);
             let mut current = self.classes.alphabet.block_of(symbols[0]);
@@ -142,9 +156,19 @@ impl<'a> Typist<'a> {
             tally.add(Feature::BlockChoice, event, total);
         }
         tally.add(Feature::Switch, 0, self.switches as f32);
+        let share = |count: usize| count as f32 / self.positives as f32;
         for (index, &seams) in self.seams.iter().enumerate().filter(|it| *it.1 > 0) {
-            tally.add(Feature::Seam, index, seams as f32 / self.positives as f32);
+            tally.add(Feature::Seam, index, share(seams));
+            if index < Feature::NumberSeam.len() {
+                let surplus = self.positives.saturating_sub(FEW) as f32 / FEW as f32;
+                tally.add(Feature::NumberSeam, index, share(seams) * surplus);
+            }
         }
+        for (kind, &count) in self.overlooked.iter().enumerate().filter(|it| *it.1 > 0) {
+            tally.add(Feature::Overlooked, kind, share(count).min(STRIKING) * ln(self.positives));
+        }
+        let lone = self.usages.iter().filter(|usage| usage.filled < 2).count();
+        tally.add(Feature::Unsupported, 0, lone.saturating_sub(SUPPORTED) as f32);
         for (number, (node, usage)) in matcher.nodes().iter().zip(&self.usages).enumerate() {
             if usage.filled == 0 {
                 tally.count(Feature::Unshown, 1);
@@ -216,13 +240,19 @@ fn report_count(item: &Item, seen: Count, usage: &Usage, tally: &mut impl Tally)
     let (uses, distinct) = (usage.uses as f32, usage.distinct_counts.count_ones() as f32);
     if count.is_exact() {
         if count.min > 1 {
-            tally.count(Feature::ExactUses, 4 * literal + bucket(usage.uses, &USES));
+            let is_word =
+                |class: Symbols| class.contains(b'z') && !class.contains(b'0') && literal == 0;
+            let sort = item.class().map_or(3, |class| if is_word(class) { 2 } else { literal });
+            tally.count(Feature::ExactUses, 4 * sort + bucket(usage.uses, &USES));
         }
         return;
     }
     if count == Count::OPTIONAL {
         tally.add(Feature::OptionalUse, 0, uses);
         return tally.add(Feature::Unshown, 0, f32::from(seen.min > 0));
+    }
+    if seen.max < 2 {
+        tally.count(Feature::NeverRepeats, usize::from(item.class().is_none()));
     }
     if seen.min > count.min {
         tally.count(Feature::LowerUnattained, count.min.min(2));

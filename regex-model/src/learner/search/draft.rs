@@ -4,13 +4,14 @@
 use std::fmt::{self, Debug, Formatter};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use ppl_infer::prelude::{Distribution, Move, Proposal, Random};
 
 use super::dice::Dice;
 use super::pool::{Hypothesis, Pool};
 use super::revise::{Alignment, Reviser};
 use super::sketch::Sketcher;
-use super::texts::listing;
+use super::texts::{Texts, listing};
 use crate::learner::language::{Count, Item, Pattern};
 use crate::learner::score::Evidence;
 
@@ -139,6 +140,11 @@ fn sketch(evidence: &Evidence, dice: &mut Dice) -> Vec<Item> {
         texts.push(&repaired);
     } else if texts.len() > 1 && dice.chance(0.01) {
         return vec![listing(&texts)];
+    } else if let Some(formats) = formats(evidence)
+        && dice.chance(0.2)
+    {
+        let branches = formats.into_iter().map(|texts| Sketcher::new(evidence, dice).row(texts));
+        return vec![Item::choice(branches.collect(), Count::ONCE)];
     } else if texts.len() > 1 && dice.chance(0.15) {
         let suspect = dice.below(texts.len());
         let layout = evidence.positives[suspect].layout;
@@ -150,6 +156,16 @@ fn sketch(evidence: &Evidence, dice: &mut Dice) -> Vec<Item> {
         }
     }
     Sketcher::new(evidence, dice).row(texts)
+}
+
+/// The positives by layout, if there are many of them in two or three layouts.
+fn formats(evidence: &Evidence) -> Option<Vec<Texts<'_>>> {
+    let mut formats: IndexMap<u64, Texts> = IndexMap::new();
+    for positive in &evidence.positives {
+        formats.entry(positive.layout).or_default().push(&positive.symbols);
+    }
+    let are_few = (2..=3).contains(&formats.len()) && evidence.positives.len() > 4 * formats.len();
+    are_few.then(|| formats.into_values().collect())
 }
 
 /// A guess at a positive: the start of one negative and the end of another, cut near one place.

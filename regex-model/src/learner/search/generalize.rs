@@ -23,7 +23,10 @@ pub(super) fn class(seen: Symbols, evidence: &Evidence, dice: &mut Dice) -> Symb
     let mut narrowest = None;
     for &(named, kind) in classes.named() {
         let (class, extra) = (named | seen, seen - named);
-        let appeal = if extra.is_empty() {
+        let appeal = if kind == ClassKind::Space && seen == Symbols::one(b' ') {
+            // It would only add tabs and returns, of which nobody has spoken.
+            continue;
+        } else if extra.is_empty() {
             appeal(kind, seen.meets(alphabet.block(Block::Digit)))
         } else if !kind.is_extensible() || !named.meets(seen) || extra.len() > MAX_LISTED {
             continue;

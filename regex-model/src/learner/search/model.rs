@@ -17,6 +17,8 @@ const REVISION_CREDIT: f64 = 4.0;
 
 /// The number of particles, times the symbols that each is scored on plus a fixed overhead.
 const BUDGET: usize = 34_000;
+/// A few symbols leave little to search: the particles that are enough for none, and for each.
+const ENOUGH: (usize, usize) = (10, 6);
 
 /// Runs the model, which fills `pool` with the patterns that it meets.
 pub(crate) fn explore(pool: &Pool, config: Option<&Config>) -> Result<(), ppl_infer::Error> {
@@ -37,7 +39,8 @@ pub(crate) fn explore(pool: &Pool, config: Option<&Config>) -> Result<(), ppl_in
 /// SMC with rejuvenation. Scoring takes time in proportion to the examples' length, so long ones
 /// get fewer particles: the budget counts work, and is the same on every machine.
 fn default_config(pool: &Pool) -> Config {
-    let particles = (BUDGET / (pool.evidence.length() + 300)).max(8);
+    let length = pool.evidence.length();
+    let particles = (BUDGET / (length + 300)).clamp(8, ENOUGH.0 + ENOUGH.1 * length);
     let smc =
         Smc { particles, ess: 1.0, rejuvenate: Some(20), redraw: Some(0.02), ..Smc::default() };
     Config { threads: Some(1), ..smc.into() }

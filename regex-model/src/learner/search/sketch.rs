@@ -20,6 +20,7 @@ enum Step {
     Constant(Side),
     Cover,
     Split,
+    Keyword,
     List,
     Repeat,
     Branch,
@@ -58,6 +59,7 @@ impl<'a, 'r> Sketcher<'a, 'r> {
                 }
                 Some(Step::Cover) => Some(vec![self.cover(&texts)]),
                 Some(Step::Split) => self.split(&texts),
+                Some(Step::Keyword) => self.keyword(&texts),
                 Some(Step::List) => self.list(&texts),
                 Some(Step::Repeat) => self.repeat(&texts),
                 Some(Step::Branch) => self.branch(&texts),
@@ -105,6 +107,7 @@ impl<'a, 'r> Sketcher<'a, 'r> {
         let constant = |side| if common_length(texts, side) > 1 { 2.0 } else { 0.0 };
         let bold = self.boldness;
         let is_tiny_alphabet = self.evidence.symbols.len() <= 4;
+        let has_keyword = texts[0].len() > 2 && !self.evidence.keywords.is_empty();
         Some(self.dice.pick(&[
             (Step::Peel(Side::Front), 4.0),
             (Step::Peel(Side::Back), 2.5),
@@ -112,6 +115,7 @@ impl<'a, 'r> Sketcher<'a, 'r> {
             (Step::Constant(Side::Back), constant(Side::Back)),
             (Step::Cover, if_marks(bold, 1.0 + bold)),
             (Step::Split, if_marks(if bold > PLAIN { 4.0 } else { 30.0 }, 0.6 * bold)),
+            (Step::Keyword, if has_keyword { 3.0 } else { 0.0 }),
             (Step::List, if_marks(2.0, 0.0)),
             (Step::Repeat, if is_tiny_alphabet { 3.0 } else { 0.1 + 0.3 * bold }),
             (Step::Branch, 0.6 * bold),
@@ -198,6 +202,21 @@ impl<'a, 'r> Sketcher<'a, 'r> {
         let mut row = self.row(before);
         row.extend(landmark.iter().copied().map(Item::literal));
         row.extend(self.row(after));
+        Some(row)
+    }
+
+    /// Cuts each text at a word that they all hold, each in a case of its own.
+    fn keyword(&mut self, texts: &[&[u8]]) -> Option<Vec<Item>> {
+        let keyword = self.dice.any(self.evidence.keywords.iter())?;
+        let cut = |text: &&'_ [u8]| {
+            text.windows(keyword.len()).position(|window| window.eq_ignore_ascii_case(keyword))
+        };
+        let cuts: Vec<usize> = texts.iter().map(cut).collect::<Option<_>>()?;
+        let pieces = texts.iter().zip(cuts);
+        let spellings = pieces.clone().map(|(text, at)| &text[at..at + keyword.len()]);
+        let mut row = self.row(pieces.clone().map(|(text, at)| &text[..at]).collect());
+        row.push(few_words(spellings.collect())?);
+        row.extend(self.row(pieces.map(|(text, at)| &text[at + keyword.len()..]).collect()));
         Some(row)
     }
 
