@@ -44,7 +44,7 @@ enum Kind {
     Bytes,
     /// A stretch without white space
     Words,
-    /// A line that is not blank, less the white space at its end
+    /// A line that is not blank, without its end
     Lines,
 }
 

@@ -10,7 +10,7 @@ pub enum TokenKind {
     Bytes,
     /// A stretch without white space.
     Words,
-    /// A line without its end or the white space before that, or the whole of a [`Field`].
+    /// A line without its end, or the whole of a [`Field`].
     Lines,
 }
 

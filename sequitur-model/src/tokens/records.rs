@@ -46,7 +46,6 @@ pub enum Records {
         capture: Option<Capture>,
         key: Option<Capture>,
         skips_blanks: bool,
-        trims_ends: bool,
     },
     Json {
         text: Text,
@@ -73,11 +72,11 @@ impl Records {
             }
             None => {
                 let key = key.map(Capture::key).transpose()?;
-                Self::Lines { text, capture: None, key, skips_blanks, trims_ends: is_token }
+                Self::Lines { text, capture: None, key, skips_blanks }
             }
             Some(Field::Capture(pattern)) => {
                 let (capture, key) = Capture::with_key(pattern, key)?;
-                Self::Lines { text, capture: Some(capture), key, skips_blanks, trims_ends: false }
+                Self::Lines { text, capture: Some(capture), key, skips_blanks }
             }
             Some(Field::Json(path)) => {
                 let name = visible(text.name()).into_owned();
@@ -98,21 +97,17 @@ impl Records {
                     None => Record::piece(piece, piece.text),
                 })
             }
-            Self::Lines { text, capture, key, skips_blanks, trims_ends } => {
-                text.next_line()?.map(|line| {
-                    let trimmed = line.text.trim_end();
-                    let whole = if *trims_ends { trimmed } else { line.text };
-                    let find = |capture: &mut Capture| capture.find(line.text);
-                    match (capture, key) {
-                        _ if *skips_blanks && trimmed.is_empty() => Record::Blank,
-                        (None, None) => Record::piece(line, whole),
-                        (capture, key) => {
-                            let text = capture.as_mut().map_or(Some(whole), find);
-                            Record::found(line.line, text, key.as_mut().and_then(find))
-                        }
+            Self::Lines { text, capture, key, skips_blanks } => text.next_line()?.map(|line| {
+                let find = |capture: &mut Capture| capture.find(line.text);
+                match (capture, key) {
+                    _ if *skips_blanks && line.text.trim().is_empty() => Record::Blank,
+                    (None, None) => Record::piece(line, line.text),
+                    (capture, key) => {
+                        let text = capture.as_mut().map_or(Some(line.text), find);
+                        Record::found(line.line, text, key.as_mut().and_then(find))
                     }
-                })
-            }
+                }
+            }),
             Self::Json { text, name, path, key } => {
                 let Some(line) = text.next_line()? else { return Ok(None) };
                 let read = || {

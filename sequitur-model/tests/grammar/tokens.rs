@@ -66,8 +66,8 @@ fn blank_lines_are_skipped_unless_they_are_meant() {
     let cut = |it, each_line, keep_blank_lines| {
         read("\n a \n \nb\n", &TokenOptions { each_line, keep_blank_lines, ..kind(it) }).unwrap()
     };
-    assert_eq!(cut(TokenKind::Lines, false, false), " a@2 b@4");
-    assert_eq!(cut(TokenKind::Lines, false, true), "@1  a@2 @3 b@4");
+    assert_eq!(cut(TokenKind::Lines, false, false), " a @2 b@4");
+    assert_eq!(cut(TokenKind::Lines, false, true), "@1  a @2  @3 b@4");
     assert_eq!(cut(TokenKind::Words, true, false), "a@2 | b@4");
     assert_eq!(cut(TokenKind::Words, true, true), " | a@2 |  | b@4");
     assert_eq!(cut(TokenKind::Chars, true, false), " @2 a@2  @2 | b@4");
