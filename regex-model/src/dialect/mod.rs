@@ -4,6 +4,8 @@ pub(crate) mod class;
 mod fields;
 mod print;
 
+use rustc_hash::FxHashSet;
+
 use crate::{Answer, Error, Regex};
 
 /// A regex engine's syntax.
@@ -90,7 +92,10 @@ impl Answer {
     /// As [`Style::pattern`] for the first candidate, whose place no other may take.
     pub fn spellable(mut self, style: Style) -> Result<Self, Error> {
         self.candidates.first().map(|first| style.pattern(&first.regex)).transpose()?;
-        self.candidates.retain(|candidate| style.pattern(&candidate.regex).is_ok());
+        // POSIX matches single lines, so two regexes that differ in a line feed are one there.
+        let mut spelled = FxHashSet::default();
+        self.candidates
+            .retain(|it| style.pattern(&it.regex).is_ok_and(|text| spelled.insert(text)));
         Ok(self)
     }
 }

@@ -53,3 +53,14 @@ proptest! {
         prop_assert_eq!(Language::of(&parse(&pattern)).ok(), Language::of(&regex).ok());
     }
 }
+
+#[test]
+fn candidates_that_differ_only_in_a_line_feed_are_one_in_posix() {
+    let examples = regex_model::Examples::new(["ab"], [""; 0]).unwrap();
+    let candidates = ["[ab]+", "[ab\n]+", "ab"]
+        .map(|regex| regex_model::Candidate::new(regex.parse().unwrap(), 0.3, &examples));
+    let answer = regex_model::Answer { candidates: candidates.into(), question: None };
+    let style = Style { dialect: Dialect::Ere, ..Style::default() };
+    let kept = answer.spellable(style).unwrap().candidates;
+    assert_eq!(kept.iter().map(|it| it.regex.to_string()).collect::<Vec<_>>(), ["[ab]+", "ab"]);
+}
