@@ -23,6 +23,6 @@ mod visible;
 
 pub use error::{Error, Problem};
 pub use input::Input;
-pub use table::{Cell, Row, Table, read_column};
+pub use table::{Row, Table};
 pub use text::{Line, MAX_LINE_BYTES, Piece, Text};
 pub use visible::visible;

@@ -31,28 +31,6 @@ pub struct Row<'a> {
     table: &'a Table,
 }
 
-/// A value in a column.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cell {
-    /// The line that its row starts on, counted from 1.
-    pub line: u64,
-    /// The value, which may be empty.
-    pub text: String,
-}
-
-/// Reads one column of a [`Table`] whole.
-///
-/// # Errors
-/// As [`Table::open`] and [`Table::next_row`].
-pub fn read_column(text: Text, name: &str) -> Result<Vec<Cell>, Error> {
-    let mut table = Table::open(text, &[name])?;
-    let mut cells = Vec::new();
-    while let Some(row) = table.next_row()? {
-        cells.push(Cell { line: row.line, text: row.cell(0).to_owned() });
-    }
-    Ok(cells)
-}
-
 impl<'a> Row<'a> {
     /// The value under `names[index]`, of the names that the table was opened with.
     ///

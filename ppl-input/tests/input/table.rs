@@ -1,11 +1,17 @@
-use ppl_input::{Table, read_column};
+use ppl_input::Table;
 use proptest::prelude::*;
 
 use crate::{live, seeded, trickled};
 
 fn column(saved: &str, name: &str) -> Result<Vec<(u64, String)>, String> {
-    let cells = read_column(trickled(saved, 5), name).map_err(|error| error.to_string())?;
-    Ok(cells.into_iter().map(|cell| (cell.line, cell.text)).collect())
+    let read = || {
+        let (mut table, mut cells) = (Table::open(trickled(saved, 5), &[name])?, Vec::new());
+        while let Some(row) = table.next_row()? {
+            cells.push((row.line, row.cell(0).to_owned()));
+        }
+        Ok(cells)
+    };
+    read().map_err(|error: ppl_input::Error| error.to_string())
 }
 
 #[track_caller]

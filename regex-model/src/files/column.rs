@@ -1,6 +1,6 @@
 //! A column of a table as positive examples, and how much of it a regex covers.
 
-use ppl_input::{Cell, Table, Text};
+use ppl_input::{Table, Text};
 
 use super::{in_file, is_blank};
 use crate::examples::check_limits;
@@ -20,6 +20,15 @@ use crate::{Error, Regex};
 pub struct Column {
     cells: Vec<Cell>,
     blanks: usize,
+}
+
+/// A value in a column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell {
+    /// The line that its row starts on, counted from 1.
+    pub line: u64,
+    /// The value.
+    pub text: String,
 }
 
 /// How a regex fares on a [`Column`].

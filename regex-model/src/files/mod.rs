@@ -6,7 +6,7 @@ mod task;
 
 use ppl_input::Text;
 
-pub use column::{Column, Coverage};
+pub use column::{Cell, Column, Coverage};
 pub use finder::Finder;
 pub use task::Task;
 
