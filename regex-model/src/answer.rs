@@ -18,7 +18,7 @@ pub struct Candidate {
     pub regex: Regex,
     /// The posterior probability that its language is the intended one.
     pub probability: f64,
-    /// The examples whose labels it contradicts.
+    /// The examples whose labels it contradicts, with any unchecked ones last.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub contradicts: Vec<Example>,
 }
@@ -28,11 +28,12 @@ impl Candidate {
     #[must_use]
     pub fn new(regex: Regex, probability: f64, examples: &Examples) -> Self {
         let matches = regex.matcher(examples.positive().len() + examples.negative().len());
-        let contradicts = examples
+        let mut contradicts: Vec<Example> = examples
             .labelled()
             .filter(|&(text, label)| matches(text) != (label == Label::Positive))
             .map(|(text, label)| Example { text: text.to_owned(), label })
             .collect();
+        contradicts.sort_by_key(|it| it.label == Label::Positive && !examples.insists_on(&it.text));
         Self { regex, probability, contradicts }
     }
 }

@@ -183,6 +183,16 @@ impl Examples {
         holds(&self.checked, text)
     }
 
+    /// The examples that are not unchecked, with their labels.
+    pub(crate) fn checked(&self) -> impl Iterator<Item = (&str, Label)> + Clone {
+        let positive = self.checked.iter().map(|text| (text.as_str(), Label::Positive));
+        positive.chain(self.negative.iter().map(|text| (text.as_str(), Label::Negative)))
+    }
+
+    pub(crate) fn has_unchecked(&self) -> bool {
+        !self.positive.iter().all(|text| self.insists_on(text))
+    }
+
     /// The same examples with each string changed, and without their alphabet.
     pub(crate) fn map(&self, change: impl Fn(&str) -> String) -> Result<Self, Error> {
         let positive = |checked: bool| {

@@ -35,10 +35,10 @@ impl Options {
     /// The most samples, in all chains together, unless there is a `timeout`. All are kept.
     pub const MAX_SAMPLES: u64 = 2_000_000;
 
-    /// Refuses an algorithm that would not fit in memory. [`learn`] does this too.
+    /// Refuses an algorithm that would not fit in memory, or cannot run the model. [`learn`] does this too.
     ///
     /// # Errors
-    /// If [`infer`](Self::infer) passes either limit.
+    /// If [`infer`](Self::infer) passes either limit, or enumerates the default learner.
     pub fn check(&self) -> Result<(), Error> {
         let Some(config) = &self.infer else { return Ok(()) };
         let in_all = |each: u64, chains: usize| each.saturating_mul(chains as u64);
@@ -50,6 +50,9 @@ impl Options {
             Algorithm::Mh(mh) => (0, in_all(mh.samples, mh.chains)),
             Algorithm::Importance(importance) => (0, importance.samples),
             Algorithm::Rejection(rejection) => (0, rejection.samples),
+            Algorithm::Enumerate(_) if self.learner == Learner::Default => {
+                return Err(Error::CannotEnumerate);
+            }
             _ => (0, 0),
         };
         if particles > Self::MAX_PARTICLES {

@@ -18,7 +18,7 @@ const RESEMBLES: (f32, f32) = (0.66, 0.7);
 /// For each positive, whether it is dirt; `None` if none is.
 pub(super) fn find(examples: &Examples) -> Option<Vec<bool>> {
     let (texts, counts) = (examples.positive(), examples.positive_counts());
-    if texts.iter().all(|text| examples.insists_on(text)) {
+    if !examples.has_unchecked() {
         return None;
     }
     let total = counts.iter().sum::<usize>() as f32;
@@ -39,8 +39,27 @@ pub(super) fn find(examples: &Examples) -> Option<Vec<bool>> {
             }
         }
     }
+    for at in misspellings(texts, counts) {
+        is_dirt[at] = !examples.insists_on(&texts[at]);
+    }
     let dirt: usize = counts.iter().zip(&is_dirt).filter(|it| *it.1).map(|it| it.0).sum();
     (dirt > 0 && dirt as f32 <= MAX_SHARE * total).then_some(is_dirt)
+}
+
+/// In a column of a few categories, the places of the words that are a slip away from a far
+/// commoner one.
+fn misspellings(texts: &[String], counts: &[usize]) -> impl Iterator<Item = usize> {
+    const MAX_CATEGORIES: usize = 300;
+    const COMMONER: usize = 30;
+    let is_word = |text: &str| (4..40).contains(&text.len()) && !text.contains(char::is_numeric);
+    let places = 0..if texts.len() <= MAX_CATEGORIES { texts.len() } else { 0 };
+    let words = places.filter(move |&at| is_word(&texts[at]));
+    words.clone().filter(move |&at| {
+        let slips = |other: usize| {
+            strsim::osa_distance(&texts[at].to_lowercase(), &texts[other].to_lowercase())
+        };
+        words.clone().any(|other| counts[other] >= COMMONER * counts[at] && slips(other) <= 1)
+    })
 }
 
 /// The kinds of character in a column.

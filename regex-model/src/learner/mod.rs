@@ -21,7 +21,6 @@ mod tests;
 use std::sync::Arc;
 
 use ppl_infer::Config;
-use ppl_infer::config::Algorithm;
 use rustc_hash::FxHashSet;
 
 use self::answer::Belief;
@@ -51,9 +50,6 @@ pub fn learn_with(
     top: usize,
     infer: Option<&Config>,
 ) -> Result<Answer, Error> {
-    if infer.is_some_and(|config| matches!(config.algorithm, Algorithm::Enumerate(_))) {
-        return Err(Error::CannotEnumerate);
-    }
     let (regexes, question) = match dirt::find(examples) {
         None => rank(weights, examples, top, infer)?,
         Some(is_dirt) => {

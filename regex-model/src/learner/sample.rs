@@ -37,7 +37,7 @@ impl<'a> Sample<'a> {
     pub fn new(examples: &'a Examples) -> Self {
         let mut rest = Vec::new();
         let mut choose = |side: &'a [String], most: usize, label: Label| {
-            let mut chosen = drawn(side, SURVEYED);
+            let mut chosen = drawn(side, SURVEYED, |text| !examples.insists_on(text));
             let mut bytes = 0;
             let fits = |&&at: &&usize| {
                 bytes += side[at].len();
@@ -125,9 +125,9 @@ fn lot(text: &str) -> u64 {
     FxBuildHasher.hash_one(text)
 }
 
-/// The places of the first `count` strings in that order.
-fn drawn(side: &[String], count: usize) -> Vec<usize> {
-    let mut lots: Vec<(u64, usize)> = side.iter().map(|text| lot(text)).zip(0..).collect();
+/// The places of the first `count` strings in that order, with those that `can_wait` last.
+fn drawn(side: &[String], count: usize, can_wait: impl Fn(&str) -> bool) -> Vec<usize> {
+    let mut lots: Vec<_> = side.iter().map(|text| (can_wait(text), lot(text))).zip(0..).collect();
     if count < lots.len() {
         lots.select_nth_unstable(count);
         lots.truncate(count);

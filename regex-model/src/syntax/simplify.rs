@@ -84,11 +84,11 @@ fn merge_tail(parts: &[Regex]) -> Option<(usize, Regex)> {
         let max = sum.map_or(Some(None), |sum| sum.map(Some))?;
         return Some((2, repeat(first.clone(), first_min.checked_add(min)?, max)));
     }
-    // Beside `.*`, a repeat need not go past its minimum: `.*s+` is `.*s`.
-    if first_max != Some(first_min) && swallows(last, before) {
+    // Beside `.*` or `.+`, a repeat need not go past its minimum: `.*s+` is `.*s`.
+    if first_max != Some(first_min) && absorbs(last, before) {
         return Some((2, row([first.clone().repeat(first_min, Some(first_min)), last.clone()])));
     }
-    if max != Some(min) && swallows(before, last) {
+    if max != Some(min) && absorbs(before, last) {
         return Some((2, row([before.clone(), second.clone().repeat(min, Some(min))])));
     }
     if let Some(words) = whole_words(before, last) {
@@ -126,8 +126,8 @@ fn is_word(regex: &Regex) -> bool {
 const LONGEST_BODY: usize = 32;
 
 /// Whether `wide` is an unbounded run of a set that holds every character of `other`.
-fn swallows(wide: &Regex, other: &Regex) -> bool {
-    matches!(wide.as_repeat(), (Regex::Set(set), 0, None) if other.chars().is_subset(set))
+fn absorbs(wide: &Regex, other: &Regex) -> bool {
+    matches!(wide.as_repeat(), (Regex::Set(set), _, None) if other.chars().is_subset(set))
 }
 
 /// A repeat of a simplified body, simplified.
@@ -226,7 +226,8 @@ fn merge_branches(left: &Regex, right: &Regex) -> Option<Regex> {
         return Some(repeat(body.clone(), left_min.min(right_min), max));
     }
     let covers = |wide: &Regex, other: &Regex| {
-        swallows(wide, other) || other.as_literal().is_some_and(|text| wide.matches(&text))
+        (wide.is_nullable() && absorbs(wide, other))
+            || other.as_literal().is_some_and(|text| wide.matches(&text))
     };
     if covers(left, right) || covers(right, left) {
         return Some(if covers(left, right) { left } else { right }.clone());

@@ -84,3 +84,31 @@ fn assorted_typing_errors_are_outliers() {
     let answer = unchecked(zip_codes(3000).chain(errors), &[]);
     assert_within(1, "[0-9]{5}", &answer);
 }
+
+#[test]
+fn a_lone_typing_error_is_an_outlier() {
+    assert_within(1, "[0-9]{5}", &unchecked(zip_codes(1000).chain(["2134".into()]), &[]));
+}
+
+#[test]
+fn a_misspelt_category_is_an_outlier() {
+    let states = ["active", "pending", "closed"].into_iter().cycle().take(900);
+    let answer = unchecked(states.chain(["actve", "Pending", "lost"]).map(String::from), &[]);
+    assert_within(1, "active|pending|closed|lost", &answer);
+}
+
+#[test]
+fn a_value_that_is_insisted_on_is_matched_among_other_errors() {
+    for wanted in ["2134", "n/a"] {
+        let errors = ["2134", "6O614", "733011", "98 052", "1234-"].map(String::from);
+        let best = &unchecked(zip_codes(1300).chain(errors), &[wanted]).candidates[0];
+        assert!(best.regex.matches(wanted) && !best.regex.matches("6O614"), "{}", best.regex);
+    }
+}
+
+#[test]
+fn a_broken_label_is_named_before_the_outliers() {
+    let examples = Examples::with_unchecked(["12", "n/a"], [""; 0], ["34"]).unwrap();
+    let candidate = Candidate::new("[0-9]+".parse().unwrap(), 1.0, &examples);
+    assert_eq!(candidate.contradicts.iter().map(|it| &*it.text).collect::<Vec<_>>(), ["34", "n/a"]);
+}

@@ -99,6 +99,14 @@ fn offers_a_few_words_as_they_are() {
 }
 
 #[test]
+fn a_listing_adds_no_word_of_its_own() {
+    let answer = answer(&["ko", "ku", "ma", "me", "mu", "ta"], &["ka", "mo", "tu"]);
+    let is_padded = |it: &Candidate| it.regex.branches().iter().any(|word| word.size() == 1);
+    assert_within(3, "ko|ku|ma|me|mu|ta", &answer);
+    assert!(!answer.candidates.iter().take(3).any(is_padded), "{answer:#?}");
+}
+
+#[test]
 fn lists_each_language_once_with_falling_probabilities() {
     let candidates = answer(&["aab1", "abb22", "ab333"], &["a1"]).candidates;
     let languages: HashSet<Language> =

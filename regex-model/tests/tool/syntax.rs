@@ -26,6 +26,7 @@ fn simplifies_as_a_person_would() {
         ("banana", "banana"),
         ("5Z|[0-9][A-Z]", "[0-9][A-Z]"),
         (r"com|co\.uk", r"co\.uk|com"),
+        ("7*[0-9]+", "[0-9]+"),
         ("hello", "hello"),
     ] {
         assert_eq!(parse(raw).simplified().to_string(), tidy);

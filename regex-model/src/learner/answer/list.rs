@@ -16,7 +16,7 @@ const SPELLINGS: usize = 40;
 const MAX_STATES: usize = 12_000;
 /// A regex that fits every example is plausible within this many nats of the best one.
 const PLAUSIBLE: f32 = 25.0;
-/// The same, when nobody has vouched for the examples that the best one contradicts.
+/// The same, when the best one only leaves out unchecked values, and more than one.
 const PLAUSIBLE_UNCHECKED: f32 = 10.0;
 /// With fewer examples than this for each one contradicted, any regex that fits is plausible.
 const EXAMPLES_PER_OUTLIER: usize = 8;
@@ -62,6 +62,9 @@ pub(crate) fn languages(
     let mut states = 0;
     for belief in chosen {
         let regex = belief.pattern.to_regex(alphabet);
+        if lists_an_unseen_word(&regex, examples) {
+            continue;
+        }
         let language = language(&regex, examples);
         states += language.as_ref().map_or(MAX_STATES / 2, Language::state_count);
         if states > MAX_STATES && entries.iter().any(|entry| entry.belief.mistakes == 0) {
@@ -93,6 +96,13 @@ pub(crate) fn languages(
     }
     rescale(&mut entries, total);
     entries
+}
+
+/// A listing is priced by its letters alone, so it could add a word of its own for almost nothing.
+fn lists_an_unseen_word(regex: &Regex, examples: &Examples) -> bool {
+    let words: Option<Vec<String>> = regex.branches().iter().map(Regex::as_literal).collect();
+    let is_listing = regex.branches().len() > 1 && !examples.positive().is_empty();
+    is_listing && words.is_some_and(|words| words.iter().any(|word| !examples.knows(word)))
 }
 
 fn language(regex: &Regex, examples: &Examples) -> Result<Language, crate::Error> {
@@ -202,19 +212,34 @@ fn offer_the_listing(entries: &mut Vec<Entry>, alphabet: &Alphabet, examples: &E
 
 /// While a plausible regex fits every example, one that does not is never the likelier.
 fn trust_the_labels(entries: &mut [Entry], examples: &Examples) {
-    let Some(fitting) = entries.iter().find(|entry| entry.belief.mistakes == 0) else { return };
-    let lead = entries[0].belief.log_prob - fitting.belief.log_prob;
-    let mistakes = entries[0].belief.mistakes;
-    let are_outliers = mistakes * EXAMPLES_PER_OUTLIER < examples.labelled().count();
-    let is_checked = examples.labelled().any(|(text, label)| {
-        let is_positive = label == Label::Positive;
-        (!is_positive || examples.insists_on(text))
-            && entries[0].language.contains(text) != is_positive
-    });
-    let plausible = if is_checked { PLAUSIBLE } else { PLAUSIBLE_UNCHECKED };
-    if mistakes > 0 && (lead < plausible || !are_outliers) {
+    let margin = |entries: &[Entry], usual: f32| {
+        let mistakes = entries.first().map_or(0, |first| first.belief.mistakes);
+        let are_outliers = mistakes * EXAMPLES_PER_OUTLIER < examples.labelled().count();
+        if are_outliers { usual } else { f32::INFINITY }
+    };
+    let fits = |entry: &Entry| entry.belief.mistakes == 0;
+    if !examples.has_unchecked() {
+        return prefer(entries, fits, margin(entries, PLAUSIBLE));
+    }
+    let is_lone = entries.first().is_some_and(|first| first.belief.mistakes == 1);
+    prefer(entries, fits, margin(entries, if is_lone { 0.0 } else { PLAUSIBLE_UNCHECKED }));
+    // Whoever picks out a value of a column means it. A negative may be beyond any simple regex.
+    for (side, margin) in [(Label::Negative, PLAUSIBLE), (Label::Positive, f32::INFINITY)] {
+        let heeds = |entry: &Entry| {
+            let mut own = examples.checked().filter(|&(_, label)| label == side);
+            own.all(|(text, _)| entry.language.contains(text) == (side == Label::Positive))
+        };
+        prefer(entries, heeds, margin);
+    }
+}
+
+/// Puts the likeliest entry that `is_wanted` first, if it trails by less than `margin` nats.
+fn prefer(entries: &mut [Entry], is_wanted: impl Fn(&Entry) -> bool, margin: f32) {
+    let Some(place @ 1..) = entries.iter().position(&is_wanted) else { return };
+    let lead = entries[0].belief.log_prob - entries[place].belief.log_prob;
+    if lead < margin {
         let total = total(entries);
-        for entry in entries.iter_mut().filter(|entry| entry.belief.mistakes > 0) {
+        for entry in entries.iter_mut().filter(|entry| !is_wanted(entry)) {
             entry.belief.log_prob -= lead + 0.05;
         }
         rescale(entries, total);
