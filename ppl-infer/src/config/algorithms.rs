@@ -181,7 +181,8 @@ pub struct Smc {
     pub ess: f64,
     /// How to resample.
     pub resampling: Resampling,
-    /// MH proposals for each particle after each resampling. By default 0, or 20 when tempering.
+    /// MH proposals for each particle after each resampling. By default 0, or when tempering 4
+    /// for each choice of the model, from 20 to 2,000.
     pub rejuvenate: Option<u64>,
     /// Whether to bring in all of the data gradually, in place of one observation after another.
     pub temper: Tempering,
@@ -238,8 +239,11 @@ impl Smc {
         ]
     }
 
-    pub(crate) fn rejuvenate_or_default(&self) -> u64 {
-        self.rejuvenate.unwrap_or(if self.temper == Tempering::Off { 0 } else { 20 })
+    /// The proposals after each resampling, for a model that makes this many `choices`. Tempering
+    /// relies on them alone, and each moves one choice.
+    pub(crate) fn proposals(&self, choices: usize) -> u64 {
+        let tempered = (4 * choices as u64).clamp(20, 2000);
+        self.rejuvenate.unwrap_or(if self.temper == Tempering::Off { 0 } else { tempered })
     }
 }
 

@@ -14,6 +14,8 @@ use crate::{Draws, Error, EssByStep, Execution, Kernel, Report, room};
 #[derive(Clone)]
 pub(crate) struct Sampler<'a> {
     pub(super) settings: Smc,
+    /// The proposals for each particle after each resampling.
+    pub(super) moves: u64,
     pub(super) particles: Particles<'a>,
     pub(super) weights: Weights,
     pub(super) resampler: Resampler,
@@ -41,9 +43,8 @@ impl<'a> Sampler<'a> {
         keeps_choices: bool,
         proposals: &'a [NamedProposal<'a>],
     ) -> Result<Self, Error> {
-        let count = settings.particles;
-        let particles = if settings.rejuvenate_or_default() > 0 || settings.temper != Tempering::Off
-        {
+        let (count, moves) = (settings.particles, settings.proposals(size.choices));
+        let particles = if moves > 0 || settings.temper != Tempering::Off {
             room::require(count, 2 * Record::bytes_for(size), "particles")?;
             Particles::Traced(Box::new(Traced::new(
                 count,
@@ -56,6 +57,7 @@ impl<'a> Sampler<'a> {
         };
         Ok(Self {
             settings: settings.clone(),
+            moves,
             particles,
             weights: Weights::equal(count),
             resampler: Resampler::default(),
@@ -105,8 +107,7 @@ impl<'a> Sampler<'a> {
             Particles::Traced(traced) => {
                 if let Some(ancestors) = ancestors {
                     traced.resample(ancestors);
-                    let proposals = self.settings.rejuvenate_or_default();
-                    traced.rejuvenate(model, stage, proposals, log_weights, runner)?;
+                    traced.rejuvenate(model, stage, self.moves, log_weights, runner)?;
                     runner.tally.clear_rejections();
                 }
                 traced.advance(model, stage, stage.index + 1, log_weights, runner)?;

@@ -42,8 +42,7 @@ impl Sampler<'_> {
         self.weights.reset();
         self.weights.refresh();
         traced.kernel.power = next_power;
-        let proposals = self.settings.rejuvenate_or_default();
-        traced.rejuvenate(model, stage, proposals, &mut self.weights.log, runner)?;
+        traced.rejuvenate(model, stage, self.moves, &mut self.weights.log, runner)?;
         Ok(next_power)
     }
 }

@@ -90,7 +90,7 @@ pub(super) fn all(summary: &Summary) -> Vec<Warning> {
 fn remedy(report: &Report) -> &'static str {
     match &report.config.algorithm {
         Algorithm::Importance(_) => "Try `smc`, `mh`, or more `samples`.",
-        Algorithm::Smc(smc) if smc.rejuvenate_or_default() == 0 => {
+        Algorithm::Smc(smc) if smc.proposals(1) == 0 => {
             "Try more `particles`, `rejuvenate=5`, or `mh`."
         }
         Algorithm::Smc(_) => "Try more `particles`, or a larger `rejuvenate`.",
@@ -108,6 +108,11 @@ fn particles_in_a_run(report: &Report) -> f64 {
 
 fn partial(report: &Report) -> Option<String> {
     report.partial.then(|| match report.config.algorithm {
+        Algorithm::Smc(_) if report.merged.len() > 1 => format!(
+            "There was time or memory for only {} particles a run, on average. Try a longer \
+             `timeout`.",
+            count(particles_in_a_run(report))
+        ),
         Algorithm::Smc(_) => format!(
             "There was time or memory for only {} particles, so this is a whole run of that size. \
              Try a longer `timeout`.",

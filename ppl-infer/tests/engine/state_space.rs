@@ -116,6 +116,21 @@ fn a_long_path_survives_the_pruning_of_its_lineage() {
 }
 
 #[test]
+fn tempering_moves_every_choice_of_a_long_path() {
+    let readings: Vec<f64> = (0..40).map(|at| 2.0 * (0.37 * f64::from(at)).sin()).collect();
+    let model =
+        |cx: &mut Context| cx.fold(0.0, &readings, |cx, at, &reading| step(cx, at, reading));
+    let exact = kalman(&readings);
+    for seed in 0..3 {
+        let posterior =
+            infer(&model, format!("smc temper=true particles=1000 seed={seed}").as_str());
+        let mean = posterior.unwrap().expectation(|&position| position);
+        // A fifth of the posterior's standard deviation.
+        assert!((mean - exact.filtered[39].0).abs() < 0.16, "{mean}");
+    }
+}
+
+#[test]
 fn a_filter_follows_the_kalman_filter_item_by_item() {
     let exact = kalman(&READINGS);
     for line in ["smc particles=2000", "smc particles=1000 rejuvenate=2 ess=1"] {
