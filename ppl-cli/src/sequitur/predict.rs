@@ -24,6 +24,9 @@ const LISTED: usize = 5;
 /// `--follow` keeps a predictor for each group, up to this many.
 const MAX_GROUPS: usize = 10_000;
 
+/// A group that the history lacks starts from this many of its last tokens, whoever's they were.
+const SHARED_HISTORY: usize = 1000;
+
 /// Fifty times the size of a real file of weights.
 const MAX_WEIGHTS_BYTES: u64 = 1 << 20;
 
@@ -159,7 +162,7 @@ impl Args {
         let mut reader = self.tokens.reader(Input::open(None)?)?;
         let is_grouped = reader.options().group_by.is_some();
         // An input without groups is one group, with an empty name.
-        let mut predictors = HashMap::new();
+        let (mut predictors, mut newcomer) = (HashMap::new(), fresh.clone());
         if let Some(path) = self.file.as_deref().filter(|&path| path != "-") {
             let history = self.tokens.corpus(Some(path), MAX_HISTORY)?;
             let sequences = history.sequences().map(|sequence| sequence.iter().copied());
@@ -167,6 +170,14 @@ impl Args {
                 for (group, sequence) in history.group_names.iter().zip(sequences) {
                     predictor_for(&mut predictors, group, fresh)?.extend(sequence);
                 }
+                let mut to_skip = history.tokens().len().saturating_sub(SHARED_HISTORY);
+                let latest = history.sequences().filter_map(|sequence| {
+                    let skipped = to_skip.min(sequence.len());
+                    to_skip -= skipped;
+                    (skipped < sequence.len()).then(|| sequence[skipped..].iter().copied())
+                });
+                newcomer.learn(latest);
+                newcomer.end_sequence();
             } else {
                 // An empty sequence after the last line closes that line.
                 let opening = reader.options().each_line.then(|| [].iter().copied());
@@ -177,7 +188,7 @@ impl Args {
         let mut sequence = 0;
         while let Some(token) = reader.next_token().map_err(tokens::explain)? {
             let group = reader.group_names().nth(token.sequence).unwrap_or("");
-            let predictor = predictor_for(&mut predictors, group, fresh)?;
+            let predictor = predictor_for(&mut predictors, group, &newcomer)?;
             if std::mem::replace(&mut sequence, token.sequence) != token.sequence && !is_grouped {
                 predictor.end_sequence();
             }

@@ -93,3 +93,16 @@ fn follow_answers_each_token_before_the_next_arrives() {
     }
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_new_group_starts_from_the_history_of_the_others() {
+    let session =
+        |user| ["login", "view", "logout"].map(|step| format!("{user} {step}\n")).concat();
+    let history: String = (0..30).map(session).collect();
+    let arguments = r"predict 1 --follow --capture [a-z]+ --group-by \d+";
+    let (mut command, folder) = command(arguments, &[&history, "99 login\n"]);
+    let live = std::fs::File::open(folder.path().join("2")).unwrap();
+    let answer: Value =
+        serde_json::from_slice(&command.stdin(live).output().unwrap().stdout).unwrap();
+    assert_eq!(answer[0]["token"], "view");
+}
