@@ -91,6 +91,13 @@ fn a_lone_typing_error_is_an_outlier() {
 }
 
 #[test]
+fn a_typing_error_does_not_loosen_two_forms() {
+    let extended = zip_codes(150).map(|code| format!("{code}-{}", &code[1..]));
+    let answer = unchecked(zip_codes(1000).chain(extended).chain(["2134".into()]), &[]);
+    assert_within(1, "[0-9]{5}(-[0-9]{4})?", &answer);
+}
+
+#[test]
 fn a_misspelt_category_is_an_outlier() {
     let states = ["active", "pending", "closed"].into_iter().cycle().take(900);
     let answer = unchecked(states.chain(["actve", "Pending", "lost"]).map(String::from), &[]);

@@ -3,7 +3,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Block, Symbols};
 use crate::{Language, State};
@@ -35,22 +35,33 @@ pub(crate) fn of(text: &str) -> u64 {
     FxBuildHasher.hash_one(layout)
 }
 
-/// The nats that the layout of `text` takes, if `language` has it: after each run, a choice among
-/// the other ASCII kinds allowed there, and the end. Which digits a run holds, and how many, does
-/// not count, or a column's years and the lengths of its words would be spelled out.
+/// The nats that the layout of `text` takes, if `language` has it. After each run comes a choice among
+/// the other ASCII kinds allowed there, and the end; and a run that could have had another length
+/// costs one nat. Which characters a run holds, and its bounds, do not count, or a column's years and
+/// the lengths of its words would be spelled out.
 pub(crate) fn surprise(language: &Language, text: &str) -> Option<f32> {
-    let choice = |state: State, last: Option<u8>| {
-        let allowed =
-            language.edges(state).flat_map(|(set, _)| set.chars().take_while(char::is_ascii));
-        let others: Symbols = allowed.map(kind).filter(|&next| Some(next) != last).collect();
-        ((others.len() + usize::from(language.is_accepting(state))).max(1) as f32).ln()
+    let mut known: FxHashMap<State, Symbols> = FxHashMap::default();
+    // Whether the run of `last` can go on from `state`, and the number of ways to end it.
+    let mut ways = |state: State, last: Option<u8>| {
+        let allowed = *known.entry(state).or_insert_with(|| {
+            let sets = language.edges(state).map(|(set, _)| set);
+            sets.flat_map(|set| set.chars().take_while(char::is_ascii)).map(kind).collect()
+        });
+        let goes_on = last.is_some_and(|last| allowed.contains(last));
+        (goes_on, allowed.len() - usize::from(goes_on) + usize::from(language.is_accepting(state)))
     };
-    let (mut state, mut last, mut nats) = (language.start()?, None, 0.0);
-    for character in text.chars() {
-        if last != Some(kind(character)) {
-            nats += choice(state, last);
+    let (mut state, mut last, mut could_end, mut nats) = (language.start()?, None, false, 0.0);
+    for character in text.chars().map(Some).chain([None]) {
+        let (goes_on, endings) = ways(state, last);
+        if character.map(kind) == last {
+            could_end |= endings > 0;
+        } else {
+            nats += (endings.max(1) as f32).ln() + f32::from(goes_on || could_end);
+            (last, could_end) = (character.map(kind), false);
         }
-        (state, last) = (language.step(state, character)?, Some(kind(character)));
+        if let Some(character) = character {
+            state = language.step(state, character)?;
+        }
     }
-    language.is_accepting(state).then(|| nats + choice(state, last))
+    language.is_accepting(state).then_some(nats)
 }
