@@ -17,12 +17,14 @@
 mod error;
 mod header;
 mod input;
+mod json;
 mod table;
 mod text;
 mod visible;
 
 pub use error::{Error, Problem};
 pub use input::Input;
+pub use json::JsonObject;
 pub use table::{Row, Table};
 pub use text::{Line, MAX_LINE_BYTES, Piece, Text};
 pub use visible::visible;

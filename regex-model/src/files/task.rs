@@ -1,8 +1,7 @@
 //! One line of a batch.
 
-use std::fmt;
-
-use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+use ppl_input::JsonObject;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::{Error, Examples};
@@ -27,7 +26,7 @@ impl Task {
     /// Reads a line. A faulty one keeps its `id` if that much can be read.
     #[must_use]
     pub fn parse(line: &str) -> Self {
-        match serde_json::from_str::<Fields>(line) {
+        match JsonObject::parse(line).map(Fields) {
             Ok(task) => {
                 Self { id: task.get("id").map(RawValue::to_owned), examples: task.examples() }
             }
@@ -45,7 +44,7 @@ impl Task {
 }
 
 /// An object's fields as they were written, with any repeats.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
+struct Fields<'a>(JsonObject<'a>);
 
 impl<'a> Fields<'a> {
     fn examples(&self) -> Result<Examples, Error> {
@@ -61,12 +60,12 @@ impl<'a> Fields<'a> {
     }
 
     fn get(&self, name: &str) -> Option<&'a RawValue> {
-        self.0.iter().find(|(key, _)| key == name).map(|&(_, value)| value)
+        self.0.entries().find(|&(key, _)| key == name).map(|(_, value)| value)
     }
 
     /// Refuses a field that is repeated or misspelt, since examples would be lost unseen.
     fn read<T: DeserializeOwned>(&self, name: &str, form: &str) -> Result<Option<T>, Error> {
-        let mut keys = self.0.iter().map(|(key, _)| key);
+        let mut keys = self.0.entries().map(|(key, _)| key);
         let fault = match self.get(name) {
             Some(_) if keys.clone().filter(|&key| key == name).count() > 1 => {
                 format!("{name:?} is given twice")
@@ -88,25 +87,4 @@ impl<'a> Fields<'a> {
 fn is_slip_for(key: &str, name: &str) -> bool {
     let key = key.trim().to_lowercase();
     key == name[..3] || (key.len() <= 2 * name.len() && strsim::osa_distance(&key, name) <= 1)
-}
-
-impl<'de> Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Fields<'de> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
-        }
-        Ok(self)
-    }
 }

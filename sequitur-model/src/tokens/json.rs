@@ -1,20 +1,19 @@
 //! Picks a value out of a JSON object without building the rest.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use ppl_input::JsonObject;
 use serde_json::value::RawValue;
 
-/// An object's entries, with their values unparsed.
-pub struct Object<'a>(Vec<(Unescaped<'a>, &'a RawValue)>);
+/// An object in which to follow a path.
+pub struct Object<'a>(JsonObject<'a>);
 
 #[derive(serde::Deserialize)]
 struct Unescaped<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text)
+        JsonObject::parse(text).map(Self)
     }
 
     /// The value at a dotted path: a string's contents, or anything else as it was written. A null
@@ -45,7 +44,7 @@ impl<'a> Object<'a> {
     fn step<'p>(&self, path: &'p str) -> Option<(&'a RawValue, Option<&'p str>)> {
         [(path, None), first_key(path)].into_iter().find_map(|(key, rest)| {
             let entry = |fits: fn(&str, &str) -> bool| {
-                self.0.iter().rfind(|(name, _)| fits(&name.0, key)).map(|entry| (entry.1, rest))
+                self.0.entries().rfind(|(name, _)| fits(name, key)).map(|entry| (entry.1, rest))
             };
             entry(str::eq).or_else(|| entry(str::eq_ignore_ascii_case))
         })
@@ -54,25 +53,4 @@ impl<'a> Object<'a> {
 
 fn first_key(path: &str) -> (&str, Option<&str>) {
     path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)))
-}
-
-impl<'de> Deserialize<'de> for Object<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Object(Vec::with_capacity(16)))
-    }
-}
-
-impl<'de> Visitor<'de> for Object<'de> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
-        while let Some(entry) = entries.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
 }
