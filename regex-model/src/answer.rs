@@ -33,7 +33,8 @@ impl Candidate {
             .filter(|&(text, label)| matches(text) != (label == Label::Positive))
             .map(|(text, label)| Example { text: text.to_owned(), label })
             .collect();
-        contradicts.sort_by_key(|it| it.label == Label::Positive && !examples.insists_on(&it.text));
+        contradicts
+            .sort_by_cached_key(|it| it.label == Label::Positive && !examples.insists_on(&it.text));
         Self { regex, probability, contradicts }
     }
 }

@@ -65,7 +65,8 @@ impl Examples {
         positive: impl IntoIterator<Item: Into<String>>,
         negative: impl IntoIterator<Item: Into<String>>,
     ) -> Result<Self, Error> {
-        let positive = sorted(positive)?;
+        // One past the limit is enough for it to be refused.
+        let positive: Vec<_> = positive.into_iter().take(Self::MAX_COUNT + 1).collect();
         if positive.len() > Self::MAX_CHECKED {
             Self::with_unchecked(positive, [""; 0], negative)
         } else {
@@ -183,10 +184,9 @@ impl Examples {
         holds(&self.checked, text)
     }
 
-    /// The examples that are not unchecked, with their labels.
-    pub(crate) fn checked(&self) -> impl Iterator<Item = (&str, Label)> + Clone {
-        let positive = self.checked.iter().map(|text| (text.as_str(), Label::Positive));
-        positive.chain(self.negative.iter().map(|text| (text.as_str(), Label::Negative)))
+    /// The positives that are not unchecked.
+    pub(crate) fn checked(&self) -> &[String] {
+        &self.checked
     }
 
     pub(crate) fn has_unchecked(&self) -> bool {

@@ -56,16 +56,9 @@ pub fn learn_with(
             let clean = examples.keeping(|at| !is_dirt[at]);
             let (mut regexes, question) = rank(weights, &clean, top, infer)?;
             if let Some((best, _)) = regexes.first().filter(|_| top > 1) {
-                let dirt =
-                    examples.keeping(|at| is_dirt[at] && !best.matches(&examples.positive()[at]));
-                let branch = match dirt.positive() {
-                    [] => None,
-                    few if few.len() <= DIRT_LISTED => {
-                        Some(Regex::alt(few.iter().map(|text| Regex::literal(text))))
-                    }
-                    _ => rank(weights, &dirt, 1, infer)?.0.pop().map(|(regex, _)| regex),
-                };
-                if let Some(branch) = branch {
+                let is_left_out =
+                    |at: usize| is_dirt[at] && !best.matches(&examples.positive()[at]);
+                if let Some(branch) = cover(weights, &examples.keeping(is_left_out), infer)? {
                     offer_a_branch(&mut regexes, branch, top);
                 }
             }
@@ -74,6 +67,19 @@ pub fn learn_with(
     };
     let candidate = |(regex, probability)| Candidate::new(regex, probability, examples);
     Ok(Answer { candidates: regexes.into_iter().map(candidate).collect(), question })
+}
+
+/// A regex for the positives of `dirt`, if it has any.
+fn cover(
+    weights: &Weights,
+    dirt: &Examples,
+    infer: Option<&Config>,
+) -> Result<Option<Regex>, Error> {
+    Ok(match dirt.positive() {
+        [] => None,
+        few if few.len() <= DIRT_LISTED => Some(Regex::listing(few)),
+        _ => rank(weights, dirt, 1, infer)?.0.pop().map(|(regex, _)| regex),
+    })
 }
 
 /// Lists the first regex again with a `branch` for the dirt, for whoever wants every value matched.

@@ -63,6 +63,11 @@ impl Regex {
         Self::concat(text.chars().map(Self::char))
     }
 
+    /// Matches each of `texts`, and nothing else.
+    pub(crate) fn listing(texts: &[String]) -> Self {
+        Self::alt(texts.iter().map(|text| Self::literal(text)))
+    }
+
     /// The parts in a row, with nested rows flattened.
     pub fn concat(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut flat = Vec::new();

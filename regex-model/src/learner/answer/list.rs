@@ -8,7 +8,7 @@ use super::Belief;
 use crate::learner::language::{Alphabet, Count, Item, Pattern, layout};
 use crate::learner::sample::Sample;
 use crate::learner::score::log_sum_exp;
-use crate::{Examples, Label, Language, Regex};
+use crate::{Examples, Language, Regex};
 
 /// How many spellings are merged into languages, beyond two for each entry asked for.
 const SPELLINGS: usize = 40;
@@ -189,7 +189,7 @@ fn offer_the_listing(entries: &mut Vec<Entry>, alphabet: &Alphabet, examples: &E
         }
         _ => return,
     };
-    let regex = Regex::alt(words.iter().map(|word| Regex::literal(word)));
+    let regex = Regex::listing(words);
     let Ok(language) = language(&regex, examples) else { return };
     let total = total(entries);
     // Without a negative or a repeat, nothing says that the list is complete: a rule comes first.
@@ -224,13 +224,10 @@ fn trust_the_labels(entries: &mut [Entry], examples: &Examples) {
     let is_lone = entries.first().is_some_and(|first| first.belief.mistakes == 1);
     prefer(entries, fits, margin(entries, if is_lone { 0.0 } else { PLAUSIBLE_UNCHECKED }));
     // Whoever picks out a value of a column means it. A negative may be beyond any simple regex.
-    for (side, margin) in [(Label::Negative, PLAUSIBLE), (Label::Positive, f32::INFINITY)] {
-        let heeds = |entry: &Entry| {
-            let mut own = examples.checked().filter(|&(_, label)| label == side);
-            own.all(|(text, _)| entry.language.contains(text) == (side == Label::Positive))
-        };
-        prefer(entries, heeds, margin);
-    }
+    let heeds_no = |it: &Entry| !examples.negative().iter().any(|text| it.language.contains(text));
+    let heeds_yes = |it: &Entry| examples.checked().iter().all(|text| it.language.contains(text));
+    prefer(entries, heeds_no, PLAUSIBLE);
+    prefer(entries, heeds_yes, f32::INFINITY);
 }
 
 /// Puts the likeliest entry that `is_wanted` first, if it trails by less than `margin` nats.
