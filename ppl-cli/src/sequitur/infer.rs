@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use ppl_infer::{Config, Report};
+use ppl_infer::Config;
 use sequitur_model::JsonRules;
 use sequitur_model::bayes::{Error, Findings, MAX_TOKENS, PhraseModel, Prior, Progress};
 use sequitur_model::tokens::{Corpus, TokenKind};
@@ -19,7 +19,7 @@ const EXAMPLES: &str = "Examples:
   printf abababab | ppl sequitur infer --infer enumerate --json
   ppl sequitur infer unspaced.txt --each-line --segment";
 
-/// Up to this many tokens, a chain draws each good grammar many times over.
+/// Past this many tokens the best grammars look alike, and each is too unlikely to be drawn twice.
 const SHORT: usize = 100;
 
 #[derive(clap::Args)]
@@ -73,13 +73,14 @@ struct Answer<'a> {
     log_evidence: Option<f64>,
     prior: &'a Prior,
     infer: String,
+    warnings: &'a [String],
 }
 
 #[derive(Serialize)]
 struct Listed<'a> {
     #[serde(flatten)]
     rules: JsonRules<'a>,
-    probability: f64,
+    probability: Option<f64>,
     bits: f64,
 }
 
@@ -108,8 +109,8 @@ impl Args {
         let top = self.top.map_or(if corpus.tokens().len() > SHORT { 1 } else { 10 }, usize::from);
         let config = model.config(&self.infer).map_err(explain)?;
         let findings = model.infer(&config, top, show_progress()).map_err(explain)?;
-        note_if_partial(&findings.report);
-        note_if_lost(&findings);
+        warn(&findings.warnings);
+        note_if_unknown(&findings);
         if self.boundaries {
             segment::write_boundaries(&mut out, &corpus, corpus.sequences(), &findings.boundaries)?;
         } else if self.json {
@@ -155,9 +156,10 @@ fn write_json(
     let answer = Answer {
         grammars: grammars.collect(),
         sequitur_bits: model.prior().bits(model.greedy()),
-        log_evidence: findings.report.log_evidence,
+        log_evidence: log_evidence(findings),
         prior: model.prior(),
         infer: findings.report.config.to_string(),
+        warnings: &findings.warnings,
     };
     terminal::write_json(out, &answer)
 }
@@ -170,15 +172,23 @@ fn write_text(
 ) -> anyhow::Result<()> {
     let colour = Colour::for_stdout();
     for found in &findings.grammars {
-        let mut heading = format!("{:.1} bits", found.bits);
-        if corpus.tokens().len() <= SHORT {
-            heading = format!("{heading}, probability {:.4}", found.probability);
-        }
+        let heading = match found.probability {
+            Some(share) if share < 1e-6 => {
+                format!("{:.1} bits, probability {share:.1e}", found.bits)
+            }
+            Some(share) => {
+                // Four decimals, or as many as show two digits.
+                let decimals = (1.0 - share.log10().floor()).max(4.0) as usize;
+                format!("{:.1} bits, probability {share:.decimals$}", found.bits)
+            }
+            None => format!("{:.1} bits", found.bits),
+        };
         writeln!(out, "{}", colour.paint(BOLD, heading))?;
         writeln!(out, "{:#}", found.grammar.display(&corpus.vocabulary))?;
     }
     writeln!(out, "SEQUITUR's grammar: {:.1} bits", model.prior().bits(model.greedy()))?;
-    if let Some(bits) = evidence_bits(findings) {
+    if let Some(log_evidence) = log_evidence(findings) {
+        let bits = -log_evidence / std::f64::consts::LN_2;
         writeln!(out, "All grammars together (the evidence): {bits:.1} bits")?;
     }
     Ok(())
@@ -193,29 +203,36 @@ pub fn show_progress() -> impl FnMut(Progress) {
     }
 }
 
-pub fn note_if_partial(report: &Report) {
-    if report.partial || report.unexplored.is_some() {
-        terminal::note("the algorithm was stopped early, so this is only a part of its answer");
+pub fn warn(warnings: &[String]) {
+    for warning in warnings {
+        // A closed standard error must not cost the result.
+        let _ = writeln!(std::io::stderr(), "warning: {warning}");
     }
 }
 
-/// All grammars together are at least as probable as any one, so a lower estimate is wrong.
-fn note_if_lost(findings: &Findings) {
-    if let (Some(best), Some(bits)) = (findings.grammars.first(), evidence_bits(findings))
-        && bits > best.bits + 1.0
-    {
-        terminal::note("the algorithm missed the probable grammars, so its evidence is too low");
+fn note_if_unknown(findings: &Findings) {
+    let Findings { grammars, report, .. } = findings;
+    if grammars.iter().all(|found| found.probability.is_none()) {
+        let cause = match report.log_evidence {
+            _ if report.unexplored.is_some() => "the enumeration was stopped early",
+            Some(_) => "the algorithm missed the probable ones",
+            None => "the chains met the best ones too seldom",
+        };
+        terminal::note(format_args!(
+            "the bits are exact, but the grammars' probabilities are unknown: {cause}"
+        ));
     }
 }
 
-fn evidence_bits(findings: &Findings) -> Option<f64> {
-    findings.report.log_evidence.map(|log_evidence| -log_evidence / std::f64::consts::LN_2)
+/// The algorithm's estimate, unless it is known to be wrong.
+fn log_evidence(findings: &Findings) -> Option<f64> {
+    findings.grammars.first()?.probability.and(findings.report.log_evidence)
 }
 
 /// Words an error for the command line.
 pub fn explain(error: Error) -> anyhow::Error {
     match error {
-        Error::Config(_) | Error::Prior(_) | Error::TooManyCopies { .. } => {
+        Error::Config(_) | Error::NeedsMh(_) | Error::Prior(_) | Error::TooManyCopies { .. } => {
             terminal::wrong_call(error)
         }
         _ => error.into(),

@@ -2,12 +2,11 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use ppl_infer::config::Algorithm;
 use sequitur_model::TokenName;
 use sequitur_model::bayes::{Segmentation, WordModel};
 use sequitur_model::tokens::{Corpus, TokenId, TokenKind};
 
-use super::infer::{explain, note_if_partial, show_progress};
+use super::infer::{explain, show_progress, warn};
 use crate::terminal;
 
 /// The stretches of a sequence between its white space, which ends a word by itself.
@@ -34,13 +33,8 @@ pub fn find(corpus: &Corpus, line: &str, vowels: Option<&str>) -> anyhow::Result
         model = model.with_vowels(&vowels);
     }
     let config = model.config(line).map_err(explain)?;
-    if !matches!(config.algorithm, Algorithm::Mh(_)) {
-        terminal::note(
-            "only `mh` runs the word model; these are the start rule's symbols, which are far worse words",
-        );
-    }
     let found = model.segment(&config, show_progress()).map_err(explain)?;
-    note_if_partial(&found.report);
+    warn(&found.warnings);
     Ok(found)
 }
 

@@ -27,7 +27,7 @@ fn every_algorithm_gives_the_fixed_json_form() {
         "importance samples=300",
         "mh samples=300",
         "smc particles=300",
-        "pg sweeps=10",
+        "pg sweeps=300",
     ];
     for line in lines {
         let answer: Value =
@@ -41,14 +41,54 @@ fn every_algorithm_gives_the_fixed_json_form() {
     }
 }
 
+fn answer(line: &str, top: &str, input: &str) -> Value {
+    serde_json::from_slice(&printed(&["--json", "--top", top, "--infer", line], input)).unwrap()
+}
+
+const RHYME: &str =
+    "pease porridge hot, pease porridge cold, pease porridge in the pot, nine days old";
+
+#[test]
+fn a_probability_is_what_the_evidence_implies_however_many_are_listed() {
+    for line in ["importance samples=3000", "smc particles=3000"] {
+        let [one, many] = ["1", "30"].map(|top| answer(line, top, &RHYME[..34]));
+        assert_eq!(one["grammars"][0], many["grammars"][0], "{line}");
+        let number = |value: &Value| value.as_f64().unwrap();
+        let best = &one["grammars"][0];
+        let implied = (-number(&best["bits"])).exp2() / number(&one["log_evidence"]).exp();
+        assert!((number(&best["probability"]) / implied - 1.0).abs() < 1e-9, "{line}");
+    }
+    let [one, many] = ["1", "30"].map(|top| answer("mh samples=2000", top, "abcabcab"));
+    assert!(one["grammars"][0]["probability"].is_f64());
+    assert_eq!(one["grammars"][0], many["grammars"][0]);
+}
+
+#[test]
+fn a_probability_that_was_not_estimated_is_left_out() {
+    let lines =
+        ["mh samples=20", "pg sweeps=10", "importance samples=3", "enumerate executions=50"];
+    for line in lines {
+        let answer = answer(line, "1", RHYME);
+        assert!(answer["grammars"][0]["probability"].is_null(), "{line}");
+        assert!(answer["log_evidence"].is_null(), "{line}");
+    }
+}
+
+#[test]
+fn the_engines_warnings_are_shown() {
+    let stderr = |line, input| String::from_utf8(run(&["--infer", line], input).stderr).unwrap();
+    assert!(stderr("importance samples=500", RHYME).starts_with("warning: "));
+    assert!(stderr("smc particles=2000", RHYME).contains("only some of the probable grammars"));
+    assert!(stderr("mh samples=20", RHYME).starts_with("warning: "));
+    assert_eq!([stderr("mh", "abab"), stderr("mh", "a"), stderr("enumerate", "abab")], [""; 3]);
+}
+
 #[test]
 fn segmenting_adds_only_spaces() {
     let input = b"thedog\n\nthe\xFFcat\nadog\n";
-    for line in ["mh samples=5", "smc particles=20"] {
-        let mut output = printed(&["--segment", "--tokens", "bytes", "--infer", line], input);
-        output.retain(|&byte| byte != b' ');
-        assert_eq!(output, input);
-    }
+    let mut output = printed(&["--segment", "--tokens", "bytes", "--infer", "mh samples=5"], input);
+    output.retain(|&byte| byte != b' ');
+    assert_eq!(output, input);
     assert_eq!(printed(&["--segment"], ""), b"");
 }
 
@@ -67,12 +107,13 @@ fn a_line_ends_at_a_certain_boundary() {
 
 #[test]
 fn refusals_name_their_cause() {
-    let cases: [(&[&str], _, _); 8] = [
+    let cases: [(&[&str], _, _); 9] = [
         (&["--infer", "mcmc"], 2, "algorithm"),
         (&["--discount", "1"], 2, "discount"),
         (&["--discount", "-1"], 2, "'--discount <X>': the prior needs a discount of at least 0"),
         (&["--concentration", "0,5"], 2, "a number such as 0.5"),
         (&["--infer", "mh limit=1"], 1, "error: the model did not end"),
+        (&["--segment", "--infer", "smc"], 2, "only `mh`"),
         (&["--segment", "--json"], 2, "--json"),
         (&["--segment", "--vowels", "xyz"], 1, "--vowels"),
         (&["--infer", "enumerate"], 1, "12 tokens"),

@@ -24,11 +24,6 @@ impl Boundaries {
         ends.into_iter().for_each(|end| self.sums[end as usize - 1] += weight);
     }
 
-    /// A weight as a share of that of all draws.
-    pub fn share_of(&self, log_weight: f64) -> f64 {
-        ((log_weight - self.scale).exp() / self.total).min(1.0)
-    }
-
     pub fn finish(self) -> Vec<f64> {
         self.sums.iter().map(|sum| sum / self.total).collect()
     }

@@ -70,6 +70,9 @@ pub enum Error {
         /// How many there may be.
         most: usize,
     },
+    /// The word model was given an algorithm that has no moves for it.
+    #[error("only `mh` can find words, not `{0}`")]
+    NeedsMh(String),
     /// A parameter of the prior is out of range.
     #[error("the prior needs {0}")]
     Prior(&'static str),

@@ -22,12 +22,11 @@ use findings::Shortlist;
 pub use findings::{Explanation, Findings};
 use guide::Guide;
 use hindsight::Hindsight;
-use ppl_infer::config::Algorithm;
+use ppl_infer::Config;
 use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
-use ppl_infer::{Config, Report};
 pub use prior::Prior;
 
-use super::engine::{AnyParse, check_size, stream, with_defaults};
+use super::engine::{AnyParse, algorithm, check_size, count, stream, with_defaults};
 use super::text::Text;
 use super::{Error, Progress};
 use crate::tokens::TokenId;
@@ -41,6 +40,9 @@ const PATIENCE: usize = 10_000_000;
 const LONGEST_SWEEP: usize = 500_000;
 /// Up to this many tokens, particles find the probable grammars without a plan.
 const LONGEST_UNPLANNED: usize = 100;
+
+const LOCAL: &str = "The draws cover only some of the probable grammars, so the evidence may be far \
+                     too low, and the probabilities too high. Try `mh`.";
 
 /// Some sequences, and a [`Prior`] over their grammars.
 #[derive(Clone, Debug)]
@@ -105,18 +107,18 @@ impl PhraseModel {
         // A few tokens have only a few grammars.
         let ample = 250 << (2 * tokens.min(8));
         let runs = |least, most| (WORK / tokens).min(ample).clamp(least, most);
-        let defaults = match line.parse::<Config>()?.algorithm {
-            Algorithm::Mh(_) => {
+        let defaults = match algorithm(&line.parse()?).as_str() {
+            "mh" => {
                 format!("chains=2 warmup={} samples={}", runs(16, 4000) / 8, runs(16, 40_000) / 4)
             }
-            Algorithm::Smc(_) => format!("particles={}", runs(2, 20_000)),
-            Algorithm::Pg(_) => {
-                let particles = runs(8, 2500).isqrt();
+            "smc" => format!("particles={}", runs(2, 20_000)),
+            "pg" => {
+                let particles = runs(8, 100).isqrt();
                 let sweeps = runs(8, 40_000) / particles / 2;
-                format!("chains=2 population=true particles={particles} sweeps={sweeps}")
+                format!("chains=2 particles={particles} sweeps={sweeps}")
             }
-            Algorithm::Importance(_) => format!("samples={}", runs(2, 50_000)),
-            Algorithm::Rejection(_) => format!("attempts={}", PATIENCE / tokens),
+            "importance" => format!("samples={}", runs(2, 50_000)),
+            "rejection" => format!("samples=10000 attempts={}", PATIENCE / tokens),
             _ => String::new(),
         };
         with_defaults(line, &defaults)
@@ -138,12 +140,11 @@ impl PhraseModel {
     ) -> Result<Findings, Error> {
         check_size(config, self.text.tokens.len())?;
         let mut shortlist = Shortlist::new(&self.prior, self.text.tokens.len(), top);
-        shortlist.consider(&Arc::new(self.greedy.clone()), f64::NEG_INFINITY);
-        let report = match config.algorithm {
-            Algorithm::Mh(_) => self.revise(config.clone(), &mut shortlist, on_progress),
-            _ => self.read(config.clone(), &mut shortlist, on_progress),
-        }?;
-        Ok(shortlist.finish(report))
+        shortlist.consider(&Arc::new(self.greedy.clone()));
+        match algorithm(config).as_str() {
+            "mh" => self.revise(config.clone(), shortlist, on_progress),
+            _ => self.read(config.clone(), shortlist, on_progress),
+        }
     }
 
     /// Lists the result of the search, and takes its time, which is at most half, off the timeout.
@@ -156,17 +157,17 @@ impl PhraseModel {
         let (started, half) = (Instant::now(), config.timeout.map(|timeout| timeout / 2));
         let best = Arc::new(self.search(config.seed, half, on_progress));
         config.timeout = half.map(|half| half + half.saturating_sub(started.elapsed()));
-        shortlist.consider(&best, f64::NEG_INFINITY);
+        shortlist.consider(&best);
         best
     }
 
     fn revise(
         &self,
         mut config: Config,
-        shortlist: &mut Shortlist,
+        mut shortlist: Shortlist,
         mut on_progress: impl FnMut(Progress),
-    ) -> Result<Report, Error> {
-        let best = self.search_first(&mut config, shortlist, &mut on_progress);
+    ) -> Result<Findings, Error> {
+        let best = self.search_first(&mut config, &mut shortlist, &mut on_progress);
         let start = Arc::new(to_forest(&self.text, &best));
         let moves = self.text.tokens.len().min(LONGEST_SWEEP);
         let model = |cx: &mut Context| {
@@ -177,40 +178,49 @@ impl PhraseModel {
             cx.factor(self.prior.log_probability(&grammar))?;
             Ok(Arc::new(grammar))
         };
-        stream(&model, config, on_progress, |grammar, log_weight| {
-            shortlist.add(grammar, log_weight);
-        })
+        let (report, digests) =
+            stream(&model, config, on_progress, |grammar, weight| shortlist.add(grammar, weight))?;
+        Ok(shortlist.finish(report, digests))
     }
 
     fn read(
         &self,
         mut config: Config,
-        shortlist: &mut Shortlist,
+        mut shortlist: Shortlist,
         mut on_progress: impl FnMut(Progress),
-    ) -> Result<Report, Error> {
+    ) -> Result<Findings, Error> {
         let tokens = self.text.tokens.len();
-        if let Algorithm::Enumerate(settings) = &config.algorithm
-            && settings.executions.is_none()
+        let algorithm = algorithm(&config);
+        if algorithm == "enumerate"
+            && count(&config, "executions").is_none()
             && config.timeout.is_none()
             && tokens > super::MAX_ENUMERATED_TOKENS
         {
             return Err(Error::TooManyGrammars);
         }
         config.limit = config.limit.max(100 * tokens as u64);
-        let guide = match config.algorithm {
-            Algorithm::Rejection(_) => &Guide::default(),
-            Algorithm::Enumerate(_) => &self.guide,
+        let guide = match algorithm.as_str() {
+            "rejection" => &Guide::default(),
+            "enumerate" => &self.guide,
             _ if tokens <= LONGEST_UNPLANNED => &self.guide,
             _ => {
-                let plan = self.search_first(&mut config, shortlist, &mut on_progress);
+                let plan = self.search_first(&mut config, &mut shortlist, &mut on_progress);
                 // A longer text has more places to stray, and fewer particles to make up for it.
                 let fine = 2.0 * (tokens as f64 / 50.0).ln();
                 &Guide::by_plan(self, &plan, fine)
             }
         };
         let model = |cx: &mut Context| self.recognise_with(cx, guide).map(Arc::new);
-        stream(&model, config, on_progress, |grammar, log_weight| {
-            shortlist.add(grammar, log_weight);
-        })
+        let (report, digests) =
+            stream(&model, config, on_progress, |grammar, weight| shortlist.add(grammar, weight))?;
+        // Particles that all miss a part of the posterior look healthy, so the search checks them.
+        let is_local = algorithm != "enumerate"
+            && (tokens > LONGEST_UNPLANNED || {
+                let best = self.search(report.config.seed, None, &mut |_| {});
+                self.prior.bits(&best) < shortlist.fewest_bits() - 1.0
+            });
+        let mut findings = shortlist.finish(report, digests);
+        findings.warnings.extend(is_local.then(|| LOCAL.to_owned()));
+        Ok(findings)
     }
 }

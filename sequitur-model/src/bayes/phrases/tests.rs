@@ -163,8 +163,7 @@ fn every_sampler_agrees_with_enumeration() {
         "importance samples=10000",
         "mh samples=10000",
         "smc particles=10000",
-        "pg particles=8 sweeps=3000 population=false",
-        "pg particles=10 sweeps=1000",
+        "pg particles=8 sweeps=3000",
     ];
     // Rejection keeps a share of its runs equal to the evidence, so it gets a likelier string.
     let cases =
@@ -175,7 +174,8 @@ fn every_sampler_agrees_with_enumeration() {
         let found = find(&model, line);
         for (found, exact) in found.grammars.iter().zip(&exact.grammars) {
             assert!((found.bits - exact.bits).abs() < 1e-9, "{line}");
-            assert!((found.probability / exact.probability - 1.0).abs() < 0.12, "{line}");
+            let ratio = found.probability.unwrap() / exact.probability.unwrap();
+            assert!((ratio - 1.0).abs() < 0.12, "{line}");
         }
         assert!(
             found
@@ -238,7 +238,7 @@ fn an_empty_input_has_one_grammar() {
     for line in ["enumerate", "rejection", "importance samples=9", "mh", "smc", "pg sweeps=9"] {
         let found = find(&PhraseModel::new([]).unwrap(), line);
         assert_eq!((found.grammars.len(), found.grammars[0].grammar.size()), (1, 0));
-        assert!((found.grammars[0].probability - 1.0).abs() < 1e-9);
+        assert!((found.grammars[0].probability.unwrap() - 1.0).abs() < 1e-9);
     }
 }
 

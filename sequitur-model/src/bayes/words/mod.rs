@@ -11,19 +11,19 @@ mod start;
 mod tests;
 mod vowels;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use layers::Layers;
 use moves::Revise;
-use ppl_infer::config::Algorithm;
 use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
 use ppl_infer::{Config, Report};
 
 use super::boundaries::Boundaries;
-use super::engine::{AnyParse, check_size, stream, with_defaults};
+use super::engine::{AnyParse, algorithm, check_size, stream, warnings, with_defaults};
 use super::text::Text;
-use super::{Error, Findings, PhraseModel, Progress};
+use super::{Error, Progress};
 use crate::tokens::TokenId;
 
 /// Level 0 is spelt from tokens. The levels above take up the dependence between neighbouring words, which
@@ -64,6 +64,8 @@ pub struct Segmentation {
     pub boundaries: Vec<f64>,
     /// How the algorithm fared.
     pub report: Report,
+    /// The engine's reasons to doubt the probabilities.
+    pub warnings: Vec<String>,
     text: Text,
 }
 
@@ -97,11 +99,9 @@ impl WordModel {
     /// Parses a config line. The budgets that it leaves out suit the length of the sequences.
     ///
     /// # Errors
-    /// Says what is wrong with the line.
+    /// Says what is wrong with the line, or that it is not for `mh`.
     pub fn config(&self, line: &str) -> Result<Config, Error> {
-        if !matches!(line.parse::<Config>()?.algorithm, Algorithm::Mh(_)) {
-            return PhraseModel::of(self.text.clone()).config(line);
-        }
+        require_mh(&line.parse()?)?;
         // Several short chains place boundaries better than one long one.
         let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, 12 * CHAIN_SWEEPS);
         let chains = (sweeps / CHAIN_SWEEPS).min(4);
@@ -115,23 +115,17 @@ impl WordModel {
 
     /// Infers where the words end.
     ///
-    /// Under `mh` each chain starts from a random parse, and each proposal is a sweep of local
-    /// moves. The other algorithms have no such moves: they run the [`PhraseModel`], and take the
-    /// symbols of its start rule for words.
+    /// Each chain starts from a random parse, and each proposal is a sweep of local moves.
     ///
     /// # Errors
-    /// If the config asks for too much memory, or its algorithm finds no answer.
+    /// If the config is not for `mh`, or asks for too much memory.
     pub fn segment(
         &self,
         config: &Config,
         on_progress: impl FnMut(Progress),
     ) -> Result<Segmentation, Error> {
         let text = self.text.clone();
-        if !matches!(config.algorithm, Algorithm::Mh(_)) {
-            let Findings { boundaries, report, .. } =
-                PhraseModel::of(text.clone()).infer(config, 0, on_progress)?;
-            return Ok(Segmentation { boundaries, report, text });
-        }
+        require_mh(config)?;
         check_size(config, text.tokens.len())?;
         let vowels = self.vowels.as_deref();
         let moves = self.sweep_length();
@@ -144,16 +138,26 @@ impl WordModel {
             Ok(layers.ends())
         };
         let mut levels: [_; LEVELS] = std::array::from_fn(|_| Boundaries::new(text.tokens.len()));
-        let report = stream(&model, config.clone(), on_progress, |ends, log_weight| {
+        let (report, digests) = stream(&model, config.clone(), on_progress, |ends, log_weight| {
             for (level, ends) in levels.iter_mut().zip(ends) {
                 level.add(ends.iter().copied(), log_weight);
             }
+            BTreeMap::from([("words", ends[0].len())])
         })?;
         let mut levels = levels.map(Boundaries::finish);
         let chosen = level::of_words(&text, &levels);
         let boundaries = std::mem::take(&mut levels[chosen]);
-        Ok(Segmentation { boundaries, report, text })
+        // The engine goes on to advise other algorithms, which cannot run here.
+        let finding = |warning: String| warning.split_inclusive(". ").take(1).collect::<String>();
+        let advise = |warning| finding(warning) + "More `chains` and `samples` place words better.";
+        let warnings = warnings(digests.as_ref()).into_iter().map(advise).collect();
+        Ok(Segmentation { boundaries, report, warnings, text })
     }
+}
+
+fn require_mh(config: &Config) -> Result<(), Error> {
+    let algorithm = algorithm(config);
+    if algorithm == "mh" { Ok(()) } else { Err(Error::NeedsMh(algorithm)) }
 }
 
 impl Segmentation {

@@ -146,9 +146,7 @@ fn a_level_of_single_tokens_is_passed_over() {
 #[test]
 fn every_sequence_comes_back_whole() {
     let lines: [&[u32]; 5] = [&[], &[1, 1], &[0, 1, 0], &[], &[1; 100]];
-    for (lines, line) in
-        [(&lines[..], "mh samples=5"), (&lines, "smc particles=5"), (&lines[..2], "mh")]
-    {
+    for (lines, line) in [(&lines[..], "mh samples=5"), (&lines[..2], "mh")] {
         let model = WordModel::new(lines.iter().copied()).unwrap().with_vowels(&[0]);
         let found = model.segment(&model.config(line).unwrap(), |_| {}).unwrap();
         assert!(
