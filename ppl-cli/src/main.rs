@@ -7,7 +7,9 @@ mod terminal;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser};
+use ppl_output::signals;
 
 const REGEX_EXAMPLE: &str = "ppl regex learn -y ab -y abb -y abbbb -n a";
 const SEQUITUR_EXAMPLE: &str = "printf abcdbceabcdbc | ppl sequitur grammar";
@@ -54,24 +56,16 @@ fn with_negative_numbers(command: clap::Command) -> clap::Command {
 fn main() -> ExitCode {
     let arguments = with_negative_numbers(Command::command()).get_matches();
     let command = Command::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
-    let Err(error) = command.run() else {
-        return ExitCode::SUCCESS;
-    };
-    if is_closed_pipe(&error) {
-        return ExitCode::SUCCESS;
+    let outcome = signals::watch().context("cannot catch signals").and_then(|()| command.run());
+    signals::obey();
+    match outcome {
+        Err(error) if !terminal::is_closed_pipe(&error) => {
+            if let Some(wrong_call) = error.downcast_ref::<clap::Error>() {
+                wrong_call.exit();
+            }
+            terminal::report(&error);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
-    if let Some(wrong_call) = error.downcast_ref::<clap::Error>() {
-        wrong_call.exit();
-    }
-    // With standard error closed too, the exit code is all that is left to report with.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-    ExitCode::FAILURE
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let direct = cause.downcast_ref().map(io::Error::kind);
-        let in_json = || cause.downcast_ref().and_then(serde_json::Error::io_error_kind);
-        direct.or_else(in_json) == Some(io::ErrorKind::BrokenPipe)
-    })
 }

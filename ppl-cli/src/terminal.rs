@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use clap::builder::styling::{AnsiColor, Style};
@@ -23,9 +24,59 @@ pub fn output() -> BufWriter<StdoutLock<'static>> {
 
 /// Writes a value as one line of JSON, and flushes it.
 pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Disarming))?;
     writeln!(out)?;
     Ok(out.flush()?)
+}
+
+/// Also escapes what a terminal would obey or hide, which changes no JSON value.
+struct Disarming;
+
+impl serde_json::ser::Formatter for Disarming {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut done = 0;
+        for (start, hidden) in text.match_indices(ppl_input::is_hidden) {
+            out.write_all(&text.as_bytes()[done..start])?;
+            hidden.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            done = start + hidden.len();
+        }
+        out.write_all(&text.as_bytes()[done..])
+    }
+
+    fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, json: &str) -> io::Result<()> {
+        // A tab can only stand between values, where a space does as well.
+        self.write_string_fragment(out, &json.replace('\t', " "))
+    }
+}
+
+/// A path that is safe to print.
+pub fn shown(path: &Path) -> String {
+    visible(&path.to_string_lossy()).into_owned()
+}
+
+/// Tells the user what went wrong.
+pub fn report(error: &anyhow::Error) {
+    // With standard error closed too, the exit code is all that is left to report with.
+    for line in format!("error: {error:#}").lines() {
+        let _ = writeln!(io::stderr(), "{}", visible(line));
+    }
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let direct = cause.downcast_ref().map(io::Error::kind);
+        let in_json = || cause.downcast_ref().and_then(serde_json::Error::io_error_kind);
+        direct.or_else(in_json) == Some(io::ErrorKind::BrokenPipe)
+    })
+}
+
+/// Whether it would be no use to go on to another file.
+pub fn ends_the_command(error: &anyhow::Error) -> bool {
+    is_closed_pipe(error) || error.is::<clap::Error>()
 }
 
 /// Tells the user something beside the result.

@@ -1,11 +1,9 @@
 //! What can go wrong with an input.
 
-use std::io;
-
-use crate::{MAX_LINE_BYTES, visible};
+use crate::visible;
 
 /// A problem, with the input and the line that it was found in.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[error("{}{}: {problem}", visible(input), line.map(|line| format!(", line {line}")).unwrap_or_default())]
 pub struct Error {
     /// The file's path, or "standard input".
@@ -16,56 +14,51 @@ pub struct Error {
     pub problem: Problem,
 }
 
-/// Why an input could not be read.
+/// The message, because this is what `unwrap` and a failing `main` print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{self}")
+    }
+}
+
+/// Why an input could not be read. Columns are counted from 1.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message says it")]
 pub enum Problem {
-    /// The system could not open or read it.
     #[error("{0}")]
-    Io(io::Error),
-    /// The bytes are not text in a supported encoding.
-    #[error("not valid text; save the file as UTF-8, or as UTF-16 with a byte-order mark")]
-    InvalidText,
-    /// A line or a table row is longer than [`MAX_LINE_BYTES`].
-    #[error("longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
+    Io(std::io::Error),
+    #[error("not an encoding that is known; try utf-8, utf-16le, windows-1252 or shift_jis")]
+    UnknownEncoding,
+    #[error("not valid {0} text; name its encoding, as in `--encoding windows-1252`")]
+    InvalidText(&'static str),
+    #[error(
+        "holds a NUL, as UTF-16 without a byte-order mark, UTF-32 and binary files do; \
+         name its encoding, as in `--encoding utf-16le`, or save it as UTF-8 text"
+    )]
+    Nul,
+    #[error("a byte-order mark in a value: were files joined with no line end between them?")]
+    InnerMark,
+    #[error("longer than the limit of {} MiB", crate::MAX_LINE_BYTES >> 20)]
     TooLong,
-    /// A table has no header, nor any other row.
     #[error("there is no table: it is empty, or starts with only blank lines")]
     NoTable,
-    /// No row near the top names the column.
     #[error("no column is named {name:?}; the likeliest header has {header:?}")]
-    NoSuchColumn {
-        /// The name asked for.
-        name: String,
-        /// The cells of the row that looks most like a header.
-        header: Vec<String>,
-    },
-    /// The name fits more than one column.
+    NoSuchColumn { name: String, header: Vec<String> },
     #[error("columns {first} and {second} are both named {name:?}; rename one of them")]
-    AmbiguousColumn {
-        /// The name asked for.
-        name: String,
-        /// The first column that fits, counted from 1.
-        first: usize,
-        /// The second.
-        second: usize,
-    },
-    /// The row with the names lies right under one as wide, so it may be data.
-    #[error(
-        "the name is in this row, which looks like data; if it is the header, put a blank line above it"
-    )]
+    AmbiguousColumn { name: String, first: usize, second: usize },
+    #[error("this row could be the header or data; if it is the header, put a blank line above it")]
     UnclearHeader,
-    /// A row is wider than the header, so its cells cannot be matched to their columns.
+    #[error("a second header, unlike that in line {0}; keep each table in a file of its own")]
+    SecondHeader(u64),
     #[error("{cells} cells under a header of {columns}; quote any value that holds {delimiter:?}")]
-    TooManyCells {
-        /// The width of the row.
-        cells: usize,
-        /// The width of the header.
-        columns: usize,
-        /// What separates the cells.
-        delimiter: char,
-    },
-    /// A quoted cell runs to the end of the input.
+    TooManyCells { cells: usize, columns: usize, delimiter: char },
     #[error("a quote opens in this row and never closes")]
     UnclosedQuote,
+    #[error("a stray quote in this row, running to line {0}; quote its cell, and double it there")]
+    StrayQuote(u64),
+    #[error("column {column:?} has {value:?}: {}", visible(reason))]
+    BadValue { column: String, value: String, reason: String },
+    #[error("{}", visible(.0))]
+    BadRow(String),
 }

@@ -1,112 +1,63 @@
 //! Finds a table's header and delimiter from the names of the columns wanted.
 
-use csv::{ReaderBuilder, StringRecord, Terminator};
-
+use crate::record::{NO_DELIMITER, Record};
 use crate::{Error, Problem, Text};
 
-/// How far down the header may be.
-const MAX_TITLE_LINES: usize = 100;
-const MAX_TITLE_BYTES: usize = 1 << 20;
-const DELIMITERS: [u8; 4] = *b",;\t|";
-/// The delimiter of a table with one column, whose values may hold any of the others. No valid
-/// text contains it.
-const NO_DELIMITER: u8 = 0xFF;
+const MAX_TITLE_LINES: u64 = 100;
+/// Of those that give as many cells, the last is taken.
+const DELIMITERS: [u8; 5] = [b'|', b',', b';', b'\t', NO_DELIMITER];
 
-/// Where a table starts.
-pub(crate) struct Start {
-    pub delimiter: u8,
-    /// The number of the header's line.
-    pub line: u64,
-    /// The text that was read, from the header on.
-    pub text: String,
-}
-
-pub(crate) fn dialect(delimiter: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).terminator(Terminator::Any(b'\n'));
-    builder.has_headers(false).flexible(true);
-    builder
-}
-
-/// The columns that `name` fits: those spelled the same, or else those that differ only in case.
-pub(crate) fn columns_named(header: &StringRecord, name: &str) -> Vec<usize> {
-    let fitting = |spelling: fn(&str) -> String| -> Vec<usize> {
-        let name = spelling(name);
-        (0..header.len()).filter(|&column| spelling(&header[column]) == name).collect()
-    };
-    let exact = fitting(|cell| cell.trim().to_owned());
-    if exact.is_empty() {
-        fitting(|cell| cell.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
-    } else {
-        exact
-    }
-}
-
-/// Reads up to the first row that has all the names.
-pub(crate) fn find(text: &mut Text, names: &[&str]) -> Result<Start, Error> {
-    let mut head = String::new();
-    let mut widest = StringRecord::new();
-    // A row with only the name in it may be a title, so the row after it gets a look too.
-    let mut solitary: Option<(u8, usize)> = None;
-    let mut found = None;
-    for _ in 0..MAX_TITLE_LINES {
-        let Some(line) = text.next_line()? else { break };
-        head.extend([line.text, "\n"]);
-        if line.text.bytes().all(|byte| byte == b' ' || DELIMITERS.contains(&byte)) {
+/// Reads the first row that has all the names, unless the row after it shows it to be a title.
+pub fn find(text: &mut Text, names: &[&str]) -> Result<Record, Error> {
+    let mut rows = DELIMITERS.map(|delimiter| Record { delimiter, ..Record::default() });
+    let (mut header, mut widest, mut above) = (None::<Record>, Record::default(), [0; 5]);
+    while (header.is_some() || text.line < MAX_TITLE_LINES) && text.advance(true)? {
+        if text.bytes.iter().all(|byte| *byte == b' ' || DELIMITERS.contains(byte)) {
+            above = [0; 5];
             continue;
         }
-        let had_solitary = solitary.is_some();
-        for (delimiter, row) in DELIMITERS.map(|delimiter| (delimiter, last_row(&head, delimiter)))
-        {
-            if names.iter().all(|name| !columns_named(&row, name).is_empty()) {
-                let offset = row.position().map_or(0, |position| position.byte() as usize);
-                if filled(&row) > 1 {
-                    found = Some((delimiter, offset));
-                } else if !had_solitary {
-                    solitary = Some((if row.len() > 1 { delimiter } else { NO_DELIMITER }, offset));
-                }
-            }
-            if filled(&row) > filled(&widest) {
-                widest = row;
-            }
+        let is_whole = rows.each_mut().map(|row| row.feed(text).is_ok() && !row.is_open);
+        if names.is_empty() && header.is_none() && rows.iter().any(|row| row.is_open) {
+            continue;
         }
-        if found.is_some() || had_solitary || head.len() > MAX_TITLE_BYTES {
-            break;
+        let fits = |&way: &usize| is_whole[way] && rows[way].lacks(names).is_none();
+        let way = (0..rows.len()).filter(fits).max_by_key(|&way| rows[way].ends.len());
+        let is_rival = |row: &Record, first: &Record| match names {
+            [] => first.filled() == 1 && !first.cell(0).is_empty() && row.filled() > 1,
+            _ => row.filled() > 1 && !row.cells().eq(first.cells()),
+        };
+        let Some(way) =
+            way.filter(|&way| header.as_ref().is_none_or(|it| is_rival(&rows[way], it)))
+        else {
+            text.is_put_back = header.is_some();
+            if text.is_put_back {
+                break;
+            }
+            above = rows.each_ref().map(Record::filled);
+            let wider = rows.iter().max_by_key(|row| row.filled());
+            widest = wider.filter(|row| row.filled() > widest.filled()).cloned().unwrap_or(widest);
+            continue;
+        };
+        // Right under a row as full, or under one that could as well be the header, it may be data.
+        let (row, least) = (&rows[way], if names.is_empty() { 1 } else { rows[way].filled() });
+        if row.line == text.line && above[way] >= least {
+            return Err(text.error(Some(row.line), Problem::UnclearHeader));
         }
+        (header, above) = (Some(row.clone()), rows.each_ref().map(Record::filled));
     }
-    let Some((delimiter, offset)) = found.or(solitary) else {
-        return Err(text.error(None, no_such_column(&widest, names)));
-    };
-    let line = 1 + head[..offset].matches('\n').count() as u64;
-    let table = head.split_off(offset);
-    if continues_table(&head, &table, delimiter) {
-        return Err(text.error(Some(line), Problem::UnclearHeader));
+    if let Some(header) = header {
+        return Ok(header);
     }
-    Ok(Start { delimiter, line, text: table })
-}
-
-/// Whether a row lies right under another as full. Two cells may be a title with a comma in it.
-fn continues_table(above: &str, row: &str, delimiter: u8) -> bool {
-    let width = filled(&last_row(row, delimiter));
-    !row.starts_with('\n') && width > 2 && filled(&last_row(above, delimiter)) >= width
-}
-
-fn last_row(head: &str, delimiter: u8) -> StringRecord {
-    let rows = dialect(delimiter).from_reader(head.as_bytes()).into_records();
-    rows.map_while(Result::ok).last().unwrap_or_default()
-}
-
-fn filled(row: &StringRecord) -> usize {
-    row.iter().filter(|cell| !cell.trim().is_empty()).count()
-}
-
-fn no_such_column(header: &StringRecord, names: &[&str]) -> Problem {
-    if filled(header) == 0 {
-        return Problem::NoTable;
-    }
-    let missing = names.iter().find(|name| columns_named(header, name).is_empty());
-    Problem::NoSuchColumn {
-        name: missing.copied().unwrap_or_default().to_owned(),
-        header: header.iter().take(40).map(|cell| cell.trim().chars().take(40).collect()).collect(),
-    }
+    text.check(&widest.bytes, widest.line)?;
+    let shown = |cell| String::from_utf8_lossy(cell).chars().take(40).collect();
+    let header = widest.cells().take(40).map(shown).collect();
+    Err(match (widest.lacks(names), rows.iter().find(|row| row.is_open)) {
+        (_, Some(row)) if row.line <= widest.line => {
+            text.error(Some(row.line), Problem::UnclosedQuote)
+        }
+        (Some(name), _) if widest.filled() > 0 => {
+            text.error(None, Problem::NoSuchColumn { name: name.into(), header })
+        }
+        _ => text.error(None, Problem::NoTable),
+    })
 }

@@ -1,18 +1,20 @@
 //! A named source of bytes.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::Path;
 
-use crate::{Error, Problem, Text};
+use crate::decode::Decoder;
+use crate::{Encoding, Error, Problem, Text};
 
-pub(crate) type Reader = Box<dyn Read + Send>;
+type Reader = Box<dyn Read + Send>;
 
 /// A file, standard input or any other reader, with a name for messages. Reading it gives its
 /// exact bytes, unbuffered.
 pub struct Input {
     name: String,
     size: Option<u64>,
+    encoding: Option<Encoding>,
     reader: Reader,
 }
 
@@ -29,7 +31,7 @@ impl Input {
         match File::open(path) {
             Ok(file) => {
                 let size = file.metadata().ok().filter(Metadata::is_file).map(|it| it.len());
-                Ok(Self { name, size, reader: Box::new(file) })
+                Ok(Self { size, ..Self::from_reader(name, file) })
             }
             Err(error) => Err(Error { input: name, line: None, problem: Problem::Io(error) }),
         }
@@ -37,7 +39,7 @@ impl Input {
 
     /// Reads from any reader.
     pub fn from_reader(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), size: None, reader: Box::new(reader) }
+        Self { name: name.into(), size: None, encoding: None, reader: Box::new(reader) }
     }
 
     /// Reads from memory.
@@ -64,10 +66,21 @@ impl Input {
         Self { reader: Box::new(wrapper(self.reader)), ..self }
     }
 
-    /// Decodes the input as text. Nothing is read until it is asked for.
+    /// Names the encoding, where it is not UTF-8. A byte-order mark overrules either.
+    #[must_use]
+    pub fn with_encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding: encoding.or(self.encoding), ..self }
+    }
+
+    /// Unpacks the input if it is gzipped, and decodes it. Nothing is read until it is asked for.
     #[must_use]
     pub fn text(self) -> Text {
-        Text::new(self.name, self.reader)
+        Text::new(self.name, Decoder::buffered(self.reader, self.encoding))
+    }
+
+    /// The same as one stream, for a parser that checks its UTF-8: a fault in the text is not valid.
+    pub fn utf8(self) -> impl BufRead {
+        Decoder::buffered(self.reader, self.encoding)
     }
 }
 

@@ -1,30 +1,23 @@
 //! Reads text and tables as people save them.
 //!
-//! An [`Input`] is a file or standard input, as exact bytes. [`Input::text`] decodes it as it
-//! streams, and a [`Table`] picks named columns from that text. [`visible`] makes what was read
-//! safe to print.
-//!
-//! ```
-//! use ppl_input::{Input, Table};
-//!
-//! let saved = "\u{feff}Staff list\r\n\r\nId;Name\r\n1;Ada\r\n";
-//! let mut table = Table::open(Input::from_bytes("staff.csv", saved).text(), &["name"])?;
-//! let row = table.next_row()?.unwrap();
-//! assert_eq!((row.line, row.cell(0)), (4, "Ada"));
-//! # Ok::<(), ppl_input::Error>(())
-//! ```
+//! [`read_csv`] gives a table as your own structs, and [`groups`] numbers a column of labels. Below
+//! them, an [`Input`] is a file or standard input, [`Input::text`] decodes it as it streams, and a
+//! [`Table`] picks named columns from that text. [`visible`] makes what was read safe to print.
 
+mod decode;
 mod error;
 mod header;
 mod input;
-mod json;
+mod record;
+mod structs;
 mod table;
 mod text;
 mod visible;
 
+pub use decode::Encoding;
 pub use error::{Error, Problem};
 pub use input::Input;
-pub use json::JsonObject;
+pub use structs::{Groups, groups, read_csv};
 pub use table::{Row, Table};
 pub use text::{Line, MAX_LINE_BYTES, Piece, Text};
-pub use visible::visible;
+pub use visible::{is_hidden, visible};

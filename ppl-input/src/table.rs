@@ -1,160 +1,118 @@
 //! Named columns of a CSV or TSV file.
 
-use std::io::{self, Cursor, Read};
-
-use csv::StringRecord;
-
-use crate::{Error, MAX_LINE_BYTES, Problem, Text, header};
+use crate::record::Record;
+use crate::{Error, Problem, Text, header};
 
 /// Streams the named columns of a table.
 ///
-/// The header is the first row, within 100 lines, that has all the names. Case and padding in a
-/// name do not matter unless they tell two columns apart. The header also settles the delimiter:
-/// a comma, semicolon, tab or bar. Blank rows and repeats of the header are skipped, and a short
-/// row ends in blank cells.
+/// The header is the first row, within 100 lines, that has all the names, in any case. It settles
+/// the delimiter: a comma, semicolon, tab or bar. Blank rows and repeats of the header are skipped,
+/// and a short row ends in blank cells. Only the cells that are asked for must be valid text.
 pub struct Table {
-    reader: csv::Reader<Feed>,
-    delimiter: u8,
-    lines_above: u64,
-    header: StringRecord,
+    pub(crate) text: Text,
+    header: Record,
+    names: Vec<String>,
     columns: Vec<usize>,
     /// The header pads its names with spaces, so spaces around a value are padding too.
-    padded: bool,
-    record: StringRecord,
+    is_padded: bool,
+    record: Record,
 }
 
 /// The wanted cells of one row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Debug)]
 pub struct Row<'a> {
     /// The line that the row starts on, counted from 1.
     pub line: u64,
-    table: &'a Table,
-}
-
-impl<'a> Row<'a> {
-    /// The value under `names[index]`, of the names that the table was opened with.
-    ///
-    /// # Panics
-    /// If there were not that many names.
-    #[must_use]
-    pub fn cell(&self, index: usize) -> &'a str {
-        let cell = self.table.record.get(self.table.columns[index]).unwrap_or_default();
-        if self.table.padded { cell.trim() } else { cell }
-    }
+    /// A value for each of the table's [names](Table::names).
+    pub cells: Vec<&'a str>,
 }
 
 impl Table {
-    /// Reads as far as the header.
+    /// Reads as far as the header. With no names, every column is wanted.
     ///
     /// # Errors
-    /// If the text cannot be read, or a name fits no column or several.
+    /// If the text cannot be read, the header is unclear, or a name fits no column or several.
     pub fn open(mut text: Text, names: &[&str]) -> Result<Self, Error> {
-        let start = header::find(&mut text, names)?;
-        let waiting = Cursor::new(start.text.into_bytes());
-        let feed = Feed { text, waiting, row_bytes: 0, stop: None };
-        let mut table = Self {
-            reader: header::dialect(start.delimiter).from_reader(feed),
-            delimiter: start.delimiter,
-            lines_above: start.line - 1,
-            header: StringRecord::new(),
-            columns: Vec::new(),
-            padded: false,
-            record: StringRecord::new(),
-        };
-        let line = table.read_record()?;
-        table.header = table.record.clone();
-        table.padded =
-            table.header.len() > 1 && table.header.iter().skip(1).all(|name| name.starts_with(' '));
+        let header = header::find(&mut text, names)?;
+        let mut columns = Vec::new();
         for &name in names {
-            let columns = header::columns_named(&table.header, name);
-            if let [first, second, ..] = columns[..] {
+            let named = header.columns_named(name);
+            if let [first, second, ..] = named[..] {
                 let (name, first, second) = (name.to_owned(), first + 1, second + 1);
-                return Err(table.error(line, Problem::AmbiguousColumn { name, first, second }));
+                let problem = Problem::AmbiguousColumn { name, first, second };
+                return Err(text.error(Some(header.line), problem));
             }
-            let Some(&column) = columns.first() else {
-                return Err(table.error(line, Problem::UnclosedQuote));
-            };
-            table.columns.push(column);
+            columns.extend(named);
         }
-        Ok(table)
+        columns.extend((0..header.ends.len()).filter(|_| names.is_empty()));
+        let name = |&column| Ok(text.check(header.cell(column), header.line)?.trim().to_owned());
+        let names = columns.iter().map(name).collect::<Result<_, _>>()?;
+        let is_padded = header.cells().map(<[u8]>::len).sum::<usize>() < header.bytes.len();
+        Ok(Self { text, record: header.clone(), header, names, columns, is_padded })
+    }
+
+    /// The wanted columns, as the header spells them.
+    #[must_use]
+    pub fn names(&self) -> &[String] {
+        &self.names
     }
 
     /// The next row that is not blank.
     ///
     /// # Errors
-    /// If the text cannot be read, a quote never closes, or the row is wider than the header.
+    /// If it cannot be read, has a stray quote, is wider than the header, or is another header.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        while let Some(line) = self.read_record()? {
-            let is_blank = |cell: &str| cell.trim().is_empty();
-            let (cells, columns) = (self.record.len(), self.header.len());
-            if cells > columns && !self.record.iter().skip(columns).all(is_blank) {
-                let delimiter = char::from(self.delimiter);
-                let problem = Problem::TooManyCells { cells, columns, delimiter };
-                return Err(self.error(Some(line), problem));
+        let mut is_after_gap = false;
+        while self.text.advance(true)? {
+            let fed = self.record.feed(&self.text);
+            let (line, is_blank) = (self.record.line, self.record.bytes.trim_ascii().is_empty());
+            let is_data = fed.and_then(|()| {
+                Ok(!self.record.is_open && !is_blank && self.is_data(is_after_gap)?)
+            });
+            if is_data.map_err(|problem| self.text.error(Some(line), problem))? {
+                let cells = self.columns.iter().map(|&column| self.value(column));
+                return Ok(Some(Row { line, cells: cells.collect::<Result<_, _>>()? }));
             }
-            // In a single column, a value may well equal the name.
-            let repeats_header = columns > 1 && self.record == self.header;
-            if !repeats_header && !is_blank(self.record.as_slice()) {
-                return Ok(Some(Row { line, table: self }));
-            }
+            is_after_gap = is_blank;
         }
-        Ok(None)
+        let unclosed = self.text.error(Some(self.record.line), Problem::UnclosedQuote);
+        if std::mem::take(&mut self.record.is_open) { Err(unclosed) } else { Ok(None) }
     }
 
-    /// Reads a record, and gives the line that it starts on.
-    fn read_record(&mut self) -> Result<Option<u64>, Error> {
-        self.reader.get_mut().row_bytes = 0;
-        // The feed holds back its own errors, and gives only valid text.
-        let found = self.reader.read_record(&mut self.record);
-        let found = found.map_err(|error| self.error(None, Problem::Io(error.into())))?;
-        // The record's own position is that of any blank lines before it, so count back.
-        let inner_lines = memchr::memchr_iter(b'\n', self.record.as_slice().as_bytes()).count();
-        let after = self.lines_above + self.reader.position().line() - inner_lines as u64;
-        match self.reader.get_mut().stop.take() {
-            Some(Stop::Failed(error)) => Err(error),
-            Some(Stop::TooLong) => Err(self.error(Some(after), Problem::TooLong)),
-            Some(Stop::Ended) if found => Err(self.error(Some(after), Problem::UnclosedQuote)),
-            _ => Ok(found.then(|| after - 1)),
+    fn is_data(&self, is_after_gap: bool) -> Result<bool, Problem> {
+        let Self { header, record, text, .. } = self;
+        let (cells, columns) = (record.ends.len(), header.ends.len());
+        // In a single column, a value may well equal the name.
+        let may_be_header =
+            record.had_mark || header.cells().filter(|it| !it.is_empty()).nth(1).is_some();
+        let has = |name: &[u8]| record.cells().any(|cell| cell.eq_ignore_ascii_case(name));
+        let is_alike = may_be_header && header.cells().all(has);
+        if is_alike && header.cells().zip(record.cells()).all(|(a, b)| a.eq_ignore_ascii_case(b)) {
+            return Ok(false);
         }
+        let starts_anew = is_after_gap && may_be_header && record.lacks(&self.names).is_none();
+        if is_alike || starts_anew || record.had_mark {
+            return Err(Problem::SecondHeader(header.line));
+        }
+        if cells > columns && record.cells().skip(columns).any(|cell| !cell.is_empty()) {
+            return Err(Problem::TooManyCells {
+                cells,
+                columns,
+                delimiter: header.delimiter.into(),
+            });
+        }
+        // With tabs, a quoted cell that holds what would be whole rows is two stray quotes.
+        let swallowed = (text.line - record.line) as usize * (columns - 1);
+        let tabs = || memchr::memchr_iter(b'\t', &record.bytes).count();
+        let is_stray = header.delimiter == b'\t' && swallowed > 0 && tabs() == swallowed;
+        if is_stray { Err(Problem::StrayQuote(text.line)) } else { Ok(true) }
     }
 
-    fn error(&self, line: Option<u64>, problem: Problem) -> Error {
-        self.reader.get_ref().text.error(line, problem)
-    }
-}
-
-/// Gives the CSV parser a line at a time, each with its line end. So the parser meets the end of
-/// the input inside a record only if a quote is open.
-struct Feed {
-    text: Text,
-    waiting: Cursor<Vec<u8>>,
-    row_bytes: usize,
-    stop: Option<Stop>,
-}
-
-enum Stop {
-    Ended,
-    TooLong,
-    Failed(Error),
-}
-
-impl Read for Feed {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.waiting.position() == self.waiting.get_ref().len() as u64 {
-            match self.text.next_line() {
-                Ok(Some(line)) if self.row_bytes + line.text.len() <= MAX_LINE_BYTES => {
-                    self.row_bytes += line.text.len() + 1;
-                    self.waiting.set_position(0);
-                    let waiting = self.waiting.get_mut();
-                    waiting.clear();
-                    waiting.extend_from_slice(line.text.as_bytes());
-                    waiting.push(b'\n');
-                }
-                Ok(Some(_)) => self.stop = Some(Stop::TooLong),
-                Ok(None) => self.stop = Some(Stop::Ended),
-                Err(error) => self.stop = Some(Stop::Failed(error)),
-            }
+    fn value(&self, column: usize) -> Result<&str, Error> {
+        let value = self.text.check(self.record.cell(column), self.record.line)?;
+        if value.contains('\u{feff}') {
+            return Err(self.text.error(Some(self.record.line), Problem::InnerMark));
         }
-        self.waiting.read(buffer)
+        Ok(if self.is_padded { value.trim_matches(' ') } else { value })
     }
 }

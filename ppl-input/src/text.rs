@@ -1,54 +1,29 @@
 //! Streaming text, by lines or in pieces.
 
-use std::io::{self, BufRead, BufReader};
-use std::ops::Range;
+use std::io::{BufRead, BufReader};
 
-use encoding_rs::{Decoder, DecoderResult, UTF_8};
-
-use crate::input::Reader;
+use crate::decode::{Decoder, NUL};
 use crate::{Error, Problem};
 
 /// The longest line, or table row, that is read whole: 64 MiB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
-const BLOCK_BYTES: usize = 1 << 16;
-
-/// An input as text: UTF-8, or UTF-16 with a byte-order mark. A line ends in `\n`, `\r\n` or `\r`.
-/// It never waits for more than it returns, so it serves live streams.
-///
-/// It is an iterator of [`Line`]s. After a line that is invalid or too long, reading goes on with
-/// the next one.
-///
-/// ```
-/// let mut text = ppl_input::Input::from_bytes("notes", *b"one\r\n\xFF\r\nthree").text();
-/// assert_eq!(text.next().unwrap()?.text, "one");
-/// assert_eq!(text.next().unwrap().unwrap_err().line, Some(2));
-/// assert_eq!(text.next().unwrap()?.number, 3);
-/// # Ok::<(), ppl_input::Error>(())
-/// ```
+/// An input as text. A line ends in `\n`, `\r\n` or `\r`, and loses any byte-order mark at its
+/// start, where files were joined. It never waits for more than it returns, so it serves live
+/// streams. After a line that is invalid or too long, reading goes on with the next one.
 pub struct Text {
     name: String,
-    reader: BufReader<Reader>,
-    decoder: Decoder,
-    /// Where the decoder writes.
-    block: String,
-    buffer: String,
-    /// How much of the buffer has been handed out.
-    taken: usize,
-    beyond: Beyond,
-    line: u64,
-    /// The last line ended in `\r`, so a `\n` may belong to it.
-    after_return: bool,
-    /// The current line was refused, and its remainder must not pass for a line.
-    skipping: bool,
-}
-
-/// What follows the text in the buffer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Beyond {
-    Unread,
-    InvalidBytes,
-    End,
+    reader: BufReader<Decoder>,
+    /// The current line or piece, unchecked, with what is known of it.
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) line: u64,
+    pub(crate) had_mark: bool,
+    /// How the line before it ended.
+    pub(crate) break_above: &'static [u8],
+    ending: Option<u8>,
+    is_at_start: bool,
+    /// The current line was only looked at, and is to be given again.
+    pub(crate) is_put_back: bool,
 }
 
 /// A line without its line end.
@@ -72,19 +47,10 @@ pub struct Piece<'a> {
 }
 
 impl Text {
-    pub(crate) fn new(name: String, reader: Reader) -> Self {
-        Self {
-            name,
-            reader: BufReader::with_capacity(BLOCK_BYTES, reader),
-            decoder: UTF_8.new_decoder(),
-            block: "\0".repeat(BLOCK_BYTES),
-            buffer: String::new(),
-            taken: 0,
-            beyond: Beyond::Unread,
-            line: 1,
-            after_return: false,
-            skipping: false,
-        }
+    pub(crate) fn new(name: String, reader: BufReader<Decoder>) -> Self {
+        let (bytes, line, had_mark, break_above, is_put_back) = Default::default();
+        let (ending, is_at_start) = (Some(b'\n'), true);
+        Self { name, reader, bytes, line, had_mark, break_above, ending, is_at_start, is_put_back }
     }
 
     /// The file's path, or "standard input".
@@ -93,12 +59,12 @@ impl Text {
         &self.name
     }
 
-    /// The next whole line, without copying it.
+    /// The next whole line.
     ///
     /// # Errors
     /// If reading fails, or the line is not valid text or is longer than [`MAX_LINE_BYTES`].
     pub fn next_line(&mut self) -> Result<Option<Piece<'_>>, Error> {
-        self.take(true)
+        self.advance(true)?.then(|| self.piece()).transpose()
     }
 
     /// As much of the current line as has arrived. Lines of any length can be read this way.
@@ -106,82 +72,68 @@ impl Text {
     /// # Errors
     /// If reading fails, or the piece is not valid text.
     pub fn next_piece(&mut self) -> Result<Option<Piece<'_>>, Error> {
-        self.take(false)
+        self.advance(false)?.then(|| self.piece()).transpose()
+    }
+
+    fn piece(&self) -> Result<Piece<'_>, Error> {
+        let text = self.check(&self.bytes, self.line)?;
+        Ok(Piece { line: self.line, text, ends_line: self.ending.is_some() })
+    }
+
+    /// Some of the bytes that were read, as text.
+    pub(crate) fn check<'a>(&self, bytes: &'a [u8], line: u64) -> Result<&'a str, Error> {
+        let invalid = || Problem::InvalidText(self.reader.get_ref().decoder.encoding().name());
+        let problem = || if bytes.contains(&NUL) { Problem::Nul } else { invalid() };
+        str::from_utf8(bytes).map_err(|_| self.error(Some(line), problem()))
     }
 
     pub(crate) fn error(&self, line: Option<u64>, problem: Problem) -> Error {
         Error { input: self.name.clone(), line, problem }
     }
 
-    fn take(&mut self, whole: bool) -> Result<Option<Piece<'_>>, Error> {
-        while self.skipping {
-            self.skipping = matches!(self.advance(false)?, Some((_, false)));
+    /// Reads a line, or whatever has arrived of one. At the end it gives `false`.
+    pub(crate) fn advance(&mut self, whole: bool) -> Result<bool, Error> {
+        if std::mem::take(&mut self.is_put_back) {
+            return Ok(true);
         }
-        let line = self.line;
-        let Some((range, ends_line)) = self.advance(whole)? else {
-            return Ok(None);
-        };
-        let problem = if range.len() > MAX_LINE_BYTES {
-            Problem::TooLong
-        } else if !ends_line && self.beyond == Beyond::InvalidBytes {
-            Problem::InvalidText
-        } else {
-            return Ok(Some(Piece { line, text: &self.buffer[range], ends_line }));
-        };
-        self.skipping = !ends_line;
-        Err(self.error(Some(line), problem))
-    }
-
-    /// Finds the next stretch of the buffer, and whether a line end follows it.
-    fn advance(&mut self, whole: bool) -> Result<Option<(Range<usize>, bool)>, Error> {
-        let mut searched = 0;
+        // The remainder of a line that was too long must not pass for a line.
+        let mut is_skipping = self.bytes.len() > MAX_LINE_BYTES && self.ending.is_none();
+        self.bytes.clear();
         loop {
-            if self.after_return && self.taken < self.buffer.len() {
-                self.after_return = false;
-                self.taken += usize::from(self.buffer[self.taken..].starts_with('\n'));
-            }
-            let (start, waiting) = (self.taken, &self.buffer.as_bytes()[self.taken..]);
-            if let Some(found) = memchr::memchr2(b'\n', b'\r', &waiting[searched..]) {
-                let length = searched + found;
-                self.after_return = waiting[length] == b'\r';
-                self.taken += length + 1;
-                self.line += 1;
-                return Ok(Some((start..start + length, true)));
-            }
-            searched = waiting.len();
-            let is_ready = match self.beyond {
-                Beyond::Unread => searched > if whole { MAX_LINE_BYTES } else { 0 },
-                // Once their line is refused, reading goes on behind them.
-                Beyond::InvalidBytes => searched > 0 || !self.skipping,
-                Beyond::End if searched == 0 => return Ok(None),
-                Beyond::End => true,
+            let mut block = match self.reader.fill_buf() {
+                Ok([]) => return Ok(!self.bytes.is_empty()),
+                Ok(block) => block,
+                Err(error) => return Err(self.error(None, Problem::Io(error))),
             };
-            if is_ready {
-                (self.taken, self.after_return) = (self.buffer.len(), false);
-                return Ok(Some((start..self.taken, false)));
+            let arrived = block.len();
+            if let Some(ending) = self.ending.take() {
+                (self.line, self.had_mark) = (self.line + 1, false);
+                self.break_above = if ending == b'\r' { b"\r" } else { b"\n" };
+                if let (b'\r', [b'\n', rest @ ..]) = (ending, block) {
+                    (self.break_above, block) = (b"\r\n", rest);
+                }
+                self.is_at_start = true;
             }
-            self.buffer.drain(..start);
-            self.taken = 0;
-            self.decode_block().map_err(|error| self.error(None, Problem::Io(error)))?;
+            while let Some(rest) = block.strip_prefix(b"\xEF\xBB\xBF").filter(|_| self.is_at_start)
+            {
+                (self.had_mark, block) = (true, rest);
+            }
+            self.is_at_start &= block.is_empty();
+            let end = memchr::memchr2(b'\n', b'\r', block);
+            self.ending = end.map(|end| block[end]);
+            if !is_skipping {
+                self.bytes.extend_from_slice(&block[..end.unwrap_or(block.len())]);
+            }
+            let left = end.map_or(0, |end| block.len() - end - 1);
+            self.reader.consume(arrived - left);
+            if self.bytes.len() > MAX_LINE_BYTES {
+                return Err(self.error(Some(self.line), Problem::TooLong));
+            }
+            if !is_skipping && (end.is_some() || !whole && !self.bytes.is_empty()) {
+                return Ok(true);
+            }
+            is_skipping &= end.is_none();
         }
-    }
-
-    /// Appends what has arrived to the buffer. The decoder follows a byte-order mark, and drops it.
-    fn decode_block(&mut self) -> io::Result<()> {
-        // A failed read ends the text too.
-        self.beyond = Beyond::End;
-        let bytes = self.reader.fill_buf()?;
-        let is_last = bytes.is_empty();
-        let (result, read, written) =
-            self.decoder.decode_to_str_without_replacement(bytes, &mut self.block, is_last);
-        self.reader.consume(read);
-        self.buffer.push_str(&self.block[..written]);
-        self.beyond = match result {
-            DecoderResult::Malformed(..) => Beyond::InvalidBytes,
-            DecoderResult::InputEmpty if is_last => Beyond::End,
-            DecoderResult::InputEmpty | DecoderResult::OutputFull => Beyond::Unread,
-        };
-        Ok(())
     }
 }
 

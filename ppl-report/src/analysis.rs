@@ -67,14 +67,17 @@ impl Analysis {
     /// A name for its files that tells its config and seeds.
     pub(crate) fn file_stem(&self) -> String {
         let report = &self.summary.report;
-        let seeds = || report.merged.iter().map(|run| run.seed);
-        match seeds().min().zip(seeds().max()) {
-            Some((first, last)) => {
-                let config = Config { seed: 0, ..report.config.clone() };
-                file_stem(&format!("{config} seeds={first}-{last}"))
-            }
-            None => file_stem(&report.config.to_string()),
+        let mut seeds: Vec<_> = report.merged.iter().map(|run| run.seed).collect();
+        if seeds.is_empty() {
+            return file_stem(&report.config.to_string());
         }
+        seeds.sort_unstable();
+        let ranges = seeds.chunk_by(|seed, next| next - seed == 1).map(|range| match range {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => range[0].to_string(),
+        });
+        let config = Config { seed: 0, ..report.config.clone() };
+        file_stem(&format!("{config} seeds={}", ranges.collect::<Vec<_>>().join(" ")))
     }
 }
 

@@ -9,7 +9,7 @@ use ppl_infer::summary::Measured;
 use ppl_infer::summary::text::{Grid, count, printable, significant};
 use serde::Serialize;
 
-use crate::export::save_text;
+use crate::export::{Folder, save_text};
 use crate::html::Page;
 use crate::workbench::Exact;
 use crate::{Analysis, Error};
@@ -45,17 +45,20 @@ impl<T: Serialize> Comparison<T> {
     }
 
     /// Writes each result's draws as CSV and JSON, `report.html`, and its plots under `plots/`.
-    /// Other files in `folder` are left alone.
+    /// Older files of those names are kept under `earlier/`, and others are left alone.
     ///
     /// # Errors
     /// Says which file cannot be written.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        let folder = folder.as_ref();
+        self.save_in(&mut Folder::new(folder.as_ref()))
+    }
+
+    pub(crate) fn save_in(&self, folder: &mut Folder) -> Result<(), Error> {
         let mut names = UniqueNames::default();
         for (analysis, posterior) in self.analyses().iter().zip(&self.posteriors) {
             let stem = names.claim(&analysis.file_stem());
-            crate::save(posterior, folder.join(format!("{stem}.json")))?;
-            crate::save(posterior, folder.join(format!("{stem}.csv")))?;
+            crate::save(posterior, folder.claim(&format!("{stem}.json"))?)?;
+            crate::save(posterior, folder.claim(&format!("{stem}.csv"))?)?;
         }
         self.findings.save(folder)
     }
@@ -88,14 +91,14 @@ impl<T> Comparison<T> {
 }
 
 impl Findings {
-    fn save(&self, folder: &Path) -> Result<(), Error> {
+    fn save(&self, folder: &mut Folder) -> Result<(), Error> {
         let page = Page::of(self);
         let mut names = UniqueNames::default();
         for (name, plot) in &page.plots {
             let stem = names.claim(&crate::analysis::file_stem(name));
-            plot.save(folder.join("plots").join(format!("{stem}.svg")))?;
+            plot.save(folder.claim(&format!("plots/{stem}.svg"))?)?;
         }
-        save_text(&folder.join("report.html"), &page.html)
+        save_text(&folder.claim("report.html")?, &page.html)
     }
 
     pub fn grid(&self) -> Grid {

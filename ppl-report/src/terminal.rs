@@ -1,14 +1,11 @@
 //! A progress bar and Ctrl-C, for long runs.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use ppl_infer::Progress;
 use ppl_infer::summary::text::printable;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use crate::Error;
 
@@ -61,20 +58,11 @@ fn new_bar(has_total: bool) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// A flag for [`Inference::stop_when`](ppl_infer::Inference::stop_when) that Ctrl-C sets, as does
-/// the `SIGTERM` with which a scheduler ends a job. A second Ctrl-C ends the program at once.
+/// A flag for [`Inference::stop_when`](ppl_infer::Inference::stop_when) that Ctrl-C sets, as do
+/// a hang-up and a scheduler's `SIGTERM`. A second Ctrl-C ends the program at once.
 ///
 /// # Errors
 /// Says that the system refused the handlers.
 pub fn ctrl_c() -> Result<&'static AtomicBool, Error> {
-    static PRESSED: OnceLock<std::io::Result<Arc<AtomicBool>>> = OnceLock::new();
-    // A hang-up is left alone, or it would stop a run under `nohup`.
-    let register = || {
-        let pressed = Arc::default();
-        flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&pressed))?;
-        flag::register(SIGINT, Arc::clone(&pressed))?;
-        flag::register(SIGTERM, Arc::clone(&pressed))?;
-        Ok(pressed)
-    };
-    PRESSED.get_or_init(register).as_deref().map_err(|error| Error::CtrlC(error.to_string()))
+    ppl_output::signals::stop_flag().map_err(|error| Error::CtrlC(error.to_string()))
 }

@@ -80,7 +80,7 @@ def a_signal_keeps_what_was_gathered():
             child.send_signal(sign)
         assert b" left, " in shown, shown
         saved = json.loads(next(Path(sign.name).glob("*.json")).read_text())
-        assert child.returncode == 1 and saved["report"]["partial"] and saved["draws"]
+        assert child.returncode == -sign and saved["report"]["partial"] and saved["draws"]
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ use super::arguments::{Learning, Printing};
 use super::learn::write_alone;
 use super::sources::{Sources, is_stdin, open};
 use super::table::Table;
-use crate::terminal::{BOLD, Colour, DIM, note, output, visible, wrong_call};
+use crate::terminal::{BOLD, Colour, DIM, note, output, shown, visible, wrong_call};
 
 const KEYS: &str = "y yes · n no · s skip · +TEXT must match · -TEXT must not · u undo · q quit";
 
@@ -102,7 +102,7 @@ fn destination(save: Option<PathBuf>, resumed: Option<&Path>) -> anyhow::Result<
         (Some(file), _) if file.exists() && Some(file.as_path()) != resumed => {
             Err(wrong_call(format_args!(
                 "{} exists: go on from it with --examples, or save to another file",
-                visible(&file.to_string_lossy())
+                shown(&file)
             )))
         }
         (Some(file), _) => Ok(file),
@@ -191,23 +191,9 @@ impl Class {
         self.save()
     }
 
-    /// Replaces the file in one step, so that an interrupt cannot leave half of it.
     fn save(&self) -> anyhow::Result<()> {
-        let write = || {
-            // Behind a link, it is the file that is replaced.
-            let file = self.file.canonicalize().or_else(|_| std::path::absolute(&self.file))?;
-            let folder = file.parent().unwrap_or(&file).canonicalize()?;
-            let mut scratch = tempfile::NamedTempFile::new_in(folder)?;
-            if let Ok(old) = file.metadata() {
-                scratch.as_file().set_permissions(old.permissions())?;
-            }
-            scratch.write_all(self.lesson.to_json().as_bytes())?;
-            scratch.as_file().sync_all()?;
-            scratch.persist(&file).map_err(|failure| failure.error)
-        };
-        write()
-            .map(drop)
-            .with_context(|| format!("cannot save {}", visible(&self.file.to_string_lossy())))
+        ppl_output::save(&self.file, self.lesson.to_json())
+            .with_context(|| format!("cannot save {}", shown(&self.file)))
     }
 
     fn finish(&self, out: &mut impl Write) -> anyhow::Result<()> {
@@ -217,10 +203,9 @@ impl Class {
         }
         out.flush()?;
         if self.file.exists() {
-            let file = self.file.to_string_lossy();
             note(format_args!(
                 "the examples are saved: give --examples {} to learn or teach",
-                visible(&file)
+                shown(&self.file)
             ));
         }
         Ok(())

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ArgGroup;
-use ppl_input::Input;
 use sequitur_model::tokens::{LineMap, Parse, TokenId, Vocabulary};
 use sequitur_model::{Figure, Grammar, JsonRules, MAX_SMALLEST_TOKENS, Sequitur, TokenName};
 use serde::Serialize;
@@ -30,8 +29,9 @@ const FIGURE_COLUMNS: usize = 80;
 #[command(mut_group("stretch", |it| it.requires("figure").conflicts_with_all(["stats", "phrases", "json"])))]
 #[allow(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
-    /// The input; standard input if missing or `-`
-    file: Option<PathBuf>,
+    /// The input, in one file or several; standard input if missing or `-`
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Also grow a rule when all its uses have the same neighbour, for a smaller grammar
     #[arg(long)]
     generous: bool,
@@ -127,13 +127,13 @@ impl Args {
     fn parse(&self) -> anyhow::Result<Parse> {
         if self.smallest {
             // Reading is far quicker than parsing, so too long an input is refused sooner.
-            let corpus = self.tokens.corpus(self.file.as_deref(), MAX_SMALLEST_TOKENS as usize)?;
+            let corpus = self.tokens.corpus(&self.files, MAX_SMALLEST_TOKENS as usize)?;
             let _busy = terminal::busy("parsing");
             return Ok(corpus.parse(Sequitur::new()));
         }
-        let input = terminal::with_progress(Input::open(self.file.as_deref())?);
+        let reader = tokens::read(&self.files, &self.tokens.options())?;
         let sequitur = if self.generous { Sequitur::generous() } else { Sequitur::new() };
-        let parse = self.tokens.reader(input)?.parse(sequitur).map_err(tokens::explain)?;
+        let parse = reader.parse(sequitur).map_err(tokens::explain)?;
         tokens::note_skipped(parse.skipped);
         Ok(parse)
     }

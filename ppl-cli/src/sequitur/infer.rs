@@ -25,8 +25,9 @@ const SHORT: usize = 100;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The input; standard input if missing or `-`
-    file: Option<PathBuf>,
+    /// The input, in one file or several; standard input if missing or `-`
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The algorithm, as a config line such as "smc particles=5000 seed=1"
     #[arg(long, value_name = "LINE", default_value = "mh")]
     infer: String,
@@ -128,7 +129,7 @@ impl Args {
             self.segment && options.kind != TokenKind::Lines && options.group_by.is_none();
         // Each line is printed again, blank or not.
         options.keep_blank_lines |= self.segment && options.each_line && options.field.is_none();
-        tokens::read_corpus(self.file.as_deref(), &options, MAX_TOKENS)
+        tokens::read_corpus(&self.files, &options, MAX_TOKENS)
     }
 
     fn model(&self, corpus: &Corpus) -> Result<PhraseModel, Error> {

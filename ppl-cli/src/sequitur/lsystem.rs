@@ -18,7 +18,8 @@ use crate::terminal::{self, visible};
   ppl sequitur lsystem plant.txt --grow 2 --svg > plant.svg")]
 pub struct Args {
     /// The string to explain [default: standard input]
-    file: Option<PathBuf>,
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Grow this many further generations, and give the last
     #[arg(long, value_name = "N")]
     grow: Option<usize>,
@@ -55,7 +56,7 @@ impl Args {
         if self.angle.is_some_and(|angle| !(-360.0..=360.0).contains(&angle)) {
             return Err(terminal::wrong_call("--angle must be between -360 and 360"));
         }
-        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_LENGTH)?;
+        let corpus = self.tokens.corpus(&self.files, MAX_LENGTH)?;
         let (text, vocabulary) = (the_string(&corpus)?, &corpus.vocabulary);
         let system = LSystem::infer_with_effort(text, self.effort).context("none found")?;
         let grown = self.grow.map(|more| system.expand(system.depth.saturating_add(more)));

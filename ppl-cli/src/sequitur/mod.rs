@@ -1,7 +1,6 @@
 //! `ppl sequitur`: a file for each subcommand, and for what several of them share.
 
 mod compress;
-mod destination;
 mod encodings;
 mod grammar;
 mod infer;
@@ -20,9 +19,9 @@ pub enum Command {
     /// Infer the probable grammars of a sequence, or the words of text that has no spaces
     Infer(Box<infer::Args>),
     /// Compress a file by way of its grammar
-    #[command(after_help = "Example:\n  ppl sequitur compress novel.txt novel.seq")]
+    #[command(after_help = compress::FORMS)]
     Compress(compress::Args),
-    /// Restore a compressed file
+    /// Restore a compressed file, as `compress -d` does
     #[command(after_help = "Example:\n  ppl sequitur decompress novel.seq novel.txt")]
     Decompress(compress::Args),
     /// Compare the paper's three encodings of a file's grammar, and `compress`
@@ -40,8 +39,11 @@ impl Command {
         match self {
             Self::Grammar(args) => args.run(),
             Self::Infer(args) => args.run(),
-            Self::Compress(args) => args.compress(),
-            Self::Decompress(args) => args.decompress(),
+            Self::Compress(args) => args.run(),
+            Self::Decompress(mut args) => {
+                args.decompress = true;
+                args.run()
+            }
             Self::Encodings(args) => args.run(),
             Self::Structure(args) => args.run(),
             Self::Lsystem(args) => args.run(),

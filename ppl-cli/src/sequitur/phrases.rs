@@ -6,6 +6,7 @@ use sequitur_model::tokens::{LineMap, TokenId, Vocabulary};
 use sequitur_model::{Grammar, Phrase, RuleName};
 use serde::Serialize;
 
+use super::tokens::place;
 use crate::terminal::{self, BOLD, Colour, DIM};
 
 /// How many of a phrase's places the table shows. JSON has them all.
@@ -17,30 +18,28 @@ pub struct Source {
     pub lines: LineMap,
 }
 
-impl Source {
-    fn lines_of(&self, phrase: &Phrase) -> Vec<u64> {
-        phrase.offsets.iter().map(|&offset| self.lines.line_of(offset)).collect()
-    }
-}
-
 pub fn write_table(out: &mut impl Write, source: &Source, count: usize) -> anyhow::Result<()> {
-    let Source { grammar, vocabulary, .. } = source;
+    let Source { grammar, vocabulary, lines } = source;
     if grammar.rule_count() == 1 {
         terminal::note("no phrase occurs twice");
         return Ok(());
     }
     let colour = Colour::for_stdout();
-    writeln!(out, "{}", colour.paint(BOLD, "   rule    saves    times   tokens  phrase"))?;
-    for phrase in grammar.top_phrases(count, PLACES_SHOWN) {
-        let Phrase { rule, saving, .. } = phrase;
-        let (times, tokens) = (grammar.occurrences(rule), grammar.length(rule));
-        let (name, text) = (RuleName(rule).to_string(), grammar.excerpt(rule, vocabulary));
-        writeln!(out, "{name:>7} {saving:>8} {times:>8} {tokens:>8}  {text}")?;
-        let list = |numbers: &[u64]| {
+    let heading = "   rule   saving     uses    times   length  phrase";
+    writeln!(out, "{}", colour.paint(BOLD, heading))?;
+    let phrases = grammar.top_phrases(count, PLACES_SHOWN);
+    let rules: Vec<_> = phrases.iter().map(|phrase| phrase.rule).collect();
+    for (phrase, text) in phrases.iter().zip(grammar.excerpts(&rules, vocabulary)) {
+        let Phrase { rule, saving, .. } = *phrase;
+        let (name, uses) = (RuleName(rule).to_string(), grammar.uses(rule));
+        let (times, length) = (grammar.occurrences(rule), grammar.length(rule));
+        writeln!(out, "{name:>7} {saving:>8} {uses:>8} {times:>8} {length:>8}  {text}")?;
+        let list = |show: &dyn Fn(u64) -> String| {
             let more = (times > PLACES_SHOWN as u64).then(|| "…".to_owned());
-            numbers.iter().map(u64::to_string).chain(more).collect::<Vec<_>>().join(" ")
+            phrase.offsets.iter().copied().map(show).chain(more).collect::<Vec<_>>().join(" ")
         };
-        let (offsets, lines) = (list(&phrase.offsets), list(&source.lines_of(&phrase)));
+        let offsets = list(&|offset| offset.to_string());
+        let lines = list(&|offset| place(lines, lines.line_of(offset)));
         writeln!(
             out,
             "{:12}{}",
@@ -62,18 +61,26 @@ pub fn write_json(out: &mut impl Write, source: &Source, count: usize) -> anyhow
         tokens: Vec<&'a str>,
         saving: u64,
         uses: usize,
+        times: u64,
+        length: u64,
         depth: usize,
         offsets: Vec<u64>,
         lines: Vec<u64>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        files: Vec<&'a str>,
     }
-    let Source { grammar, vocabulary, .. } = source;
+    let Source { grammar, vocabulary, lines } = source;
+    let place = |&offset: &u64| lines.place(lines.line_of(offset));
     let entry = |phrase: Phrase| Entry {
         rule: phrase.rule,
         tokens: grammar.expand(phrase.rule).map(|&token| vocabulary.text(token)).collect(),
         saving: phrase.saving,
         uses: grammar.uses(phrase.rule),
+        times: grammar.occurrences(phrase.rule),
+        length: grammar.length(phrase.rule),
         depth: grammar.depth(phrase.rule),
-        lines: source.lines_of(&phrase),
+        lines: phrase.offsets.iter().map(|offset| place(offset).1).collect(),
+        files: phrase.offsets.iter().filter_map(|offset| place(offset).0).collect(),
         offsets: phrase.offsets,
     };
     let phrases = grammar.top_phrases(count, usize::MAX).into_iter().map(entry).collect();

@@ -41,7 +41,8 @@ Examples:
 )]
 pub struct Args {
     /// The history [default: standard input, or none with --follow]
-    file: Option<PathBuf>,
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Continue the history by this many tokens
     #[arg(long, value_name = "N", group = "task", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     next: Option<u32>,
@@ -49,7 +50,7 @@ pub struct Args {
     #[arg(long, group = "task")]
     follow: bool,
     /// Fit the mixture's weights to these histories, and print them as JSON
-    #[arg(long, value_name = "FILE", num_args = 1.., group = "task", conflicts_with_all = ["file", "weights"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "task", conflicts_with_all = ["files", "weights"])]
     fit: Vec<PathBuf>,
     /// How many surprising tokens to list
     #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "task")]
@@ -79,7 +80,7 @@ impl Args {
         if self.follow {
             return self.follow(&mut out, &predictor);
         }
-        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_HISTORY)?;
+        let corpus = self.tokens.corpus(&self.files, MAX_HISTORY)?;
         let progress = terminal::progress("predicting", Some(corpus.tokens().len() as u64));
         let sequences = corpus.sequences().map(|sequence| {
             let tokens = without_last_line_end(sequence, &corpus.vocabulary);
@@ -132,7 +133,12 @@ impl Args {
         let text = |token| corpus.vocabulary.text(token);
         if self.json {
             let surprises = surprises.iter().map(|it| {
-                json!({ "position": it.position, "line": corpus.line_of(it.position), "token": text(it.token), "expected": text(it.expected), "bits": it.bits })
+                let (file, line) = corpus.lines.place(corpus.line_of(it.position));
+                let mut surprise = json!({ "position": it.position, "line": line, "token": text(it.token), "expected": text(it.expected), "bits": it.bits });
+                if let Some(file) = file {
+                    surprise["file"] = file.into();
+                }
+                surprise
             });
             let surprises: Vec<_> = surprises.collect();
             let report = json!({ "tokens": tokens, "top_1": top_1, "top_5": top_5, "bits": bits, "surprises": surprises });
@@ -147,6 +153,7 @@ impl Args {
         )?;
         for surprise in surprises {
             let (position, line) = (surprise.position + 1, corpus.line_of(surprise.position));
+            let line = tokens::place(&corpus.lines, line);
             let [token, expected] =
                 [surprise.token, surprise.expected].map(|it| TokenName(text(it)));
             writeln!(
@@ -163,8 +170,9 @@ impl Args {
         let is_grouped = reader.options().group_by.is_some();
         // An input without groups is one group, with an empty name.
         let (mut predictors, mut newcomer) = (HashMap::new(), fresh.clone());
-        if let Some(path) = self.file.as_deref().filter(|&path| path != "-") {
-            let history = self.tokens.corpus(Some(path), MAX_HISTORY)?;
+        if self.files.iter().any(|path| path != "-") {
+            let history =
+                self.tokens.corpus(self.files.iter().filter(|&path| path != "-"), MAX_HISTORY)?;
             let sequences = history.sequences().map(|sequence| sequence.iter().copied());
             if is_grouped {
                 for (group, sequence) in history.group_names.iter().zip(sequences) {
@@ -222,8 +230,8 @@ fn predictor_for<'a>(
 }
 
 fn read_weights(path: &Path) -> anyhow::Result<Weights> {
-    let text = Input::open(Some(path))?.take(MAX_WEIGHTS_BYTES);
-    let weights = serde_json::from_reader(std::io::BufReader::new(text));
+    let text = Input::open(Some(path))?.utf8().take(MAX_WEIGHTS_BYTES);
+    let weights = serde_json::from_reader(text);
     let name = path.to_string_lossy();
     weights.with_context(|| format!("{} does not hold weights from --fit", visible(&name)))
 }

@@ -27,7 +27,8 @@ const EXPECTED_SHOWN: usize = 8;
   ppl sequitur structure traces.txt --tokens words --each-line --accept new.txt")]
 pub struct Args {
     /// The sequences to learn from [default: standard input]
-    file: Option<PathBuf>,
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// How to show the structure [default: grammar, unless --accept or --sample is given]
     #[arg(long, value_name = "VIEW", conflicts_with = "json")]
     show: Option<View>,
@@ -91,11 +92,11 @@ impl Args {
         let is_stdin = |path: Option<&Path>| path.is_none_or(|path| path == "-");
         if self.accept.is_some()
             && is_stdin(self.accept.as_deref())
-            && is_stdin(self.file.as_deref())
+            && (self.files.is_empty() || self.files.iter().any(|path| path == "-"))
         {
             return Err(terminal::wrong_call("FILE and --accept cannot both be standard input"));
         }
-        let corpus = self.tokens.corpus(self.file.as_deref(), MAX_TOKENS)?;
+        let corpus = self.tokens.corpus(&self.files, MAX_TOKENS)?;
         let trials =
             self.accept.as_deref().map(|path| self.read_trials(path, &corpus)).transpose()?;
         let vocabulary = &trials.as_ref().unwrap_or(&corpus).vocabulary;

@@ -1,9 +1,11 @@
 //! The options that say what a token is, which the `sequitur` commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ppl_input::{Input, Problem};
-use sequitur_model::tokens::{Corpus, Field, TokenError, TokenKind, TokenOptions, TokenReader};
+use ppl_input::{Encoding, Input, Problem};
+use sequitur_model::tokens::{
+    Corpus, Field, LineMap, TokenError, TokenKind, TokenOptions, TokenReader,
+};
 
 use crate::terminal;
 
@@ -34,6 +36,9 @@ pub struct TokenArgs {
     /// Keep a separate sequence for each value of this column, field, capture group or regex
     #[arg(long, value_name = "KEY")]
     group_by: Option<String>,
+    /// The encoding of the text, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -60,9 +65,9 @@ impl TokenArgs {
             Some(Kind::Words) => TokenKind::Words,
             Some(Kind::Lines) => TokenKind::Lines,
         };
-        let Self { each_line, keep_blank_lines, mask_numbers, .. } = *self;
+        let Self { each_line, keep_blank_lines, mask_numbers, encoding, .. } = *self;
         let group_by = self.group_by.clone();
-        TokenOptions { kind, each_line, keep_blank_lines, field, mask_numbers, group_by }
+        TokenOptions { kind, encoding, each_line, keep_blank_lines, field, mask_numbers, group_by }
     }
 
     /// Streams the tokens of an input.
@@ -70,20 +75,33 @@ impl TokenArgs {
         TokenReader::new(input, &self.options()).map_err(explain)
     }
 
-    /// Reads all the tokens of a file, or of standard input, and refuses more than `limit`.
-    pub fn corpus(&self, file: Option<&Path>, limit: usize) -> anyhow::Result<Corpus> {
-        read_corpus(file, &self.options(), limit)
+    /// Reads all the tokens of some files, or of standard input, and refuses more than `limit`.
+    pub fn corpus(&self, files: impl Files, limit: usize) -> anyhow::Result<Corpus> {
+        read_corpus(files, &self.options(), limit)
     }
+}
+
+/// Any number of paths. None is standard input.
+pub trait Files: IntoIterator<Item: AsRef<Path>> {}
+impl<T: IntoIterator<Item: AsRef<Path>>> Files for T {}
+
+/// Streams the tokens of `files`, one after another, and shows its progress.
+pub fn read(files: impl Files, options: &TokenOptions) -> anyhow::Result<TokenReader> {
+    let paths: Vec<PathBuf> = files.into_iter().map(|path| path.as_ref().to_owned()).collect();
+    let open = |path: Option<&Path>| Input::open(path).map(terminal::with_progress);
+    let reader = TokenReader::new(open(paths.first().map(PathBuf::as_path))?, options);
+    Ok(reader
+        .map_err(explain)?
+        .followed_by(paths.into_iter().skip(1).map(move |it| open(Some(&it)))))
 }
 
 /// As [`TokenArgs::corpus`], for a command that adjusts the options.
 pub fn read_corpus(
-    file: Option<&Path>,
+    files: impl Files,
     options: &TokenOptions,
     limit: usize,
 ) -> anyhow::Result<Corpus> {
-    let input = terminal::with_progress(Input::open(file)?);
-    let reader = TokenReader::new(input, options).map_err(explain)?;
+    let reader = read(files, options)?;
     let corpus = reader.with_limit(limit as u64).into_corpus().map_err(explain)?;
     note_skipped(corpus.skipped);
     Ok(corpus)
@@ -92,8 +110,11 @@ pub fn read_corpus(
 /// Words an error for the command line.
 pub fn explain(error: TokenError) -> anyhow::Error {
     match error {
-        TokenError::Input(ppl_input::Error { problem: Problem::InvalidText, .. }) => {
-            anyhow::anyhow!("{error}, or read it with `--tokens bytes`")
+        TokenError::Input(ppl_input::Error {
+            problem: Problem::InvalidText(_) | Problem::Nul,
+            ..
+        }) => {
+            anyhow::anyhow!("{error}; or read it with `--tokens bytes`")
         }
         _ if error.is_in_options() => terminal::wrong_call(error),
         _ => error.into(),
@@ -104,5 +125,13 @@ pub fn note_skipped(records: u64) {
     if records > 0 {
         let plural = if records == 1 { "" } else { "s" };
         terminal::note(format_args!("skipped {records} line{plural} with no value to read"));
+    }
+}
+
+/// A line's number, after the name of its file if there are several.
+pub fn place(lines: &LineMap, line: u64) -> String {
+    match lines.place(line) {
+        (Some(file), line) => format!("{}:{line}", terminal::visible(file)),
+        (None, line) => line.to_string(),
     }
 }

@@ -1,5 +1,7 @@
 //! `ppl sequitur grammar`, run as a user runs it.
 
+mod manual;
+
 use std::io::{Seek, Write};
 use std::process::Command;
 
@@ -45,7 +47,7 @@ fn a_column_is_grouped() {
 
 #[test]
 fn phrases_have_offsets_and_lines() {
-    let phrases = r#"{"phrases":[{"rule":1,"tokens":["11","12","14"],"saving":1,"uses":2,"depth":1,"offsets":[1,6],"lines":[1,2]}]}"#;
+    let phrases = r#"{"phrases":[{"rule":1,"tokens":["11","12","14"],"saving":1,"uses":2,"times":2,"length":3,"depth":1,"offsets":[1,6],"lines":[1,2]}]}"#;
     assert_prints("--tokens words --phrases --json", "10 11 12 14 15\n20 11 12 14 25", phrases);
 }
 
@@ -88,7 +90,7 @@ fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
         ("--top 3", 2, "--phrases"),
         ("--stats --top 3", 2, "--top"),
         ("--draw --length 10001", 2, "10000"),
-        ("", 1, "standard input, line 2: not valid text"),
+        ("", 1, "standard input, line 2: not valid UTF-8 text"),
         ("no-such-file", 1, "no-such-file"),
         ("--tokens bytes --draw --line 9", 1, "no token from line 9"),
     ] {
@@ -96,4 +98,45 @@ fn a_wrong_call_exits_with_2_and_bad_input_with_1() {
         assert_eq!((found, output.as_str()), (code, ""), "{arguments}");
         assert!(error.contains(message), "{arguments}: {error}");
     }
+}
+
+#[test]
+fn long_phrases_show_where_they_differ() {
+    let line = |end| format!("GET /{} status={end} {}\nend\n", "a/".repeat(40), "z".repeat(30));
+    let log = format!("{0}1\n{0}2\n{1}3\n{1}", line(200), line(404));
+    let (_, table, _) = run("--tokens lines --phrases", log);
+    for end in ["200", "404"] {
+        assert!(table.contains(&format!(r#"a"…"a/a/a/a/a/a/ status={end} zzz"#)), "{table}");
+    }
+}
+
+#[test]
+fn json_is_safe_on_a_terminal() {
+    let rules = r#"{"rules":[["\u009b","\u202e","\u007f","\udb40\udc01","é"]]}"#;
+    assert_prints("--json", "\u{9b}\u{202e}\u{7f}\u{e0001}é", rules);
+}
+
+#[test]
+fn a_log_may_be_joined_and_hold_pythons_numbers() {
+    let log =
+        "\u{feff}{\"t\":NaN,\"a\":\"NaN \\\" x\"}\n\u{feff}{\"t\":[-Infinity],\"a\":Infinity}";
+    assert_prints("--field a --json", log, r#"{"rules":[["NaN \" x","Infinity"]]}"#);
+}
+
+#[test]
+fn several_files_are_read_in_turn_each_with_its_header() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["1.csv", "2.csv"].map(|name| folder.path().join(name));
+    std::fs::write(&first, "user,act\nann,open\nann,save\nbob,open").unwrap();
+    std::fs::write(&second, "act;user\nsave;bob\n").unwrap();
+    let files = format!("{} {}", first.display(), second.display());
+    let rules = "groups: ann | bob\nS → R1 | R1\nR1 → open save";
+    assert_prints(&format!("{files} --column act --group-by user"), "", rules);
+    std::fs::write(&first, "ab cd").unwrap();
+    std::fs::write(&second, "\nab cd").unwrap();
+    let (_, table, _) = run(&format!("{files} --tokens words --phrases"), "");
+    assert!(
+        table.contains(&format!("lines {}:1 {}:2", first.display(), second.display())),
+        "{table}"
+    );
 }

@@ -1,5 +1,6 @@
 //! Text and tables, saved in many ways.
 
+mod structs;
 mod table;
 mod text;
 

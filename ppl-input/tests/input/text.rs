@@ -1,4 +1,4 @@
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use ppl_input::{Input, MAX_LINE_BYTES, Problem, Text};
 use proptest::prelude::*;
@@ -30,7 +30,9 @@ proptest! {
         encoding in 0..4_u8,
         step in 1..9_usize,
     ) {
-        let saved = encode(&clean.replace('\n', line_end), encoding);
+        // Each line is saved as a file of its own, and those are joined.
+        let files = clean.split_inclusive('\n').map(|line| line.replace('\n', line_end));
+        let saved: Vec<_> = files.flat_map(|file| encode(&file, encoding)).collect();
         let lines: Vec<_> = clean.lines().map(|line| Ok(line.to_owned())).collect();
         prop_assert_eq!(outcomes(trickled(saved.clone(), step)), lines);
 
@@ -61,9 +63,9 @@ fn damaged_utf16_is_refused() {
 }
 
 #[test]
-fn a_null_is_a_character_and_line_ends_may_be_mixed() {
-    let lines = ["a\0b", "c", "d", "", "e"].map(|line| Ok(line.into()));
-    assert_eq!(outcomes(trickled("a\0b\nc\rd\r\n\re", 64)), lines);
+fn line_ends_may_be_mixed() {
+    let lines = ["a", "c", "d", "", "e"].map(|line| Ok(line.into()));
+    assert_eq!(outcomes(trickled("a\nc\rd\r\n\re", 64)), lines);
     assert_eq!(
         outcomes(trickled(*b"a\r\xFF\nb", 64)),
         [Ok("a".into()), Err(Some(2)), Ok("b".into())]
@@ -83,4 +85,34 @@ fn an_overlong_line_is_refused_whole() {
     let mut text = Input::from_reader("test", long.chain(&b"\nnext"[..])).text();
     assert!(matches!(text.next().unwrap().unwrap_err().problem, Problem::TooLong));
     assert_eq!(outcomes(text), [Ok("next".into())]);
+}
+
+#[test]
+fn an_encoding_without_a_mark_must_be_named() {
+    let named = |bytes: &[u8], name: &str| {
+        outcomes(Input::from_bytes("test", bytes).with_encoding(name.parse().ok()).text())
+    };
+    for (bytes, name, text) in [
+        (&b"o\0k\0"[..], "utf-16le", "ok"),
+        (b"\0o\0k", "UTF-16BE", "ok"),
+        (b"\x80 caf\xE9", "cp1252", "€ café"),
+        (b"a\0b", "utf-8", "a\0b"),
+    ] {
+        assert_eq!(named(bytes, name), [Ok(text.into())]);
+        assert_eq!(named(bytes, ""), [Err(Some(1))]);
+    }
+    let utf32 = trickled(*b"\xFF\xFE\0\0o\0\0\0", 64).next().unwrap().unwrap_err();
+    assert!(utf32.to_string().contains("UTF-32"));
+}
+
+#[test]
+fn gzip_is_unpacked_whole_or_refused() {
+    let packed = |text| {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(&encode(text, 2)).unwrap();
+        packer.finish().unwrap()
+    };
+    let joined = [packed("one\n"), packed("two\n")].concat();
+    assert_eq!(outcomes(trickled(joined.clone(), 7)), [Ok("one".into()), Ok("two".into())]);
+    assert_eq!(outcomes(trickled(&joined[..joined.len() - 3], 7)).last(), Some(&Err(None)));
 }

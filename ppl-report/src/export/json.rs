@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use ppl_infer::summary::Plain;
 use ppl_infer::{Draws, Posterior, Report};
+use ppl_input::Input;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -121,7 +121,7 @@ struct SavedDraw<T> {
     value: T,
 }
 
-/// Loads a result that was saved or streamed as JSON.
+/// Loads a result that was saved or streamed as JSON, and perhaps gzipped since.
 ///
 /// With [`Plain`] for `T`, it loads the result of any model, and floats that are not finite.
 ///
@@ -155,8 +155,10 @@ pub fn merge<T: DeserializeOwned>(
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<(Posterior<T>, String), Error> {
+    // An editor may have saved the file again, with a byte-order mark or as UTF-16.
+    let text = Input::from_reader("", std::fs::File::open(path)?).utf8();
     let Saved { version, mut draws, markov, report, .. } =
-        serde_json::from_reader::<_, Saved<T>>(open_text(path)?).map_err(|error| {
+        serde_json::from_reader::<_, Saved<T>>(text).map_err(|error| {
             if error.is_io() { Error::Io(error.into()) } else { Error::NotAResult(error) }
         })?;
     draws.sort_by_key(|draw| draw.chain);
@@ -174,11 +176,4 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<(Posterior<T>, String), Erro
         })
     });
     Ok((Posterior::from_draws(batches, report)?, version))
-}
-
-/// An editor may have saved the file again, with a byte-order mark or as UTF-16.
-fn open_text(path: &Path) -> io::Result<io::BufReader<impl io::Read>> {
-    let file = std::fs::File::open(path)?;
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-    Ok(io::BufReader::with_capacity(1 << 16, text))
 }

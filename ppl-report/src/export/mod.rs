@@ -1,16 +1,19 @@
 //! Draws as CSV and JSON.
 
 mod csv;
+mod folder;
 mod json;
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use ppl_infer::prelude::{Context, Halt};
 use ppl_infer::{Draws, Inference, Posterior, Report};
+use ppl_output::{Existing, Output};
 use serde::Serialize;
 
 pub use self::csv::write_csv;
+pub(crate) use self::folder::Folder;
 pub use self::json::{load, merge, write_json};
 use crate::Error;
 
@@ -29,7 +32,8 @@ impl Format {
     }
 }
 
-/// Saves `posterior` as [CSV](write_csv) or [JSON](write_json), as the end of `path` says.
+/// Saves `posterior` as [CSV](write_csv) or [JSON](write_json), as the end of `path` says. A file
+/// that it replaces keeps its mode and group, and a symbolic link stays one.
 ///
 /// ```
 /// use ppl_infer::prelude::*;
@@ -82,23 +86,16 @@ pub fn stream<T: Clone + Send + Sync + Serialize + 'static>(
     }
 }
 
-/// Writes a file under another name and then renames it, so that it is never seen half written.
+/// Writes a file whole or not at all, and makes its folder if need be.
 pub(crate) fn replace_file<R>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<R, Error>,
 ) -> Result<R, Error> {
     let attempt = || {
-        let folder =
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        // Opening it here gives it the usual permissions, and not the private ones of a temporary.
-        let file = tempfile::Builder::new()
-            .prefix("partial-")
-            .make_in(folder, |name| std::fs::File::create_new(name))?;
-        let mut out = BufWriter::with_capacity(1 << 16, file);
+        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let mut out = Output::open(path, Existing::Replace, None)?;
         let result = write(&mut out)?;
-        let file = out.into_inner().map_err(std::io::IntoInnerError::into_error)?;
-        file.persist(path).map_err(|failure| failure.error)?;
+        out.finish()?;
         Ok(result)
     };
     attempt().map_err(|error| match error {

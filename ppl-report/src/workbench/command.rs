@@ -12,10 +12,12 @@ use ppl_infer::prelude::{Context, Halt};
 use ppl_infer::summary::text::{count, printable};
 use ppl_infer::summary::{Kind, Plain};
 use ppl_infer::{Config, config::ConfigError};
+use ppl_output::{Existing, Output, signals};
 use serde::Serialize;
 
 use super::{Line, Workbench, has_seed};
 use crate::analysis::file_stem;
+use crate::export::Folder;
 use crate::histogram::{Histogram, Points};
 use crate::{Analysis, Comparison, Error};
 
@@ -53,8 +55,9 @@ impl Workbench<'_> {
     /// Reads `--infer`, `--seed`, `--out`, `--stream` and `--merge` from the command line, runs
     /// `model`, and prints each summary and the comparison.
     ///
-    /// It shows progress on a terminal, and Ctrl-C keeps what has been gathered. The exit code is 2
-    /// for a wrong call, and 1 if a line failed or the run was stopped.
+    /// It shows progress on a terminal, and Ctrl-C keeps what has been gathered. The program then
+    /// dies of that signal. The exit code is 2 for a wrong call, and 1 if a line failed or a flag of
+    /// your own stopped the run.
     #[must_use]
     pub fn main<T: Clone + Send + Sync + Serialize + 'static>(
         mut self,
@@ -62,6 +65,7 @@ impl Workbench<'_> {
     ) -> ExitCode {
         let arguments = self.read_arguments().unwrap_or_else(|error| error.exit());
         // A program that handles Ctrl-C itself passes its flag to `stop_when`.
+        let handles_signals = self.stop.is_none();
         self.stop = self.stop.or_else(|| crate::ctrl_c().ok());
         self.shows_progress = true;
         self.has_error_curves |= arguments.out.is_some() && self.lines.len() > 1;
@@ -70,6 +74,9 @@ impl Workbench<'_> {
             Ok(true) => return ExitCode::SUCCESS,
             Ok(false) => {}
             Err(error) => tell(format_args!("error: {error}")),
+        }
+        if handles_signals {
+            signals::obey();
         }
         ExitCode::FAILURE
     }
@@ -102,8 +109,8 @@ impl Workbench<'_> {
         let out = arguments.out.as_deref();
         if let Some(folder) = out {
             // A folder that cannot be written to is better found before a long run than after it.
-            let probe =
-                std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+            let probe = std::fs::create_dir_all(folder)
+                .and_then(|()| Output::open(&folder.join("report.html"), Existing::Replace, None));
             probe.map_err(|error| Error::from(error).in_file(folder))?;
         }
         if !arguments.merge.is_empty() {
@@ -112,10 +119,10 @@ impl Workbench<'_> {
         let Some((folder, format)) = out.zip(arguments.stream.as_ref()) else {
             return present(&self.run(model)?, out);
         };
-        let mut is_complete = true;
+        let (mut folder, mut is_complete) = (Folder::new(folder), true);
         for config in self.plan()?.iter().flat_map(Line::configs).take_while(|_| !self.is_stopped())
         {
-            let path = folder.join(format!("{}.{format}", file_stem(&config.to_string())));
+            let path = folder.claim(&format!("{}.{format}", file_stem(&config.to_string())))?;
             match crate::stream(self.inference(&config)?, model, &path) {
                 Ok(report) => tell(format_args!(
                     "wrote {} from {} executions",
@@ -128,6 +135,7 @@ impl Workbench<'_> {
                 }
             }
         }
+        tell_of_earlier(&folder);
         Ok(is_complete)
     }
 
@@ -142,9 +150,11 @@ fn present<T: Serialize>(comparison: &Comparison<T>, out: Option<&Path>) -> Resu
     for (line, error) in comparison.failures() {
         tell(format_args!("error: {line}: {error}"));
     }
-    if let Some(folder) = out.filter(|_| !comparison.analyses().is_empty()) {
-        comparison.save(folder)?;
-        tell(format_args!("wrote {}", folder.join("report.html").display()));
+    if let Some(path) = out.filter(|_| !comparison.analyses().is_empty()) {
+        let mut folder = Folder::new(path);
+        comparison.save_in(&mut folder)?;
+        tell(format_args!("wrote {}", path.join("report.html").display()));
+        tell_of_earlier(&folder);
     }
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -181,6 +191,12 @@ fn print_with_histograms(analysis: &Analysis, out: &mut impl Write) -> io::Resul
         }
     }
     Ok(())
+}
+
+fn tell_of_earlier(folder: &Folder) {
+    if let Some(earlier) = folder.earlier() {
+        tell(format_args!("kept the files that were there in {}", earlier.display()));
+    }
 }
 
 fn tell(message: impl Display) {

@@ -168,3 +168,39 @@ fn no_number_in_a_file_makes_its_report_panic() {
         assert!(loaded > 50, "{loaded}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_keeps_a_private_file_private_and_a_link_a_link() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["file.csv", "link.csv"].map(|name| folder.path().join(name));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+    symlink(&file, &link).unwrap();
+    save(&exactly(&[1]), &link).unwrap();
+    assert_eq!(fs::read_to_string(&file).unwrap(), csv(&exactly(&[1])));
+    assert!(link.is_symlink() && file.metadata().unwrap().permissions().mode() & 0o777 == 0o600);
+}
+
+#[test]
+fn a_folder_of_results_loses_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |mean: f64, seeds: [u64; 3]| {
+        let model = |cx: &mut Context| cx.sample(Normal::new(mean, 0.001));
+        ppl_report::compare(&model, ["importance samples=9"], seeds)
+            .unwrap()
+            .save(&folder)
+            .unwrap();
+    };
+    for (mean, seeds) in [(1.0, [1, 2, 9]), (2.0, [1, 2, 9]), (3.0, [1, 2, 9]), (4.0, [1, 5, 9])] {
+        run(mean, seeds);
+    }
+    let places = [("earlier/1", "1-2_9"), ("earlier/2", "1-2_9"), (".", "1-2_9"), (".", "1_5_9")];
+    let means = places.map(|(place, seeds)| {
+        let name = format!("{place}/importance_samples=9_seeds={seeds}.json");
+        load::<f64>(folder.path().join(name)).unwrap().expectation(|&value| value).round()
+    });
+    assert_eq!(means, [1.0, 2.0, 3.0, 4.0]);
+    assert!(folder.path().join("earlier/3/report.html").is_file());
+}

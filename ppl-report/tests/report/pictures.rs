@@ -18,11 +18,11 @@ fn the_report_has_every_kind_of_plot_and_its_files() {
     let folder = tempfile::tempdir().unwrap();
     bench.seeds([3, 5]).with_error_curves().run(&normal).unwrap().save(folder.path()).unwrap();
     for name in [
-        "mh_samples=100_seeds=3-5.csv",
-        "smc_particles=100_seeds=3-5.json",
+        "mh_samples=100_seeds=3_5.csv",
+        "smc_particles=100_seeds=3_5.json",
         "plots/marginal_next_1.svg",
-        "plots/trace_mean_mh_samples=100_seeds=3-5.svg",
-        "plots/pair_mean_next_0_smc_particles=100_seeds=3-5.svg",
+        "plots/trace_mean_mh_samples=100_seeds=3_5.svg",
+        "plots/pair_mean_next_0_smc_particles=100_seeds=3_5.svg",
         "plots/ess_by_step.svg",
         "plots/error_by_time.svg",
     ] {

@@ -53,7 +53,7 @@ impl Column {
         let mut table = Table::open(text, &[name])?;
         let mut column = Self { cells: Vec::new(), blanks: 0 };
         while let Some(row) = table.next_row()? {
-            let value = row.cell(0);
+            let value = row.cells[0];
             if is_blank(value) {
                 column.blanks += 1;
             } else {

@@ -1,7 +1,6 @@
 //! One line of a batch.
 
-use ppl_input::JsonObject;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::{Error, Examples};
@@ -26,7 +25,8 @@ impl Task {
     /// Reads a line. A faulty one keeps its `id` if that much can be read.
     #[must_use]
     pub fn parse(line: &str) -> Self {
-        match JsonObject::parse(line).map(Fields) {
+        let mut json = serde_json::Deserializer::from_str(line);
+        match json.deserialize_map(Fields(Vec::new())).and_then(|task| json.end().map(|()| task)) {
             Ok(task) => {
                 Self { id: task.get("id").map(RawValue::to_owned), examples: task.examples() }
             }
@@ -35,7 +35,11 @@ impl Task {
                     r#"a task is an object, such as {"positive": ["ab"]}"#.into()
                 } else {
                     let column = error.column();
-                    format!("not valid JSON, at column {column}; each line holds one whole task")
+                    let rest = &line[line.floor_char_boundary(column.saturating_sub(1))..];
+                    let near: String = rest.chars().take(20).collect();
+                    format!(
+                        "not valid JSON, at column {column}, near {near:?}; each line holds one whole task"
+                    )
                 };
                 Self { id: None, examples: Err(Error::Malformed(message)) }
             }
@@ -44,7 +48,19 @@ impl Task {
 }
 
 /// An object's fields as they were written, with any repeats.
-struct Fields<'a>(JsonObject<'a>);
+struct Fields<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self, A::Error> {
+        std::iter::from_fn(|| fields.next_entry().transpose()).collect::<Result<_, _>>().map(Self)
+    }
+}
 
 impl<'a> Fields<'a> {
     fn examples(&self) -> Result<Examples, Error> {
@@ -60,12 +76,12 @@ impl<'a> Fields<'a> {
     }
 
     fn get(&self, name: &str) -> Option<&'a RawValue> {
-        self.0.entries().find(|&(key, _)| key == name).map(|(_, value)| value)
+        self.0.iter().find(|(key, _)| key == name).map(|&(_, value)| value)
     }
 
     /// Refuses a field that is repeated or misspelt, since examples would be lost unseen.
     fn read<T: DeserializeOwned>(&self, name: &str, form: &str) -> Result<Option<T>, Error> {
-        let mut keys = self.0.entries().map(|(key, _)| key);
+        let mut keys = self.0.iter().map(|(key, _)| key.as_str());
         let fault = match self.get(name) {
             Some(_) if keys.clone().filter(|&key| key == name).count() > 1 => {
                 format!("{name:?} is given twice")

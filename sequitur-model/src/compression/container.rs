@@ -66,6 +66,12 @@ pub(super) fn write(
     write([&Header { length: 0, stored_length: 0, checksum: content.finalize() }.to_bytes(), &[]])
 }
 
+/// Whether `input` starts as a compressed file does.
+pub fn is_compressed(mut input: impl Read) -> bool {
+    let mut start = [0; MAGIC.len()];
+    input.read_exact(&mut start).is_ok() && start == MAGIC
+}
+
 /// Reads one or more files, end to end.
 pub(super) fn read(input: impl Read, mut output: impl Write) -> Result<(), Error> {
     let mut input = Source { reader: input, offset: 0 };

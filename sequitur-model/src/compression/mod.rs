@@ -37,7 +37,7 @@ mod error;
 
 use std::io::{Read, Write};
 
-pub use container::BLOCK_BYTES;
+pub use container::{BLOCK_BYTES, is_compressed};
 pub use error::Error;
 use noise::Texture;
 

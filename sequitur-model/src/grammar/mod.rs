@@ -1,6 +1,7 @@
 //! A grammar as a value: checked once, then only read.
 
 mod check;
+mod excerpt;
 mod expand;
 mod phrases;
 mod print;

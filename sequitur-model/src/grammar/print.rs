@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{Grammar, Symbol};
-use crate::tokens::{TokenId, TokenKind, Vocabulary};
+use crate::tokens::{TokenId, Vocabulary};
 
 /// Prints a rule's number as its name: `S`, `R1`, `R2` and so on.
 #[derive(Clone, Copy, Debug)]
@@ -120,28 +120,6 @@ impl Grammar<TokenId> {
             }
             Ok(())
         })
-    }
-
-    /// A rule's text in quotes, safe to print. After 60 characters it is cut off with `…`.
-    #[must_use]
-    pub fn excerpt(&self, rule: usize, vocabulary: &Vocabulary) -> String {
-        const LENGTH: usize = 60;
-        let mut characters = self.expand(rule).enumerate().flat_map(|(index, &token)| {
-            let separator = if index == 0 { "" } else { vocabulary.separator() };
-            separator.chars().chain(vocabulary.text(token).chars())
-        });
-        let mut text = String::from('"');
-        for character in characters.by_ref().take(LENGTH) {
-            match character {
-                '"' | '\\' => text.extend(['\\', character]),
-                '\u{80}'.. if vocabulary.kind() == TokenKind::Bytes => {
-                    text.extend((character as u8).escape_ascii().map(char::from));
-                }
-                _ => text.push(character),
-            }
-        }
-        text.push_str(if characters.next().is_some() { "\"…" } else { "\"" });
-        visible(&text).into_owned()
     }
 }
 

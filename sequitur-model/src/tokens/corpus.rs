@@ -66,6 +66,7 @@ impl TokenReader {
             }
         }
         bounds.push(tokens.len());
+        lines.files = std::mem::take(&mut self.files);
         let (group_names, skipped) = (self.group_names().map(Into::into).collect(), self.skipped());
         Ok(Corpus {
             vocabulary: self.into_vocabulary(),

@@ -44,6 +44,15 @@ pub enum TokenError {
         /// The limit that was passed.
         limit: u64,
     },
+    /// The distinct tokens and keys pass [`MAX_VOCABULARY_BYTES`](super::MAX_VOCABULARY_BYTES).
+    #[error(
+        "{input}: the distinct tokens pass the limit of {} GiB; read only the part that repeats",
+        super::MAX_VOCABULARY_BYTES >> 30
+    )]
+    TooVaried {
+        /// The input's name.
+        input: String,
+    },
 }
 
 impl TokenError {

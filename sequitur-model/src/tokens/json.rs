@@ -1,19 +1,32 @@
 //! Picks a value out of a JSON object without building the rest.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use ppl_input::JsonObject;
+use regex::{Captures, Regex};
 use serde_json::value::RawValue;
 
-/// An object in which to follow a path.
-pub struct Object<'a>(JsonObject<'a>);
+/// An object in which to follow a path. Of two entries with one key, it keeps the last.
+pub struct Object<'a>(BTreeMap<Unescaped<'a>, &'a RawValue>);
 
-#[derive(serde::Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 struct Unescaped<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// The line with quotes around the numbers that Python writes and JSON lacks.
+pub fn quote_non_finite(line: &str) -> Cow<'_, str> {
+    static STRING_OR_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).expect("the pattern is valid")
+    });
+    STRING_OR_NUMBER.replace_all(line, |found: &Captures| match found.get(1) {
+        Some(number) => format!("\"{}\"", number.as_str()),
+        None => found[0].to_owned(),
+    })
+}
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        JsonObject::parse(text).map(Self)
+        serde_json::from_str(text).map(Self)
     }
 
     /// The value at a dotted path: a string's contents, or anything else as it was written. A null
@@ -44,7 +57,7 @@ impl<'a> Object<'a> {
     fn step<'p>(&self, path: &'p str) -> Option<(&'a RawValue, Option<&'p str>)> {
         [(path, None), first_key(path)].into_iter().find_map(|(key, rest)| {
             let entry = |fits: fn(&str, &str) -> bool| {
-                self.0.entries().rfind(|(name, _)| fits(name, key)).map(|entry| (entry.1, rest))
+                self.0.iter().find(|(name, _)| fits(&name.0, key)).map(|entry| (*entry.1, rest))
             };
             entry(str::eq).or_else(|| entry(str::eq_ignore_ascii_case))
         })

@@ -14,11 +14,14 @@ impl Block {
     }
 }
 
-/// The line of each token, by its offset from the start of the first sequence.
+/// The line of each token, by its offset from the start of the first sequence. Over several
+/// inputs the lines are numbered on, and [`place`](Self::place) tells them apart again.
 #[derive(Clone, Debug, Default)]
 pub struct LineMap {
     blocks: Vec<Block>,
     length: u64,
+    /// The name of each input, and the number of the last line before it.
+    pub(super) files: Vec<(String, u64)>,
 }
 
 impl LineMap {
@@ -40,6 +43,15 @@ impl LineMap {
         let offset = offset.min(self.length.saturating_sub(1));
         let blocks = self.blocks.partition_point(|block| block.offset <= offset);
         self.blocks[..blocks].last().map_or(1, |block| block.line_of(offset))
+    }
+
+    /// The input that `line` lies in, if there are several, and its number there.
+    #[must_use]
+    pub fn place(&self, line: u64) -> (Option<&str>, u64) {
+        match &self.files[..self.files.partition_point(|&(_, before)| before < line)] {
+            [.., (name, before)] if self.files.len() > 1 => (Some(name), line - before),
+            _ => (None, line),
+        }
     }
 
     /// The offset of the first token on `line`, or else on the next line that has one.

@@ -35,5 +35,5 @@ pub use error::TokenError;
 pub use lines::LineMap;
 pub use options::{Field, TokenKind, TokenOptions};
 pub use parse::Parse;
-pub use reader::{MAX_TOKENS, Run, Token, TokenReader};
+pub use reader::{MAX_TOKENS, MAX_VOCABULARY_BYTES, Run, Token, TokenReader};
 pub use vocabulary::{TokenId, Vocabulary};

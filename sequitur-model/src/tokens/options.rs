@@ -31,6 +31,8 @@ pub enum Field {
 pub struct TokenOptions {
     /// What one token is.
     pub kind: TokenKind,
+    /// The encoding of text that is not UTF-8 and has no byte-order mark.
+    pub encoding: Option<ppl_input::Encoding>,
     /// Makes each line, or each record's field, a separate sequence.
     pub each_line: bool,
     /// Takes a line of only white space for a token, or with `each_line` for a sequence, where it

@@ -55,6 +55,7 @@ impl TokenReader {
             sequitur.end_sequence();
         }
         sequitur.finish();
+        lines.files = std::mem::take(&mut self.files);
         let (skipped, vocabulary) = (self.skipped(), self.into_vocabulary());
         Ok(Parse { sequitur, vocabulary, group_names: Vec::new(), lines, skipped })
     }

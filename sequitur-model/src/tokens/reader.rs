@@ -11,6 +11,9 @@ use super::{Field, TokenError, TokenId, TokenKind, TokenOptions, Vocabulary};
 /// The most tokens that one input may have. Each break between sequences counts as one.
 pub const MAX_TOKENS: u64 = 1_000_000_000;
 
+/// The most memory for the distinct tokens and keys of one input: their text, and 64 bytes each.
+pub const MAX_VOCABULARY_BYTES: usize = 1 << 30;
+
 /// A token, and where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -38,11 +41,31 @@ enum Source {
     Text(Box<Records>),
 }
 
+impl Source {
+    fn open(input: Input, options: &TokenOptions) -> Result<Self, TokenError> {
+        if options.kind != TokenKind::Bytes {
+            let text = input.with_encoding(options.encoding).text();
+            Ok(Self::Text(Box::new(Records::new(text, options)?)))
+        } else if options.field.is_some() || options.group_by.is_some() || options.mask_numbers {
+            Err(TokenError::Options("bytes are read exactly: no fields, groups or masks"))
+        } else if options.encoding.is_some() {
+            Err(TokenError::Options("bytes are read exactly, in no encoding"))
+        } else {
+            Ok(Self::Bytes(BufReader::with_capacity(1 << 16, input)))
+        }
+    }
+}
+
+type Inputs = Box<dyn Iterator<Item = Result<Input, ppl_input::Error>> + Send>;
+
 /// Reads tokens as they arrive, never waiting for more input than the next token needs.
 pub struct TokenReader {
     name: String,
     options: TokenOptions,
     source: Source,
+    later: Inputs,
+    /// The name of each input so far, and the number of the last line read before it.
+    pub(super) files: Vec<(String, u64)>,
     splitter: Splitter,
     vocabulary: Vocabulary,
     groups: Vocabulary,
@@ -68,17 +91,12 @@ impl TokenReader {
             return Err(TokenError::Options("sequences are either lines or groups, not both"));
         }
         let (name, splitter) = (input.name().to_owned(), Splitter::new(options));
-        let source = if options.kind != TokenKind::Bytes {
-            Source::Text(Box::new(Records::new(input.text(), options)?))
-        } else if options.field.is_some() || options.group_by.is_some() || options.mask_numbers {
-            return Err(TokenError::Options("bytes are read exactly: no fields, groups or masks"));
-        } else {
-            Source::Bytes(BufReader::with_capacity(1 << 16, input))
-        };
         Ok(Self {
+            files: vec![(name.clone(), 0)],
             name,
             options: options.clone(),
-            source,
+            source: Source::open(input, options)?,
+            later: Box::new(std::iter::empty()),
             splitter,
             vocabulary: Vocabulary::new(options.kind),
             groups: Vocabulary::new(TokenKind::Lines),
@@ -92,6 +110,16 @@ impl TokenReader {
             limit: MAX_TOKENS,
             skipped: 0,
         })
+    }
+
+    /// Goes on with these inputs, as if they were further lines. Each has its own encoding and
+    /// header, and is opened when its turn comes.
+    #[must_use]
+    pub fn followed_by(
+        self,
+        inputs: impl Iterator<Item = Result<Input, ppl_input::Error>> + Send + 'static,
+    ) -> Self {
+        Self { later: Box::new(inputs), ..self }
     }
 
     /// Numbers tokens as an earlier input did. Call it before reading.
@@ -170,13 +198,21 @@ impl TokenReader {
     fn refill(&mut self) -> Result<bool, TokenError> {
         self.tokens.clear();
         self.taken = 0;
-        let starts_line = self.at_line_start;
-        if !self.read_run()? {
+        let mut starts_line = self.at_line_start;
+        while !self.read_run()? {
             self.splitter.finish(&mut self.vocabulary, &mut self.tokens);
-            if self.sequence_count == 0 && self.skipped > 0 {
-                return Err(self.nothing_found());
+            if !self.tokens.is_empty() {
+                self.token_count += 1;
+                return Ok(true);
             }
-            return Ok(!self.tokens.is_empty());
+            let Some(input) = self.later.next().transpose()? else {
+                let is_fruitless = self.sequence_count == 0 && self.skipped > 0;
+                return if is_fruitless { Err(self.nothing_found()) } else { Ok(false) };
+            };
+            input.name().clone_into(&mut self.name);
+            self.files.push((self.name.clone(), self.line));
+            self.source = Source::open(input, &self.options)?;
+            (starts_line, self.at_line_start) = (true, true);
         }
         if self.options.each_line && starts_line {
             self.sequence = self.sequence_count;
@@ -189,8 +225,11 @@ impl TokenReader {
                 limit: self.limit,
             });
         }
+        if self.vocabulary.bytes() + self.groups.bytes() > MAX_VOCABULARY_BYTES {
+            return Err(TokenError::TooVaried { input: visible(&self.name).into_owned() });
+        }
         if self.splitter.held_back() > MAX_LINE_BYTES {
-            let (input, line) = (self.name.clone(), Some(self.line));
+            let (input, line) = (self.name.clone(), Some(self.line - self.lines_before()));
             return Err(ppl_input::Error { input, line, problem: Problem::TooLong }.into());
         }
         Ok(true)
@@ -206,7 +245,12 @@ impl TokenReader {
         (self.token_count + ends).max(least.saturating_sub(1)) > self.limit
     }
 
+    fn lines_before(&self) -> u64 {
+        self.files.last().map_or(0, |&(_, lines)| lines)
+    }
+
     fn read_run(&mut self) -> Result<bool, TokenError> {
+        let lines_before = self.lines_before();
         let (vocabulary, tokens) = (&mut self.vocabulary, &mut self.tokens);
         match &mut self.source {
             Source::Bytes(reader) => {
@@ -238,7 +282,7 @@ impl TokenReader {
                         self.sequence = self.groups.intern(key) as usize;
                     }
                     self.splitter.split(&text, ends_line, vocabulary, tokens);
-                    (self.line, self.at_line_start) = (line, ends_line);
+                    (self.line, self.at_line_start) = (lines_before + line, ends_line);
                     return Ok(true);
                 }
                 Ok(false)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ppl_input::{MAX_LINE_BYTES, Piece, Table, Text, visible};
 use regex::{CaptureLocations, Regex};
 
-use super::json::Object;
+use super::json::{Object, quote_non_finite};
 use super::{Field, TokenError, TokenKind, TokenOptions};
 
 /// What a line, or a part of one, gives.
@@ -50,6 +50,8 @@ pub enum Records {
     Json {
         text: Text,
         name: String,
+        /// The current line, if it had to be made into JSON.
+        mended: String,
         path: String,
         key: Option<String>,
     },
@@ -80,7 +82,8 @@ impl Records {
             }
             Some(Field::Json(path)) => {
                 let name = visible(text.name()).into_owned();
-                Self::Json { text, name, path: path.clone(), key: key.map(str::to_owned) }
+                let (path, key) = (path.clone(), key.map(str::to_owned));
+                Self::Json { text, name, mended: String::new(), path, key }
             }
             Some(Field::Column(name)) => {
                 let names: Vec<&str> = [name.as_str()].into_iter().chain(key).collect();
@@ -108,20 +111,27 @@ impl Records {
                     }
                 }
             }),
-            Self::Json { text, name, path, key } => {
+            Self::Json { text, name, mended, path, key } => {
                 let Some(line) = text.next_line()? else { return Ok(None) };
+                if line.text.trim().is_empty() {
+                    return Ok(Some(Record::Blank));
+                }
+                let object = if let Ok(object) = Object::parse(line.text) {
+                    object
+                } else {
+                    *mended = quote_non_finite(line.text).into_owned();
+                    let failed = |error| json_error(name, Piece { text: mended, ..line }, &error);
+                    Object::parse(mended).map_err(failed)?
+                };
                 let read = || {
-                    if line.text.trim().is_empty() {
-                        return Ok(Record::Blank);
-                    }
-                    let object = Object::parse(line.text)?;
                     let key = key.as_ref().map_or(Ok(None), |key| object.text_at(key))?;
                     Ok(Record::found(line.line, object.text_at(path)?, key))
                 };
                 Some(read().map_err(|error| json_error(name, line, &error))?)
             }
             Self::Table { table, grouped } => table.next_row()?.map(|row| {
-                let cell = |index| Some(row.cell(index).trim()).filter(|cell| !cell.is_empty());
+                let cell =
+                    |index: usize| Some(row.cells[index].trim()).filter(|cell| !cell.is_empty());
                 Record::found(row.line, cell(0), if *grouped { cell(1) } else { None })
             }),
         })

@@ -15,13 +15,14 @@ pub struct Vocabulary {
     texts: IndexSet<Box<str>, FxBuildHasher>,
     /// A short cut for the first 256 characters.
     latin: Box<[Option<TokenId>; 256]>,
+    text_bytes: usize,
 }
 
 impl Vocabulary {
     /// An empty vocabulary for tokens of this kind.
     #[must_use]
     pub fn new(kind: TokenKind) -> Self {
-        Self { kind, texts: IndexSet::default(), latin: Box::new([None; 256]) }
+        Self { kind, texts: IndexSet::default(), latin: Box::new([None; 256]), text_bytes: 0 }
     }
 
     /// What its tokens are.
@@ -44,7 +45,15 @@ impl Vocabulary {
 
     /// A token's number, which is the next free one if it is new.
     pub fn intern(&mut self, text: &str) -> TokenId {
-        self.get(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0 as TokenId)
+        self.get(text).unwrap_or_else(|| {
+            self.text_bytes += text.len();
+            self.texts.insert_full(text.into()).0 as TokenId
+        })
+    }
+
+    /// About how much memory it takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.text_bytes + 64 * self.len()
     }
 
     #[inline]

@@ -204,3 +204,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn endless_distinct_lines_are_refused() {
+    use sequitur_model::tokens::{TokenError, TokenKind, TokenOptions, TokenReader};
+    let long = "x".repeat(1 << 20);
+    let inputs =
+        (0..).map(move |n: u32| Ok(ppl_input::Input::from_bytes("log", format!("{n}{long}"))));
+    let options = TokenOptions { kind: TokenKind::Lines, ..TokenOptions::default() };
+    let reader = TokenReader::new(ppl_input::Input::from_bytes("log", ""), &options).unwrap();
+    let outcome = reader.followed_by(inputs.take(1100)).into_corpus();
+    assert!(matches!(outcome, Err(TokenError::TooVaried { .. })));
+}
