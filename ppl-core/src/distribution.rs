@@ -55,6 +55,12 @@ pub trait Distribution {
         None
     }
 
+    /// Whether a distribution over reals or real vectors has a point mass at `value`, so that
+    /// [`log_prob`](Self::log_prob) is a probability there and not a density.
+    fn is_atom(&self, _value: &Self::Value) -> bool {
+        false
+    }
+
     /// Checks the parameters. Effects call this first, and report an error with the model's line.
     /// After a failed check the other methods may return anything.
     ///
@@ -143,6 +149,8 @@ macro_rules! forward {
         fn support(&$this) -> Support { $inner.support() }
         #[inline]
         fn outcome(&$this, index: u64) -> Option<D::Value> { $inner.outcome(index) }
+        #[inline]
+        fn is_atom(&$this, value: &D::Value) -> bool { $inner.is_atom(value) }
         #[inline(always)]
         fn check(&$this) -> Result<(), InvalidParameter> { $inner.check() }
         $(#[inline(always)] fn $method(&$this) -> $result { $inner.$method() })*

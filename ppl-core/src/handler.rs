@@ -127,6 +127,8 @@ pub trait AnyDistribution {
     fn support(&self) -> Support;
     /// The [outcome](Distribution::outcome) at `index`, with its log probability.
     fn outcome(&self, index: u64) -> Option<(Value, f64)>;
+    /// See [`Distribution::is_atom`]. False for a value of another type.
+    fn is_atom(&self, value: &Value) -> bool;
     /// See [`Distribution::name`].
     fn name(&self) -> Option<Name>;
     /// Whether the model gave it a proposal.
@@ -160,6 +162,10 @@ impl<D: Distribution> AnyDistribution for Erased<'_, D> {
         let value = self.0.outcome(index)?;
         let log_prob = self.0.log_prob(&value);
         Some((Value::new(value), log_prob))
+    }
+
+    fn is_atom(&self, value: &Value) -> bool {
+        value.with(|value| self.0.is_atom(value)).unwrap_or(false)
     }
 
     fn name(&self) -> Option<Name> {

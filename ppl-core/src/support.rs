@@ -1,5 +1,6 @@
 //! The set of values that a distribution can take.
 
+use std::any::TypeId;
 use std::fmt::{self, Write};
 use std::hash::Hasher;
 
@@ -38,6 +39,11 @@ pub enum Support {
     Vector(usize),
     /// Every `Vec<f64>` of this length whose parts are positive and sum to one.
     Simplex(usize),
+    /// Point masses beside a density. A small step would never enter or leave them.
+    Mixed {
+        /// Tells where the point masses are: a value is scored in other units once they move.
+        key: u64,
+    },
     /// A set that cannot be listed or walked, such as all trees.
     Other,
 }
@@ -70,6 +76,13 @@ impl Support {
         key.finish()
     }
 
+    /// Whether values of type `V` are reals or real vectors, of which a listed one is an
+    /// [atom](crate::Distribution::is_atom).
+    #[inline]
+    pub fn is_real<V: Datum>() -> bool {
+        [TypeId::of::<f64>(), TypeId::of::<Vec<f64>>()].contains(&TypeId::of::<V>())
+    }
+
     /// A subset of a discrete support, which `by` tells from other subsets.
     pub(crate) fn restricted(mut self, by: u64) -> Self {
         if let Self::Finite { key, .. } | Self::Countable { key } = &mut self {
@@ -85,7 +98,7 @@ impl Support {
             Self::Interval { .. } => 1,
             Self::Vector(length) => length,
             Self::Simplex(length) => length.saturating_sub(1),
-            Self::Finite { .. } | Self::Countable { .. } | Self::Other => 0,
+            Self::Finite { .. } | Self::Countable { .. } | Self::Mixed { .. } | Self::Other => 0,
         }
     }
 }

@@ -1,9 +1,10 @@
 use rand::RngExt;
 
-use super::gamma::sample_log;
+use super::counts::{Logged, ln_binomial, ln_share};
+use super::gamma::sample_shares;
 use super::incomplete::beta_tails;
 use super::require::{self, Checked};
-use super::special::{ln_beta, ln_power_near_zero, outside, times_ln};
+use super::special::{at_zero, ln_ratio, ln_slope, outside};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -34,11 +35,11 @@ impl Distribution for Beta {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        // With a smaller shape, `rand_distr`'s proposals overflow, and it rejects too many of them.
-        let draw = if self.a.min(self.b) < 0.05 {
-            let log_odds = sample_log(self.a, random) - sample_log(self.b, random);
-            let odds = (-log_odds.abs()).exp();
-            if log_odds < 0.0 { odds / (1.0 + odds) } else { 1.0 - odds / (1.0 + odds) }
+        // Outside this range `rand_distr`'s proposals overflow, or its test cancels.
+        let draw = if self.a.min(self.b) < 0.05 || self.a.max(self.b) > 1e6 {
+            let mut shares = [self.a, self.b];
+            sample_shares(&mut shares, &mut [0.0; 2], random);
+            if shares[0] < 0.5 { shares[0] } else { 1.0 - shares[1] }
         } else {
             rand_distr::Beta::new(self.a, self.b).map_or(f64::NAN, |beta| random.sample(beta))
         };
@@ -47,15 +48,20 @@ impl Distribution for Beta {
 
     #[inline]
     fn log_prob(&self, &x: &f64) -> f64 {
-        if !(0.0..=1.0).contains(&x) {
-            return outside(x);
+        let Self { a, b } = *self;
+        match x {
+            0.0 => return at_zero(a, b.ln()),
+            1.0 => return at_zero(b, a.ln()),
+            0.0..1.0 => {}
+            _ => return outside(x),
         }
-        let mut near_one = times_ln(self.b - 1.0, (-x).ln_1p());
+        let [near, rest] = Logged::shares(x);
         if x == HIGHEST {
             // As at zero, for the mass up to halfway to the next number down.
-            near_one += self.b * 1.5_f64.ln() - self.b.ln();
+            let beyond = 1.5 * rest.value;
+            return beta_tails(b, a, Logged::shares(beyond)).log_below - rest.ln;
         }
-        ln_power_near_zero(x, self.a) + near_one - ln_beta(self.a, self.b)
+        ln_binomial(a, b, [near, rest]) + ln_share(b, a) + ln_slope(x, near.ln, a) - rest.ln
     }
 
     #[inline]
@@ -72,7 +78,12 @@ impl Distribution for Beta {
 
 impl Truncatable for Beta {
     fn tails(&self, x: f64) -> Tails {
-        beta_tails(self.a, self.b, x, 1.0 - x)
+        beta_tails(self.a, self.b, Logged::shares(x))
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        let log_rest_ratio = ((from - x) / (1.0 - from)).ln_1p();
+        (self.a - 1.0) * ln_ratio(x, from) + (self.b - 1.0) * log_rest_ratio
     }
 }
 

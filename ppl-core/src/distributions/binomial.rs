@@ -1,7 +1,8 @@
 use rand::RngExt;
 
+use super::counts::{Logged, ln_binomial};
 use super::require::{self, Checked};
-use super::special::{ln_factorial, ln_rising, times_ln};
+use super::special::{ln_rising_between, steps};
 use super::{Beta, Poisson, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -28,23 +29,33 @@ impl Binomial {
 impl Distribution for Binomial {
     type Value = usize;
 
-    #[inline]
     fn sample(&self, random: &mut Random) -> usize {
+        let Self { trials, p } = *self;
         // `rand_distr` raises 1 − p to the power of the trials, and its rounding error with it. The
         // Poisson limit is nearer: it is within p in total variation.
-        if self.p > 0.0 && self.p < 1e-9 {
-            return Poisson::new(self.trials as f64 * self.p).sample(random).min(self.trials);
+        if p > 0.0 && p < 1e-9 {
+            return Poisson::new(trials as f64 * p).sample(random).min(trials);
         }
-        let binomial = rand_distr::Binomial::new(self.trials as u64, self.p);
+        if trials > 1 << 26 && p > 0.0 {
+            if p > 0.5 {
+                return trials - Self::new(trials, 1.0 - p).sample(random);
+            }
+            // Its test cancels too. The median of the trials' uniform draws settles half of them.
+            let (lower, upper) = (trials / 2, trials - trials / 2 - 1);
+            let median = Beta::new(lower as f64 + 1.0, upper as f64 + 1.0).sample(random);
+            if p < median {
+                return Self::new(lower, p / median).sample(random);
+            }
+            return lower + 1 + Self::new(upper, (p - median) / (1.0 - median)).sample(random);
+        }
+        let binomial = rand_distr::Binomial::new(trials as u64, p);
         binomial.map_or(0, |binomial| random.sample(binomial) as usize)
     }
 
     #[inline]
     fn log_prob(&self, &k: &usize) -> f64 {
         let Some(failures) = self.trials.checked_sub(k) else { return f64::NEG_INFINITY };
-        let (fewer, more) = (k.min(failures), k.max(failures));
-        let log_ways = ln_rising(more as f64 + 1.0, fewer as f64) - ln_factorial(fewer);
-        log_ways + times_ln(k as f64, self.p.ln()) + times_ln(failures as f64, (-self.p).ln_1p())
+        ln_binomial(k as f64, failures as f64, Logged::shares(self.p))
     }
 
     #[inline]
@@ -76,5 +87,13 @@ impl Truncatable for Binomial {
             return Tails::new(1.0, 0.0);
         }
         Beta::new(k as f64 + 1.0, (self.trials - k) as f64).tails(self.p).mirrored()
+    }
+
+    fn log_ratio(&self, k: usize, from: usize) -> f64 {
+        let Some(failures) = self.trials.checked_sub(k) else { return f64::NEG_INFINITY };
+        let [p, q] = Logged::shares(self.p);
+        steps(from, k) * (p.ln - q.ln)
+            - ln_rising_between(1.0, from, k)
+            - ln_rising_between(1.0, self.trials.saturating_sub(from), failures)
     }
 }

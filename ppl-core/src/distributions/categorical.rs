@@ -36,6 +36,12 @@ impl<'a> Categorical<'a> {
         CategoricalOver { index: self, values }
     }
 
+    #[inline]
+    fn log_share(&self, weight: f64) -> f64 {
+        let share = weight / self.total;
+        if share >= f64::MIN_POSITIVE { ln_recurring(share) } else { weight.ln() - self.total.ln() }
+    }
+
     /// Tells apart the patterns of zero weights.
     #[inline]
     pub(super) fn key(&self) -> u64 {
@@ -54,9 +60,7 @@ impl Distribution for Categorical<'_> {
 
     #[inline]
     fn log_prob(&self, &index: &usize) -> f64 {
-        self.weights
-            .get(index)
-            .map_or(f64::NEG_INFINITY, |weight| ln_recurring(weight / self.total))
+        self.weights.get(index).map_or(f64::NEG_INFINITY, |&weight| self.log_share(weight))
     }
 
     #[inline]
@@ -87,11 +91,15 @@ impl<V: Datum> Distribution for CategoricalOver<'_, V> {
 
     fn log_prob(&self, value: &V) -> f64 {
         let matching = self.values.iter().zip(self.index.weights).filter(|(own, _)| *own == value);
-        (matching.map(|(_, weight)| weight).sum::<f64>() / self.index.total).ln()
+        self.index.log_share(matching.map(|(_, weight)| weight).sum())
     }
 
     fn support(&self) -> Support {
         Support::of(self.values).restricted(self.index.key())
+    }
+
+    fn is_atom(&self, value: &V) -> bool {
+        Support::is_real::<V>() && self.values.contains(value)
     }
 
     fn outcome(&self, index: u64) -> Option<V> {

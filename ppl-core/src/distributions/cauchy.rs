@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use super::require::{self, Checked};
-use super::special::ln_one_plus_square;
+use super::special::{ln_one_plus_square, shifted};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -30,12 +30,12 @@ impl Distribution for Cauchy {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        self.location + self.scale * (PI * (random.uniform() - 0.5)).tan()
+        shifted(self.location, self.scale * (PI * (random.uniform() - 0.5)).tan())
     }
 
     #[inline]
     fn log_prob(&self, &x: &f64) -> f64 {
-        -(PI * self.scale).ln() - ln_one_plus_square((x - self.location) / self.scale)
+        -PI.ln() - self.scale.ln() - ln_one_plus_square(x - self.location, self.scale, 1.0)
     }
 
     #[inline]
@@ -52,7 +52,9 @@ impl Distribution for Cauchy {
 
 impl Truncatable for Cauchy {
     fn tails(&self, x: f64) -> Tails {
-        let z = (x - self.location) / self.scale;
-        Tails::symmetric(z, (z.abs().recip().atan() / PI).ln())
+        let gap = x - self.location;
+        let angle = self.scale.atan2(gap.abs());
+        let log_angle = if angle < 1e-17 { self.scale.ln() - gap.abs().ln() } else { angle.ln() };
+        Tails::symmetric(gap, log_angle - PI.ln())
     }
 }

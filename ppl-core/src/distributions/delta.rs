@@ -31,6 +31,10 @@ impl<V: Datum> Distribution for Delta<V> {
         Support::of([&self.0])
     }
 
+    fn is_atom(&self, value: &V) -> bool {
+        Support::is_real::<V>() && *value == self.0
+    }
+
     fn outcome(&self, index: u64) -> Option<V> {
         (index == 0).then(|| self.0.clone())
     }

@@ -1,6 +1,7 @@
-use super::gamma::sample_log;
+use super::counts::{Logged, ln_poisson};
+use super::gamma::sample_shares;
 use super::require::{self, Checked};
-use super::special::{ln_gamma, ln_power_near_zero, nearest_positive, outside};
+use super::special::{at_zero, ln_slope, outside};
 use crate::{Distribution, Random, Support};
 
 /// Probabilities that sum to one, with means in proportion to `concentrations`.
@@ -26,17 +27,8 @@ impl Distribution for Dirichlet<'_> {
     type Value = Vec<f64>;
 
     fn sample(&self, random: &mut Random) -> Vec<f64> {
-        // In logarithms, because with small concentrations every gamma draw can underflow.
-        let mut shares: Vec<f64> =
-            self.concentrations.iter().map(|&shape| sample_log(shape, random)).collect();
-        let largest = shares.iter().copied().fold(f64::MIN, f64::max);
-        for share in &mut shares {
-            *share = (*share - largest).exp();
-        }
-        let total: f64 = shares.iter().sum();
-        for share in &mut shares {
-            *share = nearest_positive(*share / total);
-        }
+        let mut shares = self.concentrations.to_vec();
+        sample_shares(&mut shares, &mut vec![0.0; self.concentrations.len()], random);
         shares
     }
 
@@ -50,10 +42,17 @@ impl Distribution for Dirichlet<'_> {
         if !fits {
             return outside(total);
         }
-        let term =
-            |(&shape, share): (&f64, &f64)| ln_power_near_zero(*share, shape) - ln_gamma(shape);
-        ln_gamma(self.concentrations.iter().sum())
-            + self.concentrations.iter().zip(shares).map(term).sum::<f64>()
+        // Independent gammas, given their sum.
+        let sum = Logged::new(self.concentrations.iter().sum());
+        let term = |(&shape, &share): (&f64, &f64)| {
+            if share == 0.0 {
+                return at_zero(shape, sum.ln);
+            }
+            let share = Logged::new(share);
+            ln_poisson(shape, sum.times(share)) + ln_slope(share.value, share.ln, shape)
+        };
+        let terms: f64 = self.concentrations.iter().zip(shares).map(term).sum();
+        terms - ln_poisson(sum.value, sum) - sum.ln
     }
 
     fn support(&self) -> Support {
@@ -73,6 +72,7 @@ impl Distribution for Dirichlet<'_> {
             self.concentrations.len() as f64,
         )?;
         let check = |&shape| require::positive("Dirichlet's concentration", shape);
-        self.concentrations.iter().try_for_each(check)
+        self.concentrations.iter().try_for_each(check)?;
+        require::finite("the sum of Dirichlet's concentrations", self.concentrations.iter().sum())
     }
 }

@@ -1,3 +1,4 @@
+use super::counts::Logged;
 use super::require::{self, Checked};
 use super::special::outside;
 use super::{Tails, Truncatable};
@@ -27,7 +28,7 @@ impl Distribution for Exponential {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        random.exponential() / self.rate
+        (random.exponential() / self.rate).min(f64::MAX)
     }
 
     #[inline]
@@ -48,6 +49,10 @@ impl Distribution for Exponential {
 
 impl Truncatable for Exponential {
     fn tails(&self, x: f64) -> Tails {
-        Tails::from_log_above(-self.rate * x)
+        Tails::from_hazard(Logged::new(self.rate).times(Logged::new(x)))
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        self.rate * (from - x)
     }
 }

@@ -1,8 +1,9 @@
 use rand::RngExt;
 
+use super::counts::{Logged, ln_poisson};
 use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{ln_gamma, ln_power_near_zero, nearest_positive, outside};
+use super::special::{at_zero, is_positive, ln_ratio, ln_slope, nearest_positive, outside};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -33,17 +34,21 @@ impl Distribution for Gamma {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        let standard = rand_distr::Gamma::new(self.shape, 1.0);
-        nearest_positive(standard.map_or(f64::NAN, |gamma| random.sample(gamma)) / self.rate)
+        // With a smaller shape, a draw can underflow before the rate brings it back.
+        if self.shape < 0.1 {
+            return nearest_positive((sample_log(self.shape, random) - self.rate.ln()).exp());
+        }
+        nearest_positive(sample_standard(self.shape, random) / self.rate)
     }
 
     #[inline]
     fn log_prob(&self, &x: &f64) -> f64 {
-        if !(0.0..f64::INFINITY).contains(&x) {
-            return outside(x);
+        if !is_positive(x) {
+            return if x == 0.0 { at_zero(self.shape, self.rate.ln()) } else { outside(x) };
         }
-        let log_constant = self.shape * self.rate.ln() - ln_gamma(self.shape);
-        log_constant + ln_power_near_zero(x, self.shape) - self.rate * x
+        let x = Logged::new(x);
+        ln_poisson(self.shape, Logged::new(self.rate).times(x))
+            + ln_slope(x.value, x.ln, self.shape)
     }
 
     #[inline]
@@ -60,15 +65,52 @@ impl Distribution for Gamma {
 
 impl Truncatable for Gamma {
     fn tails(&self, x: f64) -> Tails {
-        gamma_tails(self.shape, nearest_positive(self.rate * x))
+        gamma_tails(self.shape, Logged::new(self.rate).times(Logged::new(x)))
     }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        (self.shape - 1.0) * ln_ratio(x, from) + self.rate * (from - x)
+    }
+}
+
+/// A draw from `Gamma(shape, 1)`.
+#[inline]
+fn sample_standard(shape: f64, random: &mut Random) -> f64 {
+    // Here `rand_distr`'s test cancels, and Wilson and Hilferty's cube is within 10⁻¹⁰ without one.
+    if shape > 1e10 {
+        let step = random.normal() / (3.0 * shape.sqrt()) - 1.0 / (9.0 * shape);
+        return shape + shape * (step * (3.0 + step * (3.0 + step)));
+    }
+    rand_distr::Gamma::new(shape, 1.0).map_or(f64::NAN, |gamma| random.sample(gamma))
 }
 
 /// The logarithm of a draw from `Gamma(shape, 1)`, right even where the draw would underflow.
 pub(super) fn sample_log(shape: f64, random: &mut Random) -> f64 {
+    let (factor, exponent) = sample_in_parts(shape, 1.0, random);
+    factor.ln() - exponent
+}
+
+/// A draw from `Gamma(shape, 1)` as `factor` · exp(−`exponent` / `unit`).
+fn sample_in_parts(shape: f64, unit: f64, random: &mut Random) -> (f64, f64) {
     if shape >= 1.0 {
-        return Gamma::new(shape, 1.0).sample(random).ln();
+        return (sample_standard(shape, random), 0.0);
     }
     // Gamma(a) is distributed as Gamma(a + 1) · U^(1/a).
-    (Gamma::new(shape + 1.0, 1.0).sample(random).ln() - random.exponential() / shape).max(f64::MIN)
+    (sample_standard(shape + 1.0, random), random.exponential() * (unit / shape))
+}
+
+/// Replaces each shape by a gamma draw, divided by their sum. No step over- or underflows unless
+/// the result does. `exponents` is scratch space of the same length.
+pub(super) fn sample_shares(shapes: &mut [f64], exponents: &mut [f64], random: &mut Random) {
+    let unit = shapes.iter().fold(0.0, |most, shape| shape.max(most)).min(1.0);
+    for (shape, exponent) in shapes.iter_mut().zip(&mut *exponents) {
+        (*shape, *exponent) = sample_in_parts(*shape, unit, random);
+    }
+    let least = exponents.iter().fold(f64::MAX, |least, exponent| exponent.min(least));
+    let largest = shapes.iter().fold(0.0, |most, factor| factor.max(most));
+    for (factor, exponent) in shapes.iter_mut().zip(exponents) {
+        *factor = *factor / largest * ((least - *exponent) / unit).exp();
+    }
+    let total: f64 = shapes.iter().sum();
+    shapes.iter_mut().for_each(|share| *share = nearest_positive(*share / total));
 }

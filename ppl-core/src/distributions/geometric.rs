@@ -1,5 +1,5 @@
 use super::require::{self, Checked};
-use super::special::times_ln;
+use super::special::{steps, times_ln};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -59,5 +59,9 @@ impl Distribution for Geometric {
 impl Truncatable for Geometric {
     fn tails(&self, k: usize) -> Tails {
         Tails::from_log_above((k as f64 + 1.0) * (-self.p).ln_1p())
+    }
+
+    fn log_ratio(&self, k: usize, from: usize) -> f64 {
+        steps(from, k) * (-self.p).ln_1p()
     }
 }

@@ -1,5 +1,6 @@
 use std::f64::consts::LN_2;
 
+use super::panels::Panels;
 use super::require::Checked;
 use super::special::outside;
 use super::{Cauchy, Normal, Tails, Truncatable};
@@ -62,6 +63,16 @@ impl<D: Distribution<Value = f64>> Distribution for Half<D> {
 
 impl<D: Truncatable<Value = f64>> Truncatable for Half<D> {
     fn tails(&self, x: f64) -> Tails {
-        Tails::from_log_above(self.0.tails(x).log_above + LN_2)
+        let tails = Tails::from_log_above(self.0.tails(x).log_above + LN_2);
+        if tails.log_below > -7.0 {
+            return tails;
+        }
+        // Near zero the mass below is the small difference of two halves.
+        let below = Panels { law: &self.0, anchor: 0.0, other_end: x, falls: false };
+        Tails::from_log_above(self.log_prob(&0.0) + below.log_mass()).mirrored()
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        self.0.log_ratio(x, from)
     }
 }

@@ -1,5 +1,7 @@
+use super::counts::{Logged, ln_poisson};
+use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{is_positive, outside};
+use super::special::{is_positive, ln_ratio, ln_slope, outside};
 use super::{Gamma, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -21,6 +23,12 @@ impl InverseGamma {
     pub fn new(shape: f64, scale: f64) -> Self {
         Self { shape, scale }
     }
+
+    /// The value of `Gamma(shape, 1)` that gives `x`.
+    #[inline]
+    fn standard(&self, x: f64) -> Logged {
+        Logged { value: self.scale / x, ln: self.scale.ln() - x.ln() }
+    }
 }
 
 impl Distribution for InverseGamma {
@@ -36,7 +44,9 @@ impl Distribution for InverseGamma {
         if !is_positive(x) {
             return outside(x);
         }
-        Gamma::new(self.shape, self.scale).log_prob(&x.recip()) - 2.0 * x.ln()
+        // The slope is that of the reciprocal, whose draw may have been rounded up.
+        let ln_x = x.ln();
+        ln_poisson(self.shape, self.standard(x)) + ln_slope(x.recip(), ln_x, self.shape)
     }
 
     #[inline]
@@ -53,6 +63,10 @@ impl Distribution for InverseGamma {
 
 impl Truncatable for InverseGamma {
     fn tails(&self, x: f64) -> Tails {
-        Gamma::new(self.shape, self.scale).tails(x.recip()).mirrored()
+        gamma_tails(self.shape, self.standard(x)).mirrored()
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        (x - from) / x * (self.scale / from) - (self.shape + 1.0) * ln_ratio(x, from)
     }
 }

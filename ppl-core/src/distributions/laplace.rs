@@ -1,6 +1,7 @@
 use std::f64::consts::LN_2;
 
 use super::require::{self, Checked};
+use super::special::shifted;
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -29,12 +30,12 @@ impl Distribution for Laplace {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        self.location + self.scale * random.exponential().copysign(random.uniform() - 0.5)
+        shifted(self.location, self.scale * random.exponential().copysign(random.uniform() - 0.5))
     }
 
     #[inline]
     fn log_prob(&self, &x: &f64) -> f64 {
-        -(2.0 * self.scale).ln() - (x - self.location).abs() / self.scale
+        -LN_2 - self.scale.ln() - (x - self.location).abs() / self.scale
     }
 
     #[inline]
@@ -53,5 +54,13 @@ impl Truncatable for Laplace {
     fn tails(&self, x: f64) -> Tails {
         let z = (x - self.location) / self.scale;
         Tails::symmetric(z, -z.abs() - LN_2)
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        let (gap, from_gap) = (x - self.location, from - self.location);
+        let is_same_side = (gap < 0.0) == (from_gap < 0.0);
+        let nearer =
+            if is_same_side { (from - x) * gap.signum() } else { from_gap.abs() - gap.abs() };
+        nearer / self.scale
     }
 }

@@ -1,5 +1,5 @@
 use super::require::{self, Checked};
-use super::special::{is_positive, nearest_positive, outside};
+use super::special::{is_positive, ln_ratio, nearest_positive, outside};
 use super::{Normal, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -36,7 +36,13 @@ impl Distribution for LogNormal {
         if !is_positive(x) {
             return outside(x);
         }
-        Normal::new(self.log_mean, self.log_sd).log_prob(&x.ln()) - x.ln()
+        // A draw that was rounded into range stands for all the mass beyond it.
+        let log_density = match x {
+            f64::MIN_POSITIVE => self.tails(x).log_below,
+            f64::MAX => self.tails(x).log_above,
+            _ => Normal::new(self.log_mean, self.log_sd).log_prob(&x.ln()),
+        };
+        log_density - x.ln()
     }
 
     #[inline]
@@ -54,5 +60,10 @@ impl Distribution for LogNormal {
 impl Truncatable for LogNormal {
     fn tails(&self, x: f64) -> Tails {
         Normal::new(self.log_mean, self.log_sd).tails(x.ln())
+    }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        let step = ln_ratio(x, from);
+        -step / self.log_sd * ((from.ln() - self.log_mean + 0.5 * step) / self.log_sd) - step
     }
 }

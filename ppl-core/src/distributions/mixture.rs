@@ -1,42 +1,106 @@
+use std::sync::Arc;
+
 use super::require::{self, Checked};
 use super::{Categorical, log_sum_exp};
-use crate::{Distribution, Random, Support};
+use crate::{Datum, Distribution, Random, Support};
 
 /// A draw from one of several components, with the choice of component summed out.
 ///
-/// Components of different types go in as `&dyn Distribution<Value = _>`. They must be all discrete
-/// or all continuous, since a probability and a density do not add; for a spike and a slab, sample
-/// the component in the model.
+/// The components are a slice, or a tuple if their types differ. Point masses may stand beside
+/// densities, as in a hurdle model: at such a point the mixture has that mass alone.
 ///
 /// ```
-/// # use ppl_core::{Distribution, distributions::{Delta, Mixture, Poisson}};
-/// let parts: [&dyn Distribution<Value = usize>; 2] = [&Delta::new(0), &Poisson::new(30.0)];
-/// let zero_inflated = Mixture::new(&[0.25, 0.75], &parts);
-/// assert!((zero_inflated.log_prob(&0).exp() - 0.25).abs() < 1e-9);
+/// # use ppl_core::{Distribution, distributions::{Delta, Exponential, Mixture}};
+/// let parts = (Delta::new(0.0), Exponential::new(1.0));
+/// let rainfall = Mixture::new(&[0.25, 0.75], &parts);
+/// assert_eq!(rainfall.log_prob(&0.0), 0.25_f64.ln());
+/// assert_eq!(rainfall.log_prob(&2.0), 0.75_f64.ln() - 2.0);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mixture<'a, D> {
-    weights: &'a [f64],
-    components: &'a [D],
+#[derive(Debug, PartialEq)]
+pub struct Mixture<'a, C: ?Sized> {
+    index: Categorical<'a>,
+    count: usize,
+    components: &'a C,
 }
 
-impl<'a, D: Distribution> Mixture<'a, D> {
+impl<C: ?Sized> Clone for Mixture<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: ?Sized> Copy for Mixture<'_, C> {}
+
+/// The components of a [`Mixture`]: a list of distributions, or a tuple of two to five.
+pub trait Components {
+    /// What they all range over.
+    type Value: Datum;
+    /// How many there are.
+    fn count(&self) -> usize;
+    /// The one at `index`, which is below the count.
+    fn at(&self, index: usize) -> &dyn Distribution<Value = Self::Value>;
+}
+
+macro_rules! lists {
+    ($([$($generics:tt)*] $list:ty),*) => {$(
+        impl<D: Distribution, $($generics)*> Components for $list {
+            type Value = D::Value;
+            #[inline(always)]
+            fn count(&self) -> usize { self.len() }
+            #[inline(always)]
+            fn at(&self, index: usize) -> &dyn Distribution<Value = D::Value> { &self[index] }
+        }
+    )*};
+}
+
+lists!([] [D], [] &[D], [const N: usize] [D; N], [] Vec<D>, [] &Vec<D>, [] Box<[D]>, [] Arc<[D]>);
+
+macro_rules! tuples {
+    ($($count:literal: $($part:ident $place:tt)*;)*) => {$(
+        impl<A: Distribution, $($part: Distribution<Value = A::Value>),*> Components
+            for (A, $($part),*)
+        {
+            type Value = A::Value;
+            #[inline(always)]
+            fn count(&self) -> usize { $count }
+            #[inline(always)]
+            fn at(&self, index: usize) -> &dyn Distribution<Value = A::Value> {
+                match index { $($place => &self.$place,)* _ => &self.0 }
+            }
+        }
+    )*};
+}
+
+tuples!(2: B 1; 3: B 1 C 2; 4: B 1 C 2 D 3; 5: B 1 C 2 D 3 E 4;);
+
+impl<'a, C: Components + ?Sized> Mixture<'a, C> {
     /// Needs a component for each weight. The weights need not sum to one.
     #[inline]
-    pub fn new(weights: &'a [f64], components: &'a [D]) -> Self {
-        Self { weights, components }
+    pub fn new(weights: &'a [f64], components: &'a C) -> Self {
+        Self { index: Categorical::new(weights), count: weights.len(), components }
     }
 
-    /// Outcomes take turns among the components, so a discrete support has this many times the
-    /// indices of the largest.
-    fn turns(&self) -> u64 {
-        self.components.len() as u64
+    #[inline(always)]
+    fn parts(&self) -> impl Iterator<Item = &'a dyn Distribution<Value = C::Value>> + use<'a, C> {
+        let components = self.components;
+        (0..components.count()).map(move |index| components.at(index))
     }
+}
+
+fn is_listed(support: Support) -> bool {
+    matches!(support, Support::Finite { .. } | Support::Countable { .. })
+}
+
+/// A law that lists its reals has nothing but atoms, whether it says so or not.
+#[inline(always)]
+fn has_atom<V: Datum>(part: &dyn Distribution<Value = V>, value: &V) -> bool {
+    Support::is_real::<V>()
+        && (part.is_atom(value) || is_listed(part.support()) && part.log_prob(value).is_finite())
 }
 
 /// The smallest support that holds both.
 fn union(left: Support, right: Support) -> Support {
-    use Support::{Countable, Finite, Interval};
+    use Support::{Countable, Finite, Interval, Mixed};
     match (left, right) {
         (Interval { low, high }, Interval { low: other_low, high: other_high }) => {
             Interval { low: low.min(other_low), high: high.max(other_high) }
@@ -49,63 +113,77 @@ fn union(left: Support, right: Support) -> Support {
             Finite { key: other, .. } | Countable { key: other },
         ) => Countable { key }.restricted(other),
         _ if left == right => left,
-        _ => Support::Other,
+        _ => {
+            let key = |support| match support {
+                Finite { key, .. } | Countable { key } | Mixed { key } => Some(key),
+                _ => None,
+            };
+            let keys = key(left).into_iter().chain(key(right));
+            keys.reduce(Random::derive_seed).map_or(Support::Other, |key| Mixed { key })
+        }
     }
 }
 
-impl<D: Distribution> Distribution for Mixture<'_, D> {
-    type Value = D::Value;
+impl<C: Components + ?Sized> Distribution for Mixture<'_, C> {
+    type Value = C::Value;
 
     /// # Panics
     /// When called directly with too few components. Effects report that as an error first.
     #[inline]
-    fn sample(&self, random: &mut Random) -> D::Value {
-        self.components[random.pick(self.weights)].sample(random)
+    fn sample(&self, random: &mut Random) -> C::Value {
+        self.components.at(self.index.sample(random)).sample(random)
     }
 
     #[inline]
-    fn log_prob(&self, value: &D::Value) -> f64 {
-        let index = Categorical::new(self.weights);
-        let term =
-            |(part, component): (usize, &D)| index.log_prob(&part) + component.log_prob(value);
-        log_sum_exp(self.components.iter().enumerate().map(term))
+    fn log_prob(&self, value: &C::Value) -> f64 {
+        let is_atom = self.is_atom(value);
+        let parts = self.parts().enumerate().filter(|&(_, part)| !is_atom || has_atom(part, value));
+        log_sum_exp(parts.map(|(index, part)| self.index.log_prob(&index) + part.log_prob(value)))
+    }
+
+    #[inline]
+    fn is_atom(&self, value: &C::Value) -> bool {
+        self.parts().any(|part| has_atom(part, value))
     }
 
     fn support(&self) -> Support {
-        match self.components.iter().map(D::support).reduce(union).unwrap_or(Support::Other) {
+        match self.parts().map(|part| part.support()).reduce(union).unwrap_or(Support::Other) {
+            // Outcomes take turns among the components.
             Support::Finite { count, key } => {
-                Support::Finite { count: count.saturating_mul(self.turns()), key }
+                Support::Finite { count: count.saturating_mul(self.count as u64), key }
             }
+            Support::Mixed { .. } if !Support::is_real::<C::Value>() => Support::Other,
             support => support,
         }
     }
 
-    fn outcome(&self, index: u64) -> Option<D::Value> {
-        let (turn, index) = (index.checked_rem(self.turns())? as usize, index / self.turns());
-        let component = &self.components[turn];
+    fn outcome(&self, index: u64) -> Option<C::Value> {
+        let turns = self.components.count() as u64;
+        let (turn, index) = (index.checked_rem(turns)? as usize, index / turns);
+        let component = self.components.at(turn);
         if matches!(component.support(), Support::Finite { count, .. } if index >= count) {
             return None;
         }
         // A value belongs to the first component that can have it.
         let value = component.outcome(index)?;
-        let owner = self.components.iter().position(|own| own.log_prob(&value) > f64::NEG_INFINITY);
+        let owner = self.parts().position(|own| own.log_prob(&value) > f64::NEG_INFINITY);
         (owner == Some(turn)).then_some(value)
     }
 
     #[inline]
     fn check(&self) -> Checked {
-        require::weights("Mixture's weights", require::total_of(self.weights))?;
-        require::length(
-            "Mixture's number of components",
-            self.components.len(),
-            self.weights.len(),
-        )?;
-        let expected = self.components[0].support().dimension();
-        self.components.iter().try_for_each(|component| {
+        let renamed =
+            |invalid| crate::InvalidParameter { parameter: "Mixture's weights", ..invalid };
+        self.index.check().map_err(renamed)?;
+        require::length("Mixture's number of components", self.components.count(), self.count)?;
+        let mut expected = 0;
+        self.parts().try_for_each(|component| {
             component.check()?;
             let found = component.support().dimension();
-            let parameter = "the number of real coordinates of a Mixture's component";
-            require::that(found == expected, parameter, "the same for all", found as f64)
+            let fits = found == 0 || expected == 0 || found == expected;
+            expected = expected.max(found);
+            let parameter = "the number of real coordinates of a Mixture's density";
+            require::that(fits, parameter, "the same for all", found as f64)
         })
     }
 }

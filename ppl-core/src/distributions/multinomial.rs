@@ -1,5 +1,5 @@
+use super::counts::{Logged, ln_poisson};
 use super::require::{self, Checked};
-use super::special::{ln_factorial, times_ln};
 use super::{Binomial, Categorical};
 use crate::{Distribution, Random, Support};
 
@@ -34,17 +34,15 @@ impl Distribution for Multinomial<'_> {
 
     fn sample(&self, random: &mut Random) -> Vec<usize> {
         // Backwards over running totals, so that the first positive weight gets exactly the rest.
-        let mut total = 0.0;
-        let shares: Vec<f64> = (self.weights.iter())
-            .map(|&weight| {
-                total += weight;
-                if weight > 0.0 { weight / total } else { 0.0 }
-            })
-            .collect();
-        let mut counts = vec![0; shares.len()];
+        let running = |total: &mut f64, weight| Some(std::mem::replace(total, *total + weight));
+        let before: Vec<f64> = self.weights.iter().scan(0.0, running).collect();
+        let mut counts = vec![0; before.len()];
         let mut left = self.trials;
-        for (count, &share) in counts.iter_mut().zip(&shares).rev() {
-            *count = Binomial::new(left, share).sample(random);
+        for ((count, &weight), before) in counts.iter_mut().zip(self.weights).zip(before).rev() {
+            // The smaller side is drawn, since a share near 1 has lost the digits of the other.
+            let share = if weight > 0.0 { weight.min(before) / (weight + before) } else { 0.0 };
+            let fewer = Binomial::new(left, share).sample(random);
+            *count = if weight <= before { fewer } else { left - fewer };
             left -= *count;
         }
         counts
@@ -56,9 +54,13 @@ impl Distribution for Multinomial<'_> {
             return f64::NEG_INFINITY;
         }
         let index = Categorical::new(self.weights);
-        let term =
-            |(part, &count)| times_ln(count as f64, index.log_prob(&part)) - ln_factorial(count);
-        ln_factorial(self.trials) + counts.iter().enumerate().map(term).sum::<f64>()
+        // Independent Poisson counts, given their sum.
+        let trials = Logged::new(self.trials as f64);
+        let term = |(part, &count): (usize, &usize)| {
+            let ln = index.log_prob(&part);
+            ln_poisson(count as f64, trials.times(Logged { value: ln.exp(), ln }))
+        };
+        counts.iter().enumerate().map(term).sum::<f64>() - ln_poisson(trials.value, trials)
     }
 
     fn support(&self) -> Support {

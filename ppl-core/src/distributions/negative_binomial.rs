@@ -1,5 +1,6 @@
+use super::counts::{Logged, ln_binomial, ln_share};
 use super::require::{self, Checked};
-use super::special::{ln_factorial, ln_rising, times_ln};
+use super::special::{ln_rising_between, steps};
 use super::{Beta, Gamma, Poisson, Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -29,14 +30,18 @@ impl Distribution for NegativeBinomial {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
-        let rate = Gamma::new(self.successes, 1.0).sample(random) * (1.0 - self.p) / self.p;
+        let rate = Gamma::new(self.successes, self.p).sample(random) * (1.0 - self.p);
         Poisson::new(rate).sample(random)
     }
 
     #[inline]
     fn log_prob(&self, &k: &usize) -> f64 {
-        let log_ways = ln_rising(self.successes, k as f64) - ln_factorial(k);
-        log_ways + self.successes * self.p.ln() + times_ln(k as f64, (-self.p).ln_1p())
+        if k == usize::MAX {
+            return self.tails(k - 1).log_above;
+        }
+        let failures = k as f64;
+        ln_binomial(self.successes, failures, Logged::shares(self.p))
+            + ln_share(self.successes, failures)
     }
 
     #[inline]
@@ -64,5 +69,10 @@ impl Distribution for NegativeBinomial {
 impl Truncatable for NegativeBinomial {
     fn tails(&self, k: usize) -> Tails {
         Beta::new(self.successes, k as f64 + 1.0).tails(self.p)
+    }
+
+    fn log_ratio(&self, k: usize, from: usize) -> f64 {
+        let log_ways = ln_rising_between(self.successes, from, k) - ln_rising_between(1.0, from, k);
+        log_ways + steps(from, k) * (-self.p).ln_1p()
     }
 }

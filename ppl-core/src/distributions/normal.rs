@@ -1,7 +1,7 @@
 use std::f64::consts::SQRT_2;
 
 use super::require::{self, Checked};
-use super::special::LN_SQRT_TAU;
+use super::special::{LN_SQRT_TAU, shifted};
 use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
@@ -34,7 +34,7 @@ impl Distribution for Normal {
 
     #[inline(always)]
     fn sample(&self, random: &mut Random) -> f64 {
-        self.mean + self.sd * random.normal()
+        shifted(self.mean, self.sd * random.normal())
     }
 
     #[inline(always)]
@@ -57,9 +57,16 @@ impl Distribution for Normal {
 
 impl Truncatable for Normal {
     fn tails(&self, x: f64) -> Tails {
-        let z = (x - self.mean) / self.sd;
-        Tails::symmetric(z, ln_upper_tail(z.abs()))
+        standard_tails((x - self.mean) / self.sd)
     }
+
+    fn log_ratio(&self, x: f64, from: f64) -> f64 {
+        (from - x) / self.sd * ((x - self.mean).midpoint(from - self.mean) / self.sd)
+    }
+}
+
+pub(super) fn standard_tails(z: f64) -> Tails {
+    Tails::symmetric(z, ln_upper_tail(z.abs()))
 }
 
 /// ln P(Z > z). Where the probability would underflow, the asymptotic series takes over.

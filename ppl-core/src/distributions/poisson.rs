@@ -1,8 +1,10 @@
 use rand::RngExt;
 
+use super::counts::{Logged, ln_poisson};
+use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{ln_factorial, times_ln};
-use super::{Gamma, Tails, Truncatable};
+use super::special::{ln_rising_between, steps};
+use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// The number of events that come at `rate` in one unit of time.
@@ -17,7 +19,7 @@ pub struct Poisson {
 }
 
 impl Poisson {
-    /// Needs a finite `rate` ≥ 0. Draws stop growing at a rate of 10¹⁹.
+    /// Needs a finite `rate` ≥ 0. A draw too large for a `usize` is `usize::MAX`.
     #[inline]
     pub fn new(rate: f64) -> Self {
         Self { rate }
@@ -29,14 +31,24 @@ impl Distribution for Poisson {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
+        // Here `rand_distr`'s test cancels, and a skewed normal is within 10⁻¹⁰.
+        if self.rate > 1e10 {
+            let z = random.normal();
+            let offset = self.rate.fract() + self.rate.sqrt() * z + (z * z - 1.0) / 6.0;
+            let count =
+                (self.rate as u128).saturating_add_signed(offset.round().max(-1e30) as i128);
+            return count.try_into().unwrap_or(usize::MAX);
+        }
         // `rand_distr` refuses a rate of zero, whose only value is zero.
-        rand_distr::Poisson::new(self.rate.min(LARGEST_RATE))
-            .map_or(0, |poisson| random.sample(poisson) as usize)
+        rand_distr::Poisson::new(self.rate).map_or(0, |poisson| random.sample(poisson) as usize)
     }
 
     #[inline]
     fn log_prob(&self, &k: &usize) -> f64 {
-        times_ln(k as f64, self.rate.ln()) - self.rate - ln_factorial(k)
+        if k == usize::MAX {
+            return self.tails(k - 1).log_above;
+        }
+        ln_poisson(k as f64, Logged::new(self.rate))
     }
 
     #[inline]
@@ -58,9 +70,10 @@ impl Distribution for Poisson {
 
 impl Truncatable for Poisson {
     fn tails(&self, k: usize) -> Tails {
-        Gamma::new(k as f64 + 1.0, 1.0).tails(self.rate).mirrored()
+        gamma_tails(k as f64 + 1.0, Logged::new(self.rate)).mirrored()
+    }
+
+    fn log_ratio(&self, k: usize, from: usize) -> f64 {
+        steps(from, k) * self.rate.ln() - ln_rising_between(1.0, from, k)
     }
 }
-
-/// Past this, a draw might not fit in 64 bits.
-const LARGEST_RATE: f64 = 1e19;

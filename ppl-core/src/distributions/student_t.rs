@@ -1,9 +1,13 @@
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::LN_2;
 
+use super::counts::Logged;
+use super::gamma::sample_log;
 use super::incomplete::beta_tails;
 use super::require::{self, Checked};
-use super::special::{ln_one_plus_square, ln_rising};
-use super::{Gamma, Tails, Truncatable};
+use super::special::{
+    LN_SQRT_TAU, farthest, ln_complement, ln_one_plus_square, ln_rising, shifted,
+};
+use super::{Tails, Truncatable};
 use crate::{Distribution, Random, Support};
 
 /// Student's t distribution with `df` degrees of freedom, shifted and scaled.
@@ -32,15 +36,21 @@ impl Distribution for StudentT {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        let precision = Gamma::new(self.df / 2.0, self.df / 2.0).sample(random);
-        (self.location + self.scale * random.normal() / precision.sqrt()).clamp(f64::MIN, f64::MAX)
+        let half = self.df / 2.0;
+        let log_spread = self.scale.ln() + 0.5 * (half.ln() - sample_log(half, random));
+        shifted(self.location, random.normal() * log_spread.exp())
     }
 
     #[inline]
     fn log_prob(&self, &x: &f64) -> f64 {
-        let z = (x - self.location) / self.scale;
-        let log_peak = ln_rising(self.df / 2.0, 0.5) - ((PI * self.df).sqrt() * self.scale).ln();
-        log_peak - 0.5 * (self.df + 1.0) * ln_one_plus_square(z / self.df.sqrt())
+        let (gap, half) = (x - self.location, self.df / 2.0);
+        if gap.abs() > 1e290 && x == farthest(self.location, gap) {
+            // A draw that was rounded into range stands for all the mass beyond it.
+            let tails = self.tails(x);
+            return tails.log_below.min(tails.log_above) - gap.abs().ln();
+        }
+        let log_peak = ln_rising(half, 0.5) - 0.5 * half.ln() - LN_SQRT_TAU - self.scale.ln();
+        log_peak - (half + 0.5) * ln_one_plus_square(gap, self.scale, self.df)
     }
 
     #[inline]
@@ -58,9 +68,10 @@ impl Distribution for StudentT {
 
 impl Truncatable for StudentT {
     fn tails(&self, x: f64) -> Tails {
-        let z = (x - self.location) / self.scale;
-        let ratio = z * z / self.df;
-        let both = beta_tails(self.df / 2.0, 0.5, 1.0 / (1.0 + ratio), 1.0 / (1.0 + ratio.recip()));
-        Tails::symmetric(z, both.log_below - LN_2)
+        let gap = x - self.location;
+        let ln = -ln_one_plus_square(gap, self.scale, self.df);
+        let shares =
+            [Logged { value: ln.exp(), ln }, Logged { value: -ln.exp_m1(), ln: ln_complement(ln) }];
+        Tails::symmetric(gap, beta_tails(self.df / 2.0, 0.5, shares).log_below - LN_2)
     }
 }

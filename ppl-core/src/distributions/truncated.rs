@@ -1,6 +1,9 @@
+use super::panels::Panels;
 use super::require::{self, Checked};
 use super::special::{ln_complement, log_sum_exp, outside};
-use crate::{Datum, Distribution, Random, Support};
+use super::tails::tails_at;
+use super::{Ordered, Tails, Truncatable};
+use crate::{Distribution, Random, Support};
 
 /// A distribution restricted to `low..=high`, and normalised again.
 ///
@@ -21,97 +24,14 @@ pub struct Truncated<D: Truncatable> {
     outside_low: Tails,
     outside_high: Tails,
     log_mass: f64,
+    /// Where the tails cannot give the mass: the denser bound, and the log density there.
+    anchor: Option<(D::Value, f64)>,
 }
 
-/// A distribution over numbers that knows its cumulative probabilities.
-pub trait Truncatable: Distribution<Value: Ordered> {
-    /// The mass up to and including `value`, and the mass above it. `value` is within the support.
-    fn tails(&self, value: Self::Value) -> Tails;
-}
-
-/// The mass on either side of a point, in logarithms. Both are kept, since the small one cannot be
-/// had from the large one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tails {
-    /// ln P(X ≤ x).
-    pub log_below: f64,
-    /// ln P(X > x).
-    pub log_above: f64,
-}
-
-impl Tails {
-    /// From the two probabilities.
-    pub fn new(below: f64, above: f64) -> Self {
-        Self { log_below: below.ln(), log_above: above.ln() }
-    }
-
-    pub(super) fn from_log_above(log_above: f64) -> Self {
-        // Rounding may leave a certainty just above one.
-        let log_above = if log_above > 0.0 { 0.0 } else { log_above };
-        Self { log_below: ln_complement(log_above), log_above }
-    }
-
-    /// For a point `z` from the centre of a symmetric law, with `log_beyond` farther out.
-    pub(super) fn symmetric(z: f64, log_beyond: f64) -> Self {
-        let tails = Self::from_log_above(log_beyond);
-        if z < 0.0 { tails.mirrored() } else { tails }
-    }
-
-    pub(super) fn mirrored(self) -> Self {
-        Self { log_below: self.log_above, log_above: self.log_below }
-    }
-}
-
-/// `f64` or `usize`: a type whose values can be bisected.
-pub trait Ordered: Datum + Copy + PartialOrd {
-    /// The value's place among all values of the type.
-    fn rank(self) -> u64;
-    /// The value at a place.
-    fn from_rank(rank: u64) -> Self;
-    /// The value as a real.
-    fn real(self) -> f64;
-}
-
-impl Ordered for usize {
-    fn rank(self) -> u64 {
-        self as u64
-    }
-
-    fn from_rank(rank: u64) -> Self {
-        rank as Self
-    }
-
-    fn real(self) -> f64 {
-        self as f64
-    }
-}
-
-impl Ordered for f64 {
-    fn rank(self) -> u64 {
-        if self.is_sign_negative() { !self.to_bits() } else { self.to_bits() | 1 << 63 }
-    }
-
-    fn from_rank(rank: u64) -> Self {
-        Self::from_bits(if rank >> 63 == 0 { !rank } else { rank ^ 1 << 63 })
-    }
-
-    fn real(self) -> f64 {
-        self
-    }
-}
-
-/// The tails at any point, inside the support or not.
-fn tails_at<D: Truncatable>(inner: &D, value: D::Value) -> Tails {
-    let (below_all, above_all) = match inner.support() {
-        Support::Interval { low, high } => (value.real() <= low, value.real() >= high),
-        _ => (false, value.rank() == usize::MAX.rank()),
-    };
-    match (below_all, above_all) {
-        (true, _) => Tails::new(0.0, 1.0),
-        (_, true) => Tails::new(1.0, 0.0),
-        _ => inner.tails(value),
-    }
-}
+/// Log tails that are closer than this have lost four digits of their difference.
+const CANCELLING: f64 = 1e-4;
+/// A log mass below this has six digits fewer after the point.
+const REMOTE: f64 = -1e6;
 
 impl<D: Truncatable> Truncated<D> {
     /// Needs some mass between the bounds, which are both included and may be infinite.
@@ -128,7 +48,43 @@ impl<D: Truncatable> Truncated<D> {
             (outside_high.log_below, outside_low.log_below)
         };
         let log_mass = larger + ln_complement(smaller - larger);
-        Self { inner, low, high, outside_low, outside_high, log_mass }
+        let mut law = Self { inner, low, high, outside_low, outside_high, log_mass, anchor: None };
+        let is_plain = larger - smaller > CANCELLING && log_mass > REMOTE;
+        if !is_plain && law.inner.check().is_ok() {
+            law.anchor = law.panels().map(|panels| (panels.anchor, -panels.log_mass()));
+            law.log_mass = f64::NEG_INFINITY;
+        }
+        law
+    }
+
+    /// The first and last values that can be drawn: finite, and not at an end of the inner law's
+    /// support, where its density may be infinite.
+    fn ends(&self) -> (u64, u64) {
+        let (first, last) = match self.inner.support() {
+            Support::Interval { low: 0.0, high } if self.high.real() > f64::MIN_POSITIVE => {
+                (f64::MIN_POSITIVE.rank(), high.next_down().rank())
+            }
+            Support::Interval { low, high } => (low.next_up().rank(), high.next_down().rank()),
+            Support::Finite { count, .. } => (0, count.saturating_sub(1)),
+            _ => (0, u64::MAX),
+        };
+        (first.max(self.low.rank()), last.min(self.high.rank()))
+    }
+
+    fn panels(&self) -> Option<Panels<'_, D>> {
+        let (first, last) = self.ends();
+        let (low, high) = (Ordered::from_rank(first), Ordered::from_rank(last));
+        let beyond = self.outside_low.log_above.min(self.outside_high.log_below);
+        let falls = beyond < REMOTE / 2.0;
+        let starts_low = if falls {
+            self.outside_low.log_above < self.outside_high.log_below
+        } else {
+            self.inner.log_ratio(high, low) <= 0.0
+        };
+        let (anchor, other_end) = if starts_low { (low, high) } else { (high, low) };
+        let is_possible = D::Value::IS_CONTINUOUS || self.inner.log_prob(&anchor).is_finite();
+        let has_room = first <= last && (self.low < self.high || !D::Value::IS_CONTINUOUS);
+        (has_room && is_possible).then_some(Panels { law: &self.inner, anchor, other_end, falls })
     }
 
     fn contains(&self, value: D::Value) -> bool {
@@ -140,7 +96,7 @@ impl<D: Truncatable> Truncated<D> {
         let log_below = log_sum_exp([self.outside_low.log_below, self.log_mass + share.ln()]);
         let log_above =
             log_sum_exp([self.outside_high.log_above, self.log_mass + (-share).ln_1p()]);
-        let (mut first, mut last) = (self.low.rank(), self.high.rank());
+        let (mut first, mut last) = self.ends();
         while first < last {
             let middle = first.midpoint(last);
             let tails = tails_at(&self.inner, Ordered::from_rank(middle));
@@ -162,6 +118,9 @@ impl<D: Truncatable> Distribution for Truncated<D> {
         // Bisection takes 64 steps, so drawing until a value fits wins unless few do.
         const WORTH_TRYING: f64 = -5.0;
         const TRIES: usize = 1000;
+        if let Some(panels) = self.anchor.and_then(|_| self.panels()) {
+            return panels.sample(random);
+        }
         let tries = if self.log_mass > WORTH_TRYING { TRIES } else { 0 };
         let drawn =
             (0..tries).map(|_| self.inner.sample(random)).find(|&value| self.contains(value));
@@ -172,7 +131,11 @@ impl<D: Truncatable> Distribution for Truncated<D> {
         if !self.contains(*value) {
             return outside(value.real());
         }
-        self.inner.log_prob(value) - self.log_mass
+        match self.anchor {
+            None => self.inner.log_prob(value) - self.log_mass,
+            Some((anchor, log_peak)) if anchor == *value => log_peak,
+            Some((anchor, log_peak)) => log_peak + self.inner.log_ratio(*value, anchor),
+        }
     }
 
     fn support(&self) -> Support {
@@ -199,7 +162,8 @@ impl<D: Truncatable> Distribution for Truncated<D> {
 
     fn check(&self) -> Checked {
         self.inner.check()?;
-        let has_mass = self.log_mass > f64::NEG_INFINITY && self.low <= self.high;
+        let log_scale = self.anchor.map_or(self.log_mass, |(_, log_peak)| log_peak);
+        let has_mass = log_scale.is_finite() && self.low <= self.high;
         require::that(has_mass, "the mass between Truncated's bounds", "positive", 0.0)
     }
 }

@@ -49,7 +49,8 @@ impl Distribution for Uniform {
 
 impl Truncatable for Uniform {
     fn tails(&self, x: f64) -> Tails {
-        let width = self.high - self.low;
-        Tails::new((x - self.low) / width, (self.high - x) / width)
+        let log_share = |part: f64| part.ln() - (self.high - self.low).ln();
+        let (below, above) = (x - self.low, self.high - x);
+        Tails::symmetric(below - above, log_share(below.min(above)))
     }
 }

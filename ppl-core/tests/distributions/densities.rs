@@ -1,10 +1,10 @@
 //! Log densities and tails, boundaries and far tails included.
 
-use ppl_core::Distribution;
 use ppl_core::distributions::*;
+use ppl_core::{Distribution, Support};
 
 #[track_caller]
-fn assert_near(found: f64, expected: f64, tolerance: f64, what: &str) {
+pub fn assert_near(found: f64, expected: f64, tolerance: f64, what: &str) {
     let is_near = found == expected
         || (found - expected).abs() <= tolerance * (1.0 + expected.abs()) && expected.is_finite();
     assert!(is_near, "{what}: {found}, not {expected}");
@@ -152,7 +152,21 @@ fn bad_parameters_are_refused() {
     assert!(MultivariateNormal::new(&[0.0, 0.0], &[[1.0, 2.0], [2.0, 1.0]]).check().is_err());
     assert!(MultivariateNormal::new(&[0.0, 0.0], &[[1.0, 0.5], [0.0, 1.0]]).check().is_err());
     assert!(Truncated::new(Exponential::new(1.0), -2.0, -1.0).check().is_err());
-    let spike_and_slab: [&dyn Distribution<Value = f64>; 2] =
-        [&Delta::new(0.0), &Normal::new(0.0, 1.0)];
-    assert!(Mixture::new(&[1.0, 1.0], &spike_and_slab).check().is_err());
+    let unequal = (Dirichlet::new(&[1.0; 3]), MultivariateNormal::new(&[0.0], &[[1.0]]));
+    assert!(Mixture::new(&[1.0, 1.0], &unequal).check().is_err());
+}
+
+#[test]
+fn a_point_mass_beside_a_density_counts_alone() {
+    let parts = |spike: f64| (Delta::new(spike), Normal::new(0.0, 0.1));
+    let (at_zero, at_one) = (parts(0.0), parts(1.0));
+    let law = Mixture::new(&[1.0, 3.0], &at_zero).named("wrapped");
+    law.check().unwrap();
+    assert!(law.is_atom(&0.0) && !law.is_atom(&0.1) && !Delta::new(0).is_atom(&0));
+    assert_eq!(law.log_prob(&0.0), 0.25_f64.ln());
+    assert_eq!(law.log_prob(&0.1), 0.75_f64.ln() + at_zero.1.log_prob(&0.1));
+    // A chain may keep a value while the weights change, but not while the point moves.
+    assert!(matches!(law.support(), Support::Mixed { .. }));
+    assert_eq!(law.support(), Mixture::new(&[2.0, 1.0], &at_zero).support());
+    assert_ne!(law.support(), Mixture::new(&[1.0, 3.0], &at_one).support());
 }

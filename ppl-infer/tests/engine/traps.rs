@@ -212,3 +212,18 @@ fn mass_that_underflows_is_weighed_rightly_under_another_shape() {
         .chances([(true, 0.5)])
         .holds_under(&["mh samples=20000 chains=1", "pg particles=3 chains=1"]);
 }
+
+/// P(spike) = ½ N(0.5; 0, √2) / (½ N(0.5; 0, √2) + ½ N(0.5; 0, √5)), wherever the spike has moved.
+#[test]
+fn a_spike_that_moves_is_sampled_soundly() {
+    let model = |cx: &mut Context| {
+        let centre = cx.sample(Normal::new(0.0, 1.0))?;
+        let parts = (Delta::new(centre), Normal::new(0.0, 2.0));
+        let effect = cx.sample(Mixture::new(&[1.0, 1.0], &parts))?;
+        cx.observe(Normal::new(effect, 1.0), 0.5)?;
+        Ok(effect == centre)
+    };
+    let [spike, slab] = [2.0_f64, 5.0].map(|v| Normal::new(0.0, v.sqrt()).log_prob(&0.5).exp());
+    let found = infer(&model, "mh samples=20000").unwrap().probability(|&is_spike| is_spike);
+    assert!((found - spike / (spike + slab)).abs() < 0.02, "{found}");
+}
