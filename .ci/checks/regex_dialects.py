@@ -15,6 +15,7 @@ console.log(JSON.stringify(cases.map(test)));
 """
 TASKS = [
     (["12345", "90210", "60614"], ["1234"]),
+    (["1", "9", "10", "25", "31", "19", "30", "7"], ["32", "0", "40", "39"]),
     (["a.b*c", "a.b*d", "x.y*z"], ["abc"]),
     (["[1]", "[22]", "[^-]"], ["[", "1]"]),
     (["C:\\tmp\\a", "D:\\x\\(b)"], []),
@@ -84,6 +85,9 @@ def learned(ppl, *options):
     spelled = {name: candidates("--dialect", name) for name in ("python", "js", "ere", "pcre")}
     for task, ((yes, no), answer) in enumerate(zip(TASKS, candidates())):
         for candidate in answer:
+            for text in yes:
+                if re.fullmatch(candidate["regex"], text):
+                    assert re.search(candidate["regex"], text).group() == text, (candidate["regex"], text)
             strings = yes + no + candidate["accepts"]
             strings += [change for text in strings for change in (
                 text + "\n", text.upper(), re.sub("[0-9]", "٣", text), re.sub("[a-z]", "ſ", text), text[1:] + "\r")]

@@ -37,7 +37,7 @@ pub use dialect::{Dialect, Style};
 pub use error::Error;
 pub use examples::{Example, Examples, Label};
 pub use explain::{Alternative, Contrast, Explanation};
-pub use files::{Cell, Column, Coverage, Finder, Task, read_examples};
+pub use files::{Cell, Check, Column, Coverage, Finder, NamedColumn, Task, read_examples};
 pub use learn::{Learner, Options, learn};
 pub use lesson::Lesson;
 pub use syntax::{CharSet, Regex};

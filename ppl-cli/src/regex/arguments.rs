@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use ppl_infer::Config;
-use regex_model::{Dialect, Learner, Options, Style, paper};
+use regex_model::{Answer, Dialect, Error, Examples, Learner, Options, Style, paper};
 
 use crate::terminal::wrong_call;
 
@@ -19,14 +19,14 @@ pub struct Learning {
     #[arg(long, value_name = "LINE")]
     infer: Option<Config>,
     /// Use another model than the default learner
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     preset: Option<Preset>,
     /// With --preset paper: how the positive examples are processed [default: the ensemble's own
     /// orders; serial with --infer]
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     order: Option<Order>,
     /// With --preset paper: the priors on the two search parameters [default: swapped]
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     alphas: Option<Alphas>,
 }
 
@@ -121,6 +121,11 @@ enum Engine {
 }
 
 impl Printing {
+    /// The answer to `examples`, spelled as it is to be printed.
+    pub fn learn(&self, examples: &Examples, options: &Options) -> Result<Answer, Error> {
+        regex_model::learn(examples, options)?.searchable(examples).spellable(self.style())
+    }
+
     pub fn style(&self) -> Style {
         let dialect = match self.dialect {
             None | Some(Engine::Rust) => Dialect::Rust,

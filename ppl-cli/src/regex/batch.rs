@@ -4,16 +4,15 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use ppl_input::Problem;
+use ppl_input::{Encoding, Input, Problem};
 use regex_model::{Error, Options, Task};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::arguments::{Learning, Printing};
 use super::json::Report;
-use super::sources::open;
-use super::table::counted;
-use crate::terminal::{output, write_json};
+use super::words::counted;
+use crate::terminal::{output, shown, write_json};
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
@@ -21,7 +20,11 @@ use crate::terminal::{output, write_json};
 pub struct Batch {
     /// JSON Lines with "id", "positive", "negative" and, optionally, "alphabet" [default: standard
     /// input]
-    file: Option<PathBuf>,
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    files: Vec<PathBuf>,
+    /// The encoding of the files, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// Accepted as `learn` accepts it; the answers are always JSON
     #[arg(long, hide = true)]
     json: bool,
@@ -35,6 +38,8 @@ pub struct Batch {
 #[derive(Serialize)]
 struct Fault<'a> {
     id: &'a RawValue,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
     line: u64,
     error: &'a str,
 }
@@ -44,7 +49,15 @@ impl Batch {
         let options = self.learning.options(10)?;
         let mut out = output();
         let (mut faults, mut first_fault) = (0, None);
-        for line in open(self.file.as_deref())? {
+        let lines = self.files.iter().flat_map(|file| {
+            let (text, failure) = match Input::open(Some(file)) {
+                Ok(input) => (Some(input.with_encoding(self.encoding).text()), None),
+                Err(error) => (None, Some(Err(error))),
+            };
+            text.into_iter().flatten().chain(failure).map(move |line| (file, line))
+        });
+        for (file, line) in lines {
+            let file = (self.files.len() > 1).then(|| shown(file));
             let (number, task) = match line {
                 Ok(line) if line.text.trim().is_empty() => continue,
                 Ok(line) => (line.number, Task::parse(&line.text)),
@@ -59,13 +72,17 @@ impl Batch {
                 Err(error) => {
                     faults += 1;
                     let error = error.to_string();
-                    write_json(&mut out, &Fault { id, line: number, error: &error })?;
-                    first_fault.get_or_insert((number, error));
+                    write_json(
+                        &mut out,
+                        &Fault { id, file: file.as_deref(), line: number, error: &error },
+                    )?;
+                    let place = file.map_or(String::new(), |file| file + ", ");
+                    first_fault.get_or_insert(format!("{place}line {number}: {error}"));
                 }
             }
         }
-        if let Some((line, error)) = first_fault {
-            bail!("{} got no answer, starting with line {line}: {error}", counted(faults, "line"));
+        if let Some(fault) = first_fault {
+            bail!("{} got no answer, starting with {fault}", counted(faults, "line"));
         }
         Ok(())
     }
@@ -79,7 +96,7 @@ fn answer(
     printing: &Printing,
 ) -> anyhow::Result<Vec<u8>> {
     let examples = examples?;
-    let answer = regex_model::learn(&examples, options)?.spellable(printing.style())?;
+    let answer = printing.learn(&examples, options)?;
     let mut report = Report::new(&answer, &examples, None, printing)?;
     report.id = Some(id);
     let mut line = Vec::new();

@@ -1,9 +1,10 @@
 //! An answer in the machine-readable form.
 
-use regex_model::{Answer, Column, Example, Examples, Explanation, Regex};
+use regex_model::{Answer, Column, Example, Examples, Explanation};
 use serde::Serialize;
 
 use super::arguments::Printing;
+use super::outliers;
 use super::preview::Preview;
 
 #[derive(Serialize)]
@@ -27,22 +28,7 @@ struct Entry<'a> {
     #[serde(flatten)]
     explanation: Option<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    coverage: Option<Coverage<'a>>,
-}
-
-#[derive(Serialize)]
-struct Coverage<'a> {
-    share: f64,
-    matched: usize,
-    values: usize,
-    blanks: usize,
-    outliers: Vec<Outlier<'a>>,
-}
-
-#[derive(Serialize)]
-struct Outlier<'a> {
-    line: u64,
-    text: &'a str,
+    coverage: Option<outliers::Json<'a>>,
 }
 
 impl<'a> Report<'a> {
@@ -63,24 +49,14 @@ impl<'a> Report<'a> {
                 probability: candidate.probability,
                 contradicts: &candidate.contradicts,
                 explanation: explanations.next(),
-                coverage: column.map(|column| Coverage::new(column, &candidate.regex)),
+                coverage: column.map(|column| {
+                    outliers::Json::new(
+                        &column.coverage(&candidate.regex),
+                        column.has_several_files(),
+                    )
+                }),
             });
         }
         Ok(Self { id: None, candidates, question: answer.question.as_deref(), preview: None })
-    }
-}
-
-impl<'a> Coverage<'a> {
-    fn new(column: &'a Column, regex: &Regex) -> Self {
-        let coverage = column.coverage(regex);
-        let outliers =
-            coverage.outliers.iter().map(|cell| Outlier { line: cell.line, text: &cell.text });
-        Self {
-            share: coverage.share(),
-            matched: coverage.matched,
-            values: coverage.values,
-            blanks: column.blanks(),
-            outliers: outliers.collect(),
-        }
     }
 }

@@ -4,20 +4,27 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use regex_model::{Answer, Candidate, quoted};
+use regex_model::{Answer, Candidate, Column, Examples, Lesson, quoted};
 
 use super::arguments::{Learning, Printing};
 use super::json::Report;
+use super::outliers;
 use super::preview::Preview;
-use super::sources::{Sources, is_stdin, open};
-use super::table::{Table, counted, write_outliers};
+use super::profile::Profile;
+use super::sources::{Sources, is_stdin};
+use super::table::{Table, contradictions};
+use super::words::counted;
 use crate::terminal::{note, output, visible, write_json, wrong_call};
+
+const OUTLIERS_LISTED: usize = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ppl regex learn -y 02134 -y 60614 -y 90210 -n 1234 -n 123456
+  cut -f2 orders.tsv | ppl regex learn
   ppl regex learn --csv orders.csv --column sku
-  grep -P \"$(ppl regex learn --yes-file ids.txt --best --dialect pcre --bare)\" server.log")]
+  ppl regex learn --csv orders.csv
+  grep -P -e \"$(ppl regex learn --yes-file ids.txt --best --dialect pcre --bare)\" server.log")]
 pub struct Learn {
     #[command(flatten)]
     sources: Sources,
@@ -41,13 +48,13 @@ pub struct Learn {
 }
 
 impl Learn {
-    pub fn run(self) -> anyhow::Result<()> {
-        if self.sources.is_empty() {
-            return Err(wrong_call(
-                "give some examples, with -y, -n, --yes-file, --no-file, --column or --examples",
-            ));
+    pub fn run(mut self) -> anyhow::Result<()> {
+        if self.sources.values.lacks_column() {
+            return self.profile();
         }
-        if self.preview.as_deref().is_some_and(is_stdin) && self.sources.uses_of_stdin() > 0 {
+        if !self.preview.as_deref().is_some_and(is_stdin) {
+            self.sources.default_to_pipe();
+        } else if self.sources.uses_of_stdin() > 0 {
             return Err(wrong_call("only one file can be standard input"));
         }
         let options = self.learning.options(self.pick.max(10))?;
@@ -57,10 +64,16 @@ impl Learn {
                 self.pick, options.top
             )));
         }
-        let previewed = self.preview.as_deref().map(|file| open(Some(file))).transpose()?;
+        let previewed =
+            self.preview.as_deref().map(|it| self.sources.values.open(it)).transpose()?;
         let (lesson, column) = self.sources.read()?;
+        if lesson == Lesson::default() {
+            return Err(wrong_call(
+                "give some examples: pipe them in, or use -y, -n, --yes-file, --csv or --examples",
+            ));
+        }
         let examples = lesson.examples()?;
-        let answer = regex_model::learn(&examples, &options)?.spellable(self.printing.style())?;
+        let answer = self.printing.learn(&examples, &options)?;
         if examples.positive().is_empty() {
             note("every example is one that must not match: add one that must, with -y");
         }
@@ -76,14 +89,24 @@ impl Learn {
         }
         let candidate = picked(&answer, place)?;
         if self.best {
-            write_alone(&mut out, candidate, &self.printing)?;
+            write_alone(&mut out, candidate, &examples, column.as_ref(), &self.printing)?;
             return Ok(out.flush()?);
         }
         let (printing, column) = (&self.printing, column.as_ref());
-        Table { answer: &answer, examples: &examples, printing, column, previous: None }
-            .write(&mut out)?;
+        Table {
+            answer: &answer,
+            examples: &examples,
+            printing,
+            column,
+            picked: place - 1,
+            previous: None,
+        }
+        .write(&mut out)?;
         if let Some(column) = column {
-            write_outliers(&mut out, column, candidate, place)?;
+            let coverage = column.coverage(&candidate.regex);
+            let (count, end) = (coverage.outliers.len(), outliers::apart_from_blanks(&coverage));
+            writeln!(out, "\nCandidate {place} leaves {}{end}", counted(count, "outlier"))?;
+            outliers::write(&mut out, &coverage, OUTLIERS_LISTED, column.has_several_files())?;
         }
         if let Some(preview) = preview {
             preview.write(&mut out, place)?;
@@ -92,6 +115,20 @@ impl Learn {
             writeln!(out, "\nShould {} match? Add it with -y or -n.", quoted(question))?;
         }
         Ok(out.flush()?)
+    }
+
+    fn profile(self) -> anyhow::Result<()> {
+        let is_for_one = self.best || self.preview.is_some() || self.pick > 1;
+        if is_for_one || self.sources.has_more_than_tables() {
+            return Err(wrong_call("other examples, --best, --pick and --preview need a --column"));
+        }
+        let profile =
+            Profile::new(&self.sources.values, &self.learning.options(10)?, &self.printing)?;
+        if self.json {
+            profile.write_json(&self.printing)
+        } else {
+            profile.write_table(&self.printing)
+        }
     }
 }
 
@@ -110,11 +147,13 @@ fn picked(answer: &Answer, place: usize) -> anyhow::Result<&Candidate> {
 pub fn write_alone(
     out: &mut impl Write,
     candidate: &Candidate,
+    examples: &Examples,
+    column: Option<&Column>,
     printing: &Printing,
 ) -> anyhow::Result<()> {
-    if let Some(first) = candidate.contradicts.first() {
-        let count = counted(candidate.contradicts.len(), "example");
-        note(format_args!("this regex contradicts {count}, such as {}", quoted(&first.text)));
+    let coverage = column.map(|column| column.coverage(&candidate.regex));
+    for fault in contradictions(candidate, examples, coverage.as_ref()) {
+        note(format_args!("this regex {fault}"));
     }
     let regex = printing.style().literal(&candidate.regex)?;
     // POSIX has no escape for a control character, so a program must get it as it is.

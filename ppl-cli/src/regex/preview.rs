@@ -7,8 +7,8 @@ use ppl_input::Text;
 use regex_model::{Finder, Regex};
 use serde::Serialize;
 
-use super::table::counted;
-use crate::terminal::{ACCENT, Colour, DIM, visible};
+use super::words::{counted, shortened};
+use crate::terminal::{ACCENT, Colour, DIM};
 
 const LINES_SHOWN: usize = 20;
 const MATCHES_SHOWN: usize = 10;
@@ -80,14 +80,4 @@ impl Preview {
             more => writeln!(out, "{:8}and {more} more", ""),
         }
     }
-}
-
-/// `text` made safe to print, with all but its first `head` and last `tail` characters cut out.
-pub fn shortened(text: &str, head: usize, tail: usize) -> String {
-    if text.chars().nth(head + tail).is_none() {
-        return visible(text).into_owned();
-    }
-    let cut: usize = text.chars().take(head).map(char::len_utf8).sum();
-    let kept: usize = text.chars().rev().take(tail).map(char::len_utf8).sum();
-    format!("{}…{}", visible(&text[..cut]), visible(&text[text.len() - kept..]))
 }

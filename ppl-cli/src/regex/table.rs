@@ -1,25 +1,28 @@
 //! An answer as a ranked table, for people.
 
-use std::io::{self, Write};
+use std::collections::HashSet;
+use std::io::Write;
 
 use clap::builder::styling::{AnsiColor, Style};
-use regex_model::{Answer, Candidate, Column, Examples, Explanation, Label};
+use regex_model::{Answer, Candidate, Column, Coverage, Example, Examples, Explanation, Label};
 
 use super::arguments::Printing;
-use super::preview::shortened;
+use super::words::{counted, listed, percent, tallied};
 use crate::terminal::{self, ACCENT, BOLD, Colour, DIM, visible};
 
 const WARNING: Style = AnsiColor::Yellow.on_default();
 /// Where the regex starts, and the lines under it.
 const INDENT: usize = 13;
-const STRINGS_LISTED: usize = 3;
-const OUTLIERS_LISTED: usize = 20;
+/// Less probable candidates are left to the JSON.
+const LEAST_SHOWN: f64 = 0.001;
 
 pub struct Table<'a> {
     pub answer: &'a Answer,
     pub examples: &'a Examples,
     pub printing: &'a Printing,
     pub column: Option<&'a Column>,
+    /// The index of a candidate that is shown however improbable it is, as the first is.
+    pub picked: usize,
     /// In a lesson, the ranking of the turn before. Only the reading is then shown of each
     /// explanation, so that a turn fits the screen.
     pub previous: Option<&'a Answer>,
@@ -31,6 +34,9 @@ impl Table<'_> {
         let explanations = (!self.printing.brief).then(|| self.answer.explain(self.examples));
         writeln!(out, "{}", colour.paint(DIM, "probability  regex"))?;
         for (index, candidate) in self.answer.candidates.iter().enumerate() {
+            if candidate.probability < LEAST_SHOWN && index != 0 && index != self.picked {
+                continue;
+            }
             let regex = self.printing.style().literal(&candidate.regex)?;
             let regex =
                 colour.paint(if index == 0 { ACCENT.bold() } else { BOLD }, visible(&regex));
@@ -53,12 +59,15 @@ impl Table<'_> {
                         .try_for_each(|text| note(DIM, text))?;
                 }
             }
-            if let Some(coverage) = self.column.map(|column| column.coverage(&candidate.regex)) {
+            let coverage = self.column.map(|column| column.coverage(&candidate.regex));
+            if let Some(coverage) = &coverage {
                 let (share, values) =
                     (percent(coverage.share()), counted(coverage.values, "value"));
                 note(Style::new(), &format!("covers {share}: {} of {values}", coverage.matched))?;
             }
-            contradictions(candidate, self.examples).try_for_each(|text| note(WARNING, &text))?;
+            contradictions(candidate, self.examples, coverage.as_ref())
+                .iter()
+                .try_for_each(|text| note(WARNING, text))?;
         }
         Ok(())
     }
@@ -79,14 +88,16 @@ impl Table<'_> {
 
 /// The strings that show what a candidate means. The one above it has the number `above`.
 fn illustrations(explanation: &Explanation, above: usize) -> Vec<String> {
-    let accepts = listed(explanation.accepts.iter(), explanation.accepts.len());
+    let accepts =
+        listed(explanation.accepts.iter().map(|it| (it.as_str(), 1)), explanation.accepts.len());
     let mut clauses = Vec::from_iter((!accepts.is_empty()).then(|| format!("accepts {accepts}")));
     clauses.extend(explanation.contrast.as_ref().map(|contrast| {
         let verb = if contrast.accepted { "accepts" } else { "rejects" };
         format!("unlike {above}, {verb} {}", regex_model::quoted(&contrast.text))
     }));
     let branches = explanation.alternatives.iter().map(|alternative| {
-        let under = listed(alternative.examples.iter(), alternative.count);
+        let under =
+            listed(alternative.examples.iter().map(|it| (it.as_str(), 1)), alternative.count);
         format!(
             "{} covers {}",
             alternative.branch,
@@ -96,67 +107,34 @@ fn illustrations(explanation: &Explanation, above: usize) -> Vec<String> {
     std::iter::once(clauses.join("; ")).chain(branches).collect()
 }
 
-fn contradictions(candidate: &Candidate, examples: &Examples) -> impl Iterator<Item = String> {
-    let sides = [
-        (Label::Positive, true, "but rejects", ", which you said should match"),
-        (Label::Negative, false, "but accepts", ", which you said should not match"),
-        (Label::Positive, false, "leaves out", ""),
-    ];
-    sides.into_iter().filter_map(|(label, is_vouched_for, verb, reminder)| {
-        let texts = candidate.contradicts.iter().filter(|example| {
-            example.label == label && examples.insists_on(&example.text) == is_vouched_for
-        });
-        let texts = listed(texts.clone().map(|example| &example.text), texts.count());
-        (!texts.is_empty()).then(|| format!("{verb} {texts}{reminder}"))
-    })
-}
-
-/// Lists the cells of a column that the candidate numbered `place` does not match.
-pub fn write_outliers(
-    out: &mut impl Write,
-    column: &Column,
+/// What a candidate gets wrong, a sentence for each kind. A column's outliers are counted as cells.
+pub fn contradictions(
     candidate: &Candidate,
-    place: usize,
-) -> io::Result<()> {
-    let outliers = column.coverage(&candidate.regex).outliers;
-    write!(out, "\nCandidate {place} leaves {}", counted(outliers.len(), "outlier"))?;
-    match column.blanks() {
-        0 => writeln!(out, ".")?,
-        blanks => writeln!(out, ", not counting {}.", counted(blanks, "blank cell"))?,
+    examples: &Examples,
+    coverage: Option<&Coverage>,
+) -> Vec<String> {
+    let (mut rejected, mut accepted, mut left_out) = (Vec::new(), Vec::new(), HashSet::new());
+    for Example { text, label } in &candidate.contradicts {
+        match label {
+            Label::Negative => accepted.push((text.as_str(), 1)),
+            Label::Positive if examples.insists_on(text) => rejected.push((text.as_str(), 1)),
+            Label::Positive => _ = left_out.insert(text.as_str()),
+        }
     }
-    for cell in outliers.iter().take(OUTLIERS_LISTED) {
-        writeln!(out, "  line {:<5} {}", cell.line, quoted(&cell.text))?;
-    }
-    match outliers.len().saturating_sub(OUTLIERS_LISTED) {
-        0 => Ok(()),
-        more => writeln!(out, "  and {more} more; --json lists them all"),
-    }
-}
-
-/// The first few of `count` strings.
-fn listed<'a>(texts: impl Iterator<Item = &'a String>, count: usize) -> String {
-    let first = texts.take(STRINGS_LISTED).map(|text| quoted(text)).collect::<Vec<_>>().join(", ");
-    match count.saturating_sub(STRINGS_LISTED) {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", shortened(text, 40, 20))
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Never rounds to all or nothing what is neither.
-fn percent(share: f64) -> String {
-    match share {
-        _ if share > 0.0 && share < 0.001 => "<0.1%".into(),
-        _ if share > 0.999 && share < 1.0 => ">99.9%".into(),
-        _ => format!("{:.1}%", share * 100.0),
-    }
+    let left_out: Vec<_> = if let Some(coverage) = coverage {
+        coverage.groups().iter().map(|cells| (cells[0].text.as_str(), cells.len())).collect()
+    } else {
+        let counts = examples.positive_counts().iter().copied();
+        let all = examples.positive().iter().map(String::as_str).zip(counts);
+        all.filter(|(text, _)| left_out.contains(text)).collect()
+    };
+    let kinds = [
+        ("wrongly rejects", rejected, ", which you said should match"),
+        ("wrongly accepts", accepted, ", which you said should not match"),
+        ("leaves out", left_out, ""),
+    ];
+    let kinds = kinds.into_iter().filter(|(_, texts, _)| !texts.is_empty());
+    kinds.map(|(verb, texts, reminder)| format!("{verb} {}{reminder}", tallied(&texts))).collect()
 }
 
 /// Breaks a note after its commas, to fit the terminal if there is one.

@@ -1,17 +1,17 @@
 //! `ppl regex teach`: the learner asks, the user answers, and the ranking moves.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ppl_input::Problem;
 use regex_model::{Answer, Error, Label, Lesson, Options, quoted};
 
 use super::arguments::{Learning, Printing};
 use super::learn::write_alone;
-use super::sources::{Sources, is_stdin, open};
+use super::replies::Replies;
+use super::sources::{Sources, is_stdin};
 use super::table::Table;
-use crate::terminal::{BOLD, Colour, DIM, note, output, shown, visible, wrong_call};
+use crate::terminal::{BOLD, Colour, DIM, note, output, shown, wrong_call};
 
 const KEYS: &str = "y yes · n no · s skip · +TEXT must match · -TEXT must not · u undo · q quit";
 
@@ -70,20 +70,11 @@ impl Teach {
             Class { lesson, options, printing: self.printing, file, answer: Answer::default() };
         let mut out = output();
         class.update(&mut out)?;
-        let mut replies = open(None)?;
+        let (mut replies, colour) = (Replies::open()?, Colour::for_stdout());
         loop {
-            class.prompt(&mut out)?;
-            let line = match replies.next().transpose() {
-                Ok(line) => line.map(|line| line.text),
-                Err(error) if matches!(error.problem, Problem::Io(_)) => return Err(error.into()),
-                Err(error) => {
-                    writeln!(out, "That line was {}.", error.problem)?;
-                    continue;
-                }
-            };
-            if line.is_none() || !io::stdin().is_terminal() {
-                writeln!(out, "{}", visible(line.as_deref().unwrap_or_default()))?;
-            }
+            writeln!(out, "\n{}", colour.paint(DIM, KEYS))?;
+            let line =
+                replies.ask(&format!("{} ", colour.paint(BOLD, class.request())), &mut out)?;
             match line.as_deref().map_or(Some(Reply::Quit), Reply::parse) {
                 Some(Reply::Quit) => return class.finish(&mut out),
                 Some(reply) => class.take(&reply, &mut out)?,
@@ -126,17 +117,14 @@ struct Class {
 }
 
 impl Class {
-    fn prompt(&self, out: &mut impl Write) -> io::Result<()> {
-        let colour = Colour::for_stdout();
+    fn request(&self) -> String {
         let has_positive =
             self.lesson.examples().is_ok_and(|examples| !examples.positive().is_empty());
-        let request = match &self.answer.question {
+        match &self.answer.question {
             Some(question) => format!("Should {} match?", quoted(question)),
             None if has_positive => "No question is left. Add an example, or quit:".into(),
             None => "Type + and a string that must match:".into(),
-        };
-        write!(out, "\n{}\n{} ", colour.paint(DIM, KEYS), colour.paint(BOLD, request))?;
-        out.flush()
+        }
     }
 
     fn take(&mut self, reply: &Reply, out: &mut impl Write) -> anyhow::Result<()> {
@@ -182,10 +170,9 @@ impl Class {
             }
             examples => examples?,
         };
-        let answer =
-            regex_model::learn(&examples, &self.options)?.spellable(self.printing.style())?;
+        let answer = self.printing.learn(&examples, &self.options)?;
         let (printing, previous) = (&self.printing, Some(&self.answer));
-        Table { answer: &answer, examples: &examples, printing, column: None, previous }
+        Table { answer: &answer, examples: &examples, printing, column: None, picked: 0, previous }
             .write(out)?;
         self.answer = answer;
         self.save()
@@ -199,7 +186,7 @@ impl Class {
     fn finish(&self, out: &mut impl Write) -> anyhow::Result<()> {
         if let Some(best) = self.answer.candidates.first() {
             writeln!(out)?;
-            write_alone(out, best, &self.printing)?;
+            write_alone(out, best, &self.lesson.examples()?, None, &self.printing)?;
         }
         out.flush()?;
         if self.file.exists() {

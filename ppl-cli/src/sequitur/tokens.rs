@@ -114,7 +114,7 @@ pub fn explain(error: TokenError) -> anyhow::Error {
             problem: Problem::InvalidText(_) | Problem::Nul,
             ..
         }) => {
-            anyhow::anyhow!("{error}; or read it with `--tokens bytes`")
+            anyhow::anyhow!("{error} (binary data takes `--tokens bytes`)")
         }
         _ if error.is_in_options() => terminal::wrong_call(error),
         _ => error.into(),

@@ -31,7 +31,8 @@ fn check(page: &str) {
 }
 
 #[test]
-fn the_pages_on_sequences_and_files_are_true() {
+fn the_manual_is_true() {
+    check(include_str!("../../../docs/regexes.md"));
     check(include_str!("../../../docs/sequences.md"));
     check(include_str!("../../../docs/compression.md"));
     check(include_str!("../../../docs/files.md"));

@@ -95,8 +95,7 @@ fn a_column_reports_blanks_and_outliers_by_line() {
     let answer =
         Folder::with(&[("t.csv", table)]).json("learn --csv t.csv --column zip -n n/a --json");
     let outliers = json!([{"line": 4, "text": "n/a"}]);
-    let expected =
-        json!({"share": 0.8, "matched": 4, "values": 5, "blanks": 1, "outliers": outliers});
+    let expected = json!({"share": 0.8, "matched": 4, "values": 5, "blanks": 1, "outliers": outliers, "groups": [{"text": "n/a", "count": 1}]});
     assert_eq!(answer["candidates"][0]["coverage"], expected);
 }
 
@@ -158,4 +157,75 @@ fn teach_keeps_the_permissions_of_the_file_that_it_replaces() {
     assert_eq!(folder.run("teach --examples ours.json", "-bcd\n").code, 0);
     assert!(folder.read("ours.json").contains("bcd"));
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o664);
+}
+
+#[test]
+fn a_search_finds_each_example_whole() {
+    let days = "-y 1 -y 9 -y 10 -y 25 -y 31 -y 19 -y 30 -y 7 -n 32 -n 0 -n 40 -n 39";
+    let outcome = Folder::with(&[]).run(&format!("learn {days} --preview -"), "day 31, 19 or 7");
+    assert!(outcome.out.contains("day «31», «19» or «7»"), "{}", outcome.out);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_grep_line_in_the_help_takes_a_regex_that_starts_with_a_hyphen() {
+    let folder = Folder::with(&[("ids.txt", "-v1\n-v7\n-v4\n"), ("server.log", "a -v4\nb 4\n")]);
+    let help = folder.run("learn -h", "").out;
+    assert!(!help.contains("paper") && folder.run("learn --help", "").out.contains("--alphas"));
+    let line = help.lines().find(|line| line.contains("grep -P -")).unwrap();
+    let line = line.replace("ppl", env!("CARGO_BIN_EXE_ppl"));
+    let output = Command::new("sh").args(["-c", &line]).current_dir(&folder.0).output().unwrap();
+    assert_eq!(output.stdout, b"a -v4\n");
+}
+
+#[test]
+fn piped_lines_and_named_files_are_positives() {
+    let folder = Folder::with(&[("a", "02134\n"), ("b", "60614\n")]);
+    let expected = folder.run("learn -y 02134 -y 60614 -n 1 --json", "ignored\n").out;
+    assert_eq!(folder.run("learn -n 1 --json", "02134\n60614\n").out, expected);
+    assert_eq!(folder.run("learn a b -n 1 --json", "").out, expected);
+}
+
+fn orders() -> String {
+    let sku = |n| if n % 20 == 7 { "n/a".to_owned() } else { format!("AB-{}", 1000 + n * 149) };
+    (0..60).fold("sku,note\n".to_owned(), |table, n| format!("{table}{},\n", sku(n)))
+}
+
+#[test]
+fn equal_outliers_are_counted_alike_in_every_view() {
+    let folder = Folder::with(&[("t.csv", &orders())]);
+    let view = |options: &str| folder.run(&format!("learn --csv t.csv {options}"), "");
+    let table = view("--column sku").out;
+    assert!(table.contains("leaves out 3 × \"n/a\"\n") && !table.contains("<0.1%"), "{table}");
+    assert!(table.contains("leaves 3 outliers.\n     3 × \"n/a\"  lines 9, 29, 49\n"), "{table}");
+    assert_eq!(view("--column sku --best").err, "note: this regex leaves out 3 × \"n/a\"\n");
+    let profile = view("--brief").out;
+    assert!(profile.contains("3 × \"n/a\"\nnote") && profile.contains("no values"), "{profile}");
+    let columns = &folder.json("learn --csv t.csv --json")["columns"];
+    assert_eq!(
+        columns[0]["candidates"][0]["coverage"]["groups"],
+        json!([{"text": "n/a", "count": 3}])
+    );
+    assert_eq!(columns[1], json!({"column": "note", "error": "it has no values"}));
+}
+
+#[test]
+fn check_fails_on_an_outlier_and_on_no_values() {
+    let folder = Folder::with(&[("a.csv", "n,id\n1,-7\n2,\n"), ("b.csv", "id\n-8\n-8x\n")]);
+    assert_eq!(folder.run("check -[0-9] --csv a.csv --column id", "").code, 0);
+    let both = folder.run("check -[0-9] a.csv b.csv --column id", "");
+    assert_eq!((both.code, both.out.as_str()), (1, "     1 × \"-8x\"  line b.csv:3\n"));
+    for (arguments, input, code) in
+        [("a -i", "A\n", 0), ("a", "A\n", 1), ("a", "\n", 1), ("(", "a", 2)]
+    {
+        assert_eq!(folder.run(&format!("check {arguments}"), input).code, code, "{arguments}");
+    }
+}
+
+#[test]
+fn a_regex_matches_cells_with_their_own_line_ends() {
+    let folder = Folder::with(&[("t.csv", "id\r\n\"a\r\nb\"\r\n\"c\r\nd\"\r\n")]);
+    let regex =
+        folder.json("learn --csv t.csv --column id --json")["candidates"][0]["regex"].take();
+    assert!(regex.as_str().unwrap().parse::<regex_model::Regex>().unwrap().matches("a\r\nb"));
 }

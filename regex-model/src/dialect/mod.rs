@@ -3,6 +3,7 @@
 pub(crate) mod class;
 mod fields;
 mod print;
+mod search;
 
 use rustc_hash::FxHashSet;
 

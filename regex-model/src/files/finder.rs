@@ -24,6 +24,11 @@ impl Finder {
         Ok(Self(regex::Regex::new(&regex.to_string())?))
     }
 
+    /// The byte range of the first match in `line`, which may be empty.
+    pub(crate) fn first(&self, line: &str) -> Option<Range<usize>> {
+        self.0.find(line).map(|found| found.range())
+    }
+
     /// The byte ranges of the matches in `line`, other than empty ones.
     pub fn spans(&self, line: &str) -> impl Iterator<Item = Range<usize>> {
         self.0.find_iter(line).map(|found| found.range()).filter(|span| !span.is_empty())

@@ -1,17 +1,18 @@
 //! Examples from files, and regexes tried on files.
 
+mod check;
 mod column;
 mod finder;
 mod task;
 
-use ppl_input::Text;
+use ppl_input::{Problem, Table, Text};
 
-pub use column::{Cell, Column, Coverage};
+pub use check::Check;
+pub use column::{Cell, Column, Coverage, NamedColumn};
 pub use finder::Finder;
 pub use task::Task;
 
 use crate::Error;
-use crate::examples::check_limits;
 
 /// Reads an example from each line, exactly as it stands, spaces included. A line with nothing on
 /// it, or only white space, is skipped.
@@ -23,17 +24,35 @@ use crate::examples::check_limits;
 /// ```
 ///
 /// # Errors
-/// If the file is not text, or as soon as it passes a limit of [`Examples`](crate::Examples).
+/// As [`Column::extend`].
 pub fn read_examples(text: Text) -> Result<Vec<String>, Error> {
-    let (name, mut examples) = (text.name().to_owned(), Vec::new());
-    for line in text {
-        let line = line?;
-        if !is_blank(&line.text) {
-            check_limits(&line.text, examples.len()).map_err(in_file(&name, line.number))?;
-            examples.push(line.text);
+    let mut lines = Column::default();
+    lines.extend(text, None)?;
+    Ok(lines.values().map(String::from).collect())
+}
+
+/// Visits each cell of the column `name`, or without one each line, with its line's number.
+fn each_value(
+    mut text: Text,
+    name: Option<&str>,
+    mut visit: impl FnMut(u64, &str) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let file = text.name().to_owned();
+    if let Some(name) = name {
+        let mut table = Table::open(text, &[name])?;
+        while let Some(row) = table.next_row()? {
+            visit(row.line, row.cells[0]).map_err(in_file(&file, row.line))?;
         }
+        return Ok(());
     }
-    Ok(examples)
+    while let Some(line) = text.next_line()? {
+        if line.text.contains('\u{feff}') {
+            let (line, problem) = (Some(line.line), Problem::InnerMark);
+            return Err(ppl_input::Error { input: file, line, problem }.into());
+        }
+        visit(line.line, line.text).map_err(in_file(&file, line.line))?;
+    }
+    Ok(())
 }
 
 fn is_blank(text: &str) -> bool {

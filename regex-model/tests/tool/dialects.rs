@@ -64,3 +64,32 @@ fn candidates_that_differ_only_in_a_line_feed_are_one_in_posix() {
     let kept = answer.spellable(style).unwrap().candidates;
     assert_eq!(kept.iter().map(|it| it.regex.to_string()).collect::<Vec<_>>(), ["[ab]+", "ab"]);
 }
+
+#[test]
+fn a_search_finds_the_longer_branch() {
+    for (pattern, spelled) in [
+        ("[1-9]|[12][0-9]|3[01]", "[12][0-9]|3[01]|[1-9]"),
+        (r"v([0-9]+|[0-9]+\.[0-9]+)", r"v([0-9]+\.[0-9]+|[0-9]+)"),
+        ("(jpg|jpeg|c)!", "(jpg|jpeg|c)!"),
+        ("[0-9]+-?[a-z]*", "[0-9]+-?[a-z]*"),
+    ] {
+        assert_eq!(parse(pattern).searchable(&[]).to_string(), spelled);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn a_search_finds_each_example_whole(regex in small_regex()) {
+        let mut examples = crate::generate::short_strings();
+        examples.retain(|text| regex.matches(text));
+        examples.truncate(100);
+        let spelled = regex.searchable(&examples);
+        prop_assert_eq!(Language::of(&spelled).ok(), Language::of(&regex).ok());
+        let engine = regex::Regex::new(&spelled.to_string()).unwrap();
+        for example in &examples {
+            prop_assert_eq!(engine.find(example).unwrap().as_str(), example, "{}", spelled);
+        }
+    }
+}

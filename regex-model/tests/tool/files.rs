@@ -68,3 +68,21 @@ proptest! {
         prop_assert_eq!(read.examples().ok(), lesson.examples().ok());
     }
 }
+
+#[test]
+fn long_lines_without_end_are_refused() {
+    let line = format!("{}\n", "x".repeat(4000));
+    let endless = Input::from_bytes("file", line.repeat(70_000)).text();
+    assert!(read_examples(endless).unwrap_err().to_string().contains("limit of 256 MiB"));
+}
+
+#[test]
+fn a_check_reads_what_each_style_prints() {
+    for pattern in ["a|b/", r"^(a|b/)\Z", r"/^(a|b\/)$/u", r"^(a|b/)\z"] {
+        let mut check = regex_model::Check::new(pattern, false).unwrap();
+        check.read(text("a\nb/\n\nab/\nA\n"), None).unwrap();
+        let lines: Vec<_> = check.coverage().outliers.iter().map(|cell| cell.line).collect();
+        assert_eq!(lines, [4, 5], "{pattern}");
+    }
+    assert!(regex_model::Check::new("a)|(b", false).is_err());
+}
