@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# L-systems recovered from their strings, and next commands predicted for people not fitted to.
+# L-systems recovered, process logs checked, and next commands predicted for people not fitted to.
 set -euo pipefail
 data="${PPL_DATA:-}/sequitur"
 if [[ ! -d "$data/commands" ]]; then
@@ -7,4 +7,5 @@ if [[ ! -d "$data/commands" ]]; then
     exit 0
 fi
 python3 benches/sequences/lsystems.py target/release/ppl "$data/lsystems.jsonl"
+python3 benches/sequences/processes.py target/release/ppl "$data/processes"
 python3 benches/sequences/commands.py target/release/ppl "$data/commands" 2

@@ -33,8 +33,8 @@ const FREQUENCY: usize = RETURN_CHANCES + 1;
 const LONGEST_MATCH: usize = FREQUENCY + FADING.len();
 const MATCH_LENGTH: usize = LONGEST_MATCH + 1;
 const FULL_TURN: usize = MATCH_LENGTH + 1;
-const RULE: usize = FULL_TURN + 1;
-const ANALOGY: usize = RULE + 1;
+const SAME_PAIR: usize = FULL_TURN + 1;
+const ANALOGY: usize = SAME_PAIR + 1;
 const GAP: usize = ANALOGY + BALLOTS;
 const USUAL_GAP: usize = GAP + 1;
 const DUE: usize = USUAL_GAP + 1;
@@ -251,7 +251,7 @@ impl Witnesses {
     }
 
     fn testify_of_matches(&self, evidence: &mut Evidence) {
-        let Matches { history, longest, places, rule_length, .. } = &self.matches;
+        let Matches { history, longest, places, .. } = &self.matches;
         let Some(longest) = longest else { return };
         let strength = 2.0 * squash(longest.length as f32, 12.0);
         let candidate = evidence.nominate(history[longest.next]);
@@ -261,11 +261,11 @@ impl Witnesses {
         if longest.length >= history.len() - longest.next {
             evidence.note(candidate, FULL_TURN, strength);
         }
-        let uses = places.iter().filter(|place| place.length >= *rule_length);
+        let uses = places.iter().filter(|place| place.length >= 2);
         let vote = 1.0 / (uses.clone().count() as f32 + 0.5);
         for place in uses {
             let candidate = evidence.nominate(history[place.next]);
-            evidence.note(candidate, RULE, vote);
+            evidence.note(candidate, SAME_PAIR, vote);
         }
     }
 }

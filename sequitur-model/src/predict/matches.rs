@@ -1,18 +1,17 @@
-//! Earlier places that end as the history does: the longest, and the uses of the grammar's last rule.
+//! Earlier places that end as the history does: the latest, and the longest.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
 use super::table::Table;
-use crate::{Sequitur, Symbol};
 
 /// At this length the history is cut back to its last [`KEPT`] tokens.
 const MAX_HISTORY: usize = 1 << 20;
 const KEPT: usize = 1 << 12;
 
-/// The grammar starts afresh at this length. A larger one would stop for long to grow its index.
-const MAX_GRAMMAR: u64 = 1 << 14;
+/// At this length the history takes all the room that it will need.
+const LONG: usize = 1 << 14;
 
 /// How many earlier places are compared, newest first, and how far back.
 const PLACES: usize = 32;
@@ -29,7 +28,6 @@ pub(super) struct Match {
 #[derive(Clone, Default)]
 pub(super) struct Matches {
     pub history: Vec<u32>,
-    grammar: Sequitur<u32>,
     /// For each length of the history, how far back it last ended in the same pair.
     same_pair: Vec<u32>,
     /// The `time` at which each pair last came.
@@ -38,15 +36,12 @@ pub(super) struct Matches {
     pub longest: Option<Match>,
     /// The places that end in the same pair, newest first.
     pub places: Vec<Match>,
-    /// How many tokens the grammar's last symbol stands for.
-    pub rule_length: usize,
 }
 
 impl Matches {
     pub fn push(&mut self, token: u32) {
         self.make_room();
         self.history.push(token);
-        self.grammar.push(token);
         self.time += 1;
         let history = &self.history;
         let last = self.last_with_pair.entry(FxBuildHasher.hash_one(history.last_chunk::<2>()));
@@ -67,7 +62,6 @@ impl Matches {
         let continued = continued.map(|it| Match { next: it.next + 1, length: it.length + 1 });
         let places = continued.into_iter().chain(self.places.iter().rev().copied());
         self.longest = places.max_by_key(|place| place.length);
-        self.rule_length = self.last_symbol_length();
     }
 
     fn make_room(&mut self) {
@@ -76,28 +70,11 @@ impl Matches {
             self.same_pair.drain(..MAX_HISTORY - KEPT);
             self.longest = None;
         }
-        if self.grammar.len() == MAX_GRAMMAR {
-            self.grammar = Sequitur::new();
+        if self.history.len() == LONG {
             // Growing later would mean copying megabytes between two tokens.
             self.history.reserve_exact(MAX_HISTORY - self.history.len());
             self.same_pair.reserve_exact(MAX_HISTORY - self.same_pair.len());
         }
-    }
-
-    /// SEQUITUR makes a rule of whatever part of a longer one has been matched, so the last symbol
-    /// of the start rule is that part, and its other uses show how it goes on.
-    fn last_symbol_length(&self) -> usize {
-        let mut pending: Vec<_> = self.grammar.live_rule(0).next_back().into_iter().collect();
-        let mut length = 0;
-        while let Some(symbol) = pending.pop().filter(|_| length + pending.len() < MAX_COMPARED) {
-            match symbol {
-                Symbol::Token(_) => length += 1,
-                Symbol::Rule(rule) => {
-                    pending.extend(self.grammar.live_rule(rule).take(MAX_COMPARED));
-                }
-            }
-        }
-        (length + pending.len()).min(MAX_COMPARED)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What comes next.
 //!
-//! A [`Predictor`] mixes recent contexts, analogies, the longest match and the grammar's partly matched rule
-//! with fitted [`Weights`], and gives the learned structure a share that follows its record.
+//! A [`Predictor`] mixes recent contexts, analogies and the longest match with fitted [`Weights`],
+//! and gives the learned structure a share that follows its record.
 //!
 //! ```
 //! use sequitur_model::predict::Predictor;

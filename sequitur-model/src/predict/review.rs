@@ -29,7 +29,7 @@ const YIELD: Duration = Duration::from_micros(200);
 const CATCH_UP: usize = 4;
 
 /// Whoever asks for the result first does the work, and any other waits for it.
-type Job = LazyLock<Option<Tracker>, Box<dyn FnOnce() -> Option<Tracker> + Send>>;
+type Job = LazyLock<Tracker, Box<dyn FnOnce() -> Tracker + Send>>;
 
 #[derive(Clone)]
 enum Review {
@@ -113,7 +113,7 @@ impl Reviewer {
             Review::Idle => return,
             Review::Learning { job, tokens_left: 0 } => {
                 self.missed.push_back(token);
-                Option::clone(&job).map_or(Review::Idle, Review::CatchingUp)
+                Review::CatchingUp(Tracker::clone(&job))
             }
             Review::Learning { job, tokens_left } => {
                 self.missed.push_back(token);

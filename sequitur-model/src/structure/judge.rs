@@ -34,7 +34,7 @@ pub(crate) struct Candidate {
 pub(super) struct Judge<'a> {
     pub sequences: &'a [&'a [u32]],
     /// Each distinct sequence with its number of copies.
-    distinct: Vec<(&'a [u32], u32)>,
+    pub distinct: Vec<(&'a [u32], u32)>,
     pub alphabet: usize,
     pub vetoes: &'a Vetoes,
     /// Whether an ambiguous program is priced by all its derivations, or only by the first.

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::budget::Budget;
 use super::judge::Judge;
-use super::search::search;
+use super::process::Process;
 use super::transformation::Vetoes;
 use super::{Structure, StructureError, Transformation, Verdict};
 
@@ -155,7 +155,7 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
             let spell = |&number: &u32| self.tokens[number as usize].clone();
             let beginning: Vec<_> = self.text[start..].iter().map(spell).collect();
             structure.check(&beginning).is_ok_and(|verdict| match verdict {
-                Verdict::Accepted { .. } => true,
+                Verdict::Accepted { .. } | Verdict::Unusual { .. } => true,
                 Verdict::Rejected { position, .. } => position == beginning.len(),
             })
         })
@@ -168,17 +168,16 @@ impl<T: Clone + Eq + Hash> StructureLearner<T> {
         let vetoes = self.vetoes();
         let judge = Judge::new(&sequences, self.tokens.len(), &vetoes);
         let mut budget = Budget((self.effort * (STEPS + STEPS_A_TOKEN * size as f64)) as u64);
-        let earlier =
-            self.latest.take().and_then(|it| judge.summing().appraise(it.fit.program, &mut budget));
-        let fit = match earlier {
+        let shape = self.latest.take().map(|latest| latest.process.shape());
+        let process = match shape.and_then(|shape| Process::fit(shape, &judge, &mut budget)) {
             Some(earlier) if size < self.searched + self.searched / 4 => earlier,
             earlier => {
                 self.searched = size;
-                search(&judge, earlier, &mut budget)
+                Process::learn(&judge, earlier, budget.0)
             }
         };
         self.fitted = size;
-        self.latest = Some(Structure::new(self.tokens.clone(), fit));
+        self.latest = Some(Structure::new(self.tokens.clone(), process, &judge));
     }
 
     /// The vetoes in numbered tokens. One that names an unseen token has nothing to forbid yet.

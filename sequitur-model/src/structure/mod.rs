@@ -1,4 +1,4 @@
-//! The program behind a sequence: its loops, branches, equivalent symbols and procedures.
+//! The program behind a sequence: its loops, branches, interleavings, equivalent symbols and procedures.
 //!
 //! A [`Structure`] is the program that describes some sequences in the fewest bits found. It checks
 //! new sequences, generates them, and prints and draws through its [`Outline`]. A
@@ -21,11 +21,15 @@ mod judge;
 mod learner;
 mod network;
 mod outline;
+mod precedents;
 mod print;
+mod process;
 mod program;
 mod revise;
 mod sample;
+mod saved;
 mod search;
+mod summary;
 mod tracker;
 mod transformation;
 
@@ -36,16 +40,17 @@ use rustc_hash::FxBuildHasher;
 
 pub use learner::{MAX_DISTINCT_TOKENS, MAX_TOKENS, StructureLearner};
 pub use outline::{Arm, Outline, Part};
+pub use precedents::Slip;
+pub use process::Bits;
 pub use program::Count;
 pub use sample::MAX_SAMPLED_TOKENS;
 pub(crate) use tracker::Tracker;
 pub use transformation::{Construct, Transformation};
 
-use judge::Candidate;
-use program::{Follower, Machine, Model, TooAmbiguous};
-
-/// The most ways on from one token that a check follows.
-const MAX_READINGS: usize = 1_000_000;
+use judge::Judge;
+use precedents::Precedents;
+use process::{Cursor, Process};
+use program::TooAmbiguous;
 
 /// Why a structure could not be learned or used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,11 +65,14 @@ pub enum StructureError {
     #[error("structure is learned from at most {MAX_DISTINCT_TOKENS} distinct tokens")]
     TooManyDistinctTokens,
     /// A sequence could be read in too many ways at once.
-    #[error("the structure has over {MAX_READINGS} ways to read this sequence")]
+    #[error("the structure has over {} ways to read this sequence", Cursor::MAX_READINGS)]
     TooAmbiguous,
-    /// The samples outgrew [`MAX_SAMPLED_TOKENS`], or the engine's limit on choices.
+    /// The samples outgrew [`MAX_SAMPLED_TOKENS`].
     #[error("the samples are too long: the limit is {MAX_SAMPLED_TOKENS} tokens in all")]
     SamplesTooLong,
+    /// Nearly all that the program generates is [unusual](Verdict::Unusual).
+    #[error("the structure is too loose to sample: its runs are unlike what it was learned from")]
+    TooLoose,
     /// The network has too many nodes and edges to lay out.
     #[error("the network has {0} nodes and edges, and at most {max} can be drawn", max = draw::MAX_DRAWN)]
     TooLargeToDraw(usize),
@@ -84,11 +92,16 @@ pub enum Verdict<T> {
         /// The bits of its likeliest derivation.
         bits: f64,
     },
-    /// The structure cannot produce it.
+    /// The program produces it, but the sequences that were learned speak against it.
+    Unusual {
+        /// How it differs from those most like it, or `None` if none is close.
+        slip: Option<Slip<T>>,
+    },
+    /// The program cannot produce it.
     Rejected {
         /// The offset of the first unexpected token, or the length if the sequence ends too soon.
         position: usize,
-        /// What could have stood there, likeliest first. `None` is the end of the sequence.
+        /// What could have stood there. `None` is the end of the sequence.
         expected: Vec<Option<T>>,
     },
 }
@@ -101,22 +114,13 @@ impl<T> Verdict<T> {
     }
 }
 
-/// The length of a two-part description.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Bits {
-    /// The bits that state the program, given the tokens' names.
-    pub model: f64,
-    /// The bits that steer it through the sequences that it was learned from.
-    pub data: f64,
-}
-
-/// A program with probabilities, which produces every sequence that it was learned from.
+/// A program with probabilities, which produces every sequence that it was learned from. It is
+/// saved and loaded through serde, with a format version.
 #[derive(Clone, Debug)]
 pub struct Structure<T> {
     tokens: IndexSet<T, FxBuildHasher>,
-    fit: Candidate,
-    model: Model,
-    bits: Bits,
+    process: Process,
+    precedents: Precedents,
 }
 
 impl<T: Clone + Eq + Hash> Structure<T> {
@@ -133,16 +137,21 @@ impl<T: Clone + Eq + Hash> Structure<T> {
         learner.structure().cloned()
     }
 
-    fn new(tokens: IndexSet<T, FxBuildHasher>, fit: Candidate) -> Self {
-        let machine = Machine::new(&fit.program);
-        let bits = Bits { model: fit.program.bits(tokens.len()), data: fit.data_bits };
-        Self { tokens, model: Model::new(machine, &fit.usage), fit, bits }
+    fn new(tokens: IndexSet<T, FxBuildHasher>, process: Process, judge: &Judge) -> Self {
+        Self { precedents: Precedents::new(&judge.distinct, tokens.len()), tokens, process }
+    }
+
+    /// The same structure with each token renamed, or `None` if two get the same name.
+    pub fn rename<U: Eq + Hash>(self, name: impl FnMut(T) -> U) -> Option<Structure<U>> {
+        let Self { tokens, process, precedents } = self;
+        let (count, tokens) = (tokens.len(), IndexSet::from_iter(tokens.into_iter().map(name)));
+        (tokens.len() == count).then_some(Structure { tokens, process, precedents })
     }
 
     /// The description length that the search minimised.
     #[must_use]
     pub fn bits(&self) -> Bits {
-        self.bits
+        self.process.bits(self.tokens.len())
     }
 
     /// Accepts a sequence, or says where it goes wrong.
@@ -150,21 +159,22 @@ impl<T: Clone + Eq + Hash> Structure<T> {
     /// # Errors
     /// [`StructureError::TooAmbiguous`], which takes deep nesting in an ambiguous recursion.
     pub fn check(&self, sequence: &[T]) -> Result<Verdict<T>, StructureError> {
-        let (model, mut position) = (&self.model, 0);
-        let mut follower = Follower::new(model, MAX_READINGS);
-        while let Some(number) = sequence.get(position).and_then(|token| self.number(token))
-            && follower.read(model, number)?
+        let (mut cursor, mut read) = (Cursor::new(&self.process), Vec::new());
+        while let Some(number) = sequence.get(read.len()).and_then(|token| self.number(token))
+            && cursor.read(number)?
         {
-            position += 1;
+            read.push(number);
         }
-        if position == sequence.len()
-            && let Some(bits) = follower.ending(model)?
+        if read.len() == sequence.len()
+            && let Some(bits) = cursor.ending()?
         {
-            return Ok(Verdict::Accepted { bits });
+            let spell =
+                |Slip { token, count, usual }| Slip { token: self.token(token), count, usual };
+            let unusual = |slip: Option<_>| Verdict::Unusual { slip: slip.map(spell) };
+            return Ok(self.precedents.doubt(&read).map_or(Verdict::Accepted { bits }, unusual));
         }
-        let expected =
-            follower.expected(model)?.into_iter().map(|(next, _)| next.map(|it| self.token(it)));
-        Ok(Verdict::Rejected { position, expected: expected.collect() })
+        let expected = cursor.expected()?.into_iter().map(|next| next.map(|it| self.token(it)));
+        Ok(Verdict::Rejected { position: read.len(), expected: expected.collect() })
     }
 
     /// The generalisations that it is made of. Any of them can be given to
@@ -175,12 +185,12 @@ impl<T: Clone + Eq + Hash> Structure<T> {
             construct: made.construct,
             tokens: made.tokens.into_iter().map(|number| self.token(number)).collect(),
         };
-        self.fit.program.transformations().into_iter().map(spell).collect()
+        self.process.transformations().into_iter().map(spell).collect()
     }
 
     /// Its rules, with each token as `text` spells it, to read, print or draw.
     pub fn outline(&self, text: impl FnMut(&T) -> String) -> Outline {
-        Outline::new(&self.fit, &self.tokens.iter().map(text).collect::<Vec<_>>())
+        Outline::new(&self.process, self.tokens.iter().map(text).map(Part::Token).collect())
     }
 
     fn number(&self, token: &T) -> Option<u32> {

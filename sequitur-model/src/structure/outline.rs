@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::slice;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::judge::Candidate;
+use super::process::Process;
 use super::program::{Count, Item, Tally};
 
 /// One step of a rule.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     /// A token.
@@ -22,6 +23,8 @@ pub enum Part {
     Goto(usize),
     /// Takes one of these arms.
     Choice(Vec<Arm>),
+    /// Runs all of these side by side, each in its own order.
+    Interleave(Vec<Vec<Part>>),
     /// Repeats its body.
     Loop {
         /// One turn.
@@ -40,7 +43,7 @@ impl Part {
 }
 
 /// One alternative of a choice.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Arm {
     /// What it produces. An empty arm makes the choice optional.
     pub body: Vec<Part>,
@@ -60,11 +63,56 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub(super) fn new(fit: &Candidate, texts: &[String]) -> Self {
-        let states = fit.program.states();
-        let mut annotator = Annotator { texts, states: &states, tallies: fit.usage.iter() };
-        let rules = fit.program.rules.iter().map(|rule| annotator.block(&rule.body)).collect();
-        Self { rules, states, phrases: fit.program.phrases() }
+    /// `leaves` has the part that stands for each token.
+    pub(super) fn new(process: &Process, leaves: Vec<Part>) -> Self {
+        let mut outline =
+            Self { rules: vec![Vec::new()], states: vec![false], phrases: vec![false] };
+        outline.rules[0] = outline.add(process, leaves);
+        outline
+    }
+
+    /// Adds the rules of a process, other than its start, which it returns.
+    fn add(&mut self, process: &Process, mut leaves: Vec<Part>) -> Vec<Part> {
+        match process {
+            Process::Program(fit, _) => {
+                let (states, offset) = (fit.program.states(), self.rules.len() - 1);
+                let mut annotator =
+                    Annotator { leaves, offset, states: &states, tallies: fit.usage.iter() };
+                let start = annotator.block(&fit.program.rules[0].body);
+                self.rules
+                    .extend(fit.program.rules[1..].iter().map(|it| annotator.block(&it.body)));
+                self.states.extend(&states[1..]);
+                self.phrases.extend(&fit.program.phrases()[1..]);
+                start
+            }
+            Process::Interleaving(it) => {
+                let mut tokens = it.lanes.tokens();
+                tokens.sort_by_key(|&token| &leaves[token as usize]);
+                let by_name: IndexSet<_> =
+                    tokens.iter().filter_map(|&token| it.lanes.of(token)).collect();
+                let lanes = by_name.into_iter().map(|lane| {
+                    let first = self.states.len();
+                    let body = self.add(&it.inner[lane], leaves.clone());
+                    // A state never comes back, so its lane needs a procedure to end.
+                    if self.states[first..].contains(&true) {
+                        vec![self.procedure(body)]
+                    } else {
+                        body
+                    }
+                });
+                let (part, token) = (Part::Interleave(lanes.collect()), it.lanes.stand_in());
+                let is_shared = it.outer.count(|item| *item == Item::Token(token)) > 1;
+                leaves[token as usize] = if is_shared { self.procedure(vec![part]) } else { part };
+                self.add(&it.outer, leaves)
+            }
+        }
+    }
+
+    fn procedure(&mut self, body: Vec<Part>) -> Part {
+        self.rules.push(body);
+        self.states.push(false);
+        self.phrases.push(false);
+        Part::Call(self.rules.len() - 1)
     }
 
     /// Rule 0 is the start.
@@ -107,6 +155,9 @@ impl Outline {
                     let join = |arm: &Arm| Arm { body: self.join(&arm.body, kept), uses: arm.uses };
                     Part::Choice(arms.iter().map(join).collect())
                 }
+                Part::Interleave(ref lanes) => {
+                    Part::Interleave(lanes.iter().map(|lane| self.join(lane, kept)).collect())
+                }
                 Part::Loop { ref body, count, ref turns } => {
                     Part::Loop { body: self.join(body, kept), count, turns: turns.clone() }
                 }
@@ -118,7 +169,9 @@ impl Outline {
 }
 
 struct Annotator<'a> {
-    texts: &'a [String],
+    leaves: Vec<Part>,
+    /// What is added to the number of each rule.
+    offset: usize,
     states: &'a [bool],
     tallies: slice::Iter<'a, Tally>,
 }
@@ -133,9 +186,9 @@ impl Annotator<'_> {
 
     fn item(&mut self, item: &Item) -> Part {
         match *item {
-            Item::Token(token) => Part::Token(self.texts[token as usize].clone()),
-            Item::Call(rule) if self.states[rule] => Part::Goto(rule),
-            Item::Call(rule) => Part::Call(rule),
+            Item::Token(token) => self.leaves[token as usize].clone(),
+            Item::Call(rule) if self.states[rule] => Part::Goto(self.offset + rule),
+            Item::Call(rule) => Part::Call(self.offset + rule),
             Item::Choice(ref arms) => {
                 let tally = self.tallies.next().cloned().unwrap_or_default();
                 let uses = (0..).map(|arm| tally.get(&arm).copied().unwrap_or(0));

@@ -8,7 +8,7 @@ use crate::{RuleName, TokenName};
 
 /// A token, quoted if it could be taken for the notation around it.
 fn token(text: &str) -> String {
-    const KEYWORDS: [&str; 2] = ["call", "goto"];
+    const KEYWORDS: [&str; 3] = ["call", "goto", "&"];
     let is_notation = text.contains(['(', ')', '{', '}', '|', '?', '*', '+', 'ε', ':']);
     if is_notation || KEYWORDS.contains(&text) { quoted(text) } else { TokenName(text).to_string() }
 }
@@ -18,7 +18,8 @@ fn quoted(text: &str) -> String {
     if name.starts_with('"') { name } else { format!("\"{name}\"") }
 }
 
-/// A rule a line, with `|`, `?`, `*`, `+` and `{n}` as in a regular expression.
+/// A rule a line, with `|`, `?`, `*`, `+` and `{n}` as in a regular expression, and `&` between
+/// parts that are interleaved.
 impl Display for Outline {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         for (number, rule) in self.rules.iter().enumerate() {
@@ -33,12 +34,25 @@ pub(super) fn alternatives(parts: &[Part]) -> String {
     match parts {
         [] => "ε".to_owned(),
         [Part::Choice(arms)] => either(arms),
-        _ => parts.iter().map(notation).collect::<Vec<_>>().join(" "),
+        [Part::Interleave(lanes)] => side_by_side(lanes),
+        _ => in_turn(parts),
     }
 }
 
+fn in_turn(parts: &[Part]) -> String {
+    parts.iter().map(notation).collect::<Vec<_>>().join(" ")
+}
+
+fn side_by_side(lanes: &[Vec<Part>]) -> String {
+    lanes.iter().map(|lane| in_turn(lane)).collect::<Vec<_>>().join(" & ")
+}
+
 fn either(arms: &[Arm]) -> String {
-    arms.iter().map(|arm| alternatives(&arm.body)).collect::<Vec<_>>().join(" | ")
+    let arm = |arm: &Arm| match &arm.body[..] {
+        [only @ Part::Interleave(_)] => notation(only),
+        body => alternatives(body),
+    };
+    arms.iter().map(arm).collect::<Vec<_>>().join(" | ")
 }
 
 /// Parts as the operand of a suffix.
@@ -59,6 +73,7 @@ fn notation(part: &Part) -> String {
             [others @ .., skip] if skip.body.is_empty() => format!("({})?", either(others)),
             _ => format!("({})", either(arms)),
         },
+        Part::Interleave(lanes) => format!("({})", side_by_side(lanes)),
         Part::Loop { body, count, .. } => match *count {
             Count::AtLeast(0) => format!("{}*", operand(body)),
             Count::AtLeast(1) => format!("{}+", operand(body)),
@@ -88,9 +103,21 @@ impl Outline {
 
 fn write_code(out: &mut Formatter<'_>, parts: &[Part], depth: usize) -> fmt::Result {
     let indent = "    ".repeat(depth);
+    let fits = |text: &str| indent.len() + text.chars().count() <= 80;
     for line in parts.chunk_by(Part::are_tokens) {
         match &line[0] {
-            Part::Token(_) | Part::Text(_) => writeln!(out, "{indent}{}", alternatives(line))?,
+            Part::Token(_) | Part::Text(_) if fits(&in_turn(line)) => {
+                writeln!(out, "{indent}{}", in_turn(line))?;
+            }
+            Part::Token(_) | Part::Text(_) => {
+                line.iter().try_for_each(|part| writeln!(out, "{indent}{}", notation(part)))?;
+            }
+            Part::Interleave(lanes) => {
+                for (index, lane) in lanes.iter().enumerate() {
+                    writeln!(out, "{indent}{}:", if index == 0 { "side by side" } else { "with" })?;
+                    write_code(out, lane, depth + 1)?;
+                }
+            }
             Part::Call(rule) => writeln!(out, "{indent}call {}", RuleName(*rule))?,
             Part::Goto(rule) => writeln!(out, "{indent}goto {}", RuleName(*rule))?,
             Part::Choice(arms) if is_class(arms) => {

@@ -2,16 +2,20 @@
 
 use std::hash::Hash;
 
-use ppl_infer::handler::{Outcome, Runner};
-use ppl_infer::prelude::{Categorical, Context, Halt};
+use ppl_infer::prelude::{Categorical, Context, Halt, Random};
 
+use super::process::Process;
 use super::{Structure, StructureError};
 
 /// The most tokens that one call may generate.
 pub const MAX_SAMPLED_TOKENS: usize = 20_000_000;
 
+/// How many runs of the program may be unusual, for one sample.
+const MAX_ATTEMPTS: usize = 100_000;
+
 impl<T: Clone + Eq + Hash> Structure<T> {
-    /// Generates a sequence, with a random choice for each branch and each turn of a loop.
+    /// Generates a sequence, with a random choice for each branch and each turn of a loop. It is
+    /// conditioned on [`Structure::check`] accepting it.
     ///
     /// A closure that calls this is a model, so it can be conditioned and run by any algorithm:
     ///
@@ -34,32 +38,39 @@ impl<T: Clone + Eq + Hash> Structure<T> {
     /// # Errors
     /// Passes on the engine's halts, and fails past [`MAX_SAMPLED_TOKENS`].
     pub fn generate(&self, cx: &mut Context) -> Result<Vec<T>, Halt> {
-        let mut sequence = Vec::new();
-        let emit = |number| {
-            if sequence.len() == MAX_SAMPLED_TOKENS {
-                return Err(StructureError::SamplesTooLong.into());
-            }
-            sequence.push(self.token(number));
-            Ok(())
-        };
-        self.model.generate(|odds| cx.sample(Categorical::new(odds)), emit)?;
-        Ok(sequence)
+        let run = self.run(|odds| cx.sample(Categorical::new(odds)))?;
+        cx.condition(run.is_some())?;
+        Ok(run.unwrap_or_default())
     }
-}
 
-impl<T: Clone + Eq + Hash + Sync> Structure<T> {
-    /// So many independent runs of [`Structure::generate`].
+    /// So many independent draws from [`Structure::generate`].
     ///
     /// # Errors
-    /// Past [`MAX_SAMPLED_TOKENS`] in all, or if one run is past the engine's limit on choices.
+    /// Past [`MAX_SAMPLED_TOKENS`] in all, or if hardly any run is accepted.
     pub fn samples(&self, count: usize, seed: u64) -> Result<Vec<Vec<T>>, StructureError> {
-        let (mut runner, mut room) = (Runner::new(seed), MAX_SAMPLED_TOKENS);
-        let mut sample = || {
-            let outcome = runner.run(&|cx: &mut Context| self.generate(cx));
-            let Ok(Outcome::Finished { value, .. }) = outcome else { return None };
-            room = room.checked_sub(value.len().max(1))?;
-            Some(value)
+        let (mut random, mut room) = (Random::new(seed), MAX_SAMPLED_TOKENS);
+        let sample = |_| {
+            let run = |_| self.run(|odds| Ok::<_, StructureError>(random.pick(odds))).transpose();
+            let sample = (0..MAX_ATTEMPTS).find_map(run).ok_or(StructureError::TooLoose)??;
+            room = room.checked_sub(sample.len().max(1)).ok_or(StructureError::SamplesTooLong)?;
+            Ok(sample)
         };
-        (0..count).map(|_| sample().ok_or(StructureError::SamplesTooLong)).collect()
+        (0..count).map(sample).collect()
+    }
+
+    /// One run of the program, if a check would accept it.
+    fn run<E: From<StructureError>>(
+        &self,
+        mut choose: impl FnMut(&[f64]) -> Result<usize, E>,
+    ) -> Result<Option<Vec<T>>, E> {
+        let mut room = 0..MAX_SAMPLED_TOKENS;
+        let mut emit =
+            || room.next().map(drop).ok_or_else(|| StructureError::SamplesTooLong.into());
+        let numbers = self.process.generate(&mut choose, &mut emit)?;
+        // Two stretches of an interleaving that touch are read as one.
+        let is_read =
+            matches!(self.process, Process::Program(..)) || self.process.produces(&numbers);
+        let is_accepted = is_read && self.precedents.doubt(&numbers).is_none();
+        Ok(is_accepted.then(|| numbers.into_iter().map(|number| self.token(number)).collect()))
     }
 }

@@ -18,6 +18,8 @@ pub enum Construct {
     Loop,
     /// A group with decisions inside that is used from several places.
     Procedure,
+    /// Parts that run side by side, each in its own order.
+    Interleaving,
 }
 
 impl std::fmt::Display for Construct {
@@ -149,6 +151,21 @@ impl Vetoes {
         self.vetoed.is_empty()
     }
 
+    pub fn forbid(&self, construct: Construct, tokens: &[u32]) -> bool {
+        self.vetoed.iter().any(|veto| veto.construct == construct && veto.tokens == tokens)
+    }
+
+    /// The vetoes for a process in which one token stands in for a whole group.
+    pub fn around(&self, group: &[u32], stand_in: u32) -> Self {
+        let mut vetoed = self.vetoed.clone();
+        vetoed.retain_mut(|veto| {
+            let shared = veto.tokens.extract_if(.., |token| group.contains(token)).count();
+            veto.tokens.extend((shared > 0).then_some(stand_in));
+            shared == 0 || shared == group.len()
+        });
+        Self::new(vetoed)
+    }
+
     pub fn count_in(&self, program: &Program) -> usize {
         if self.is_empty() {
             return 0;
@@ -161,7 +178,7 @@ impl Vetoes {
         let mut relevant = self.vetoed.iter().filter(|veto| match veto.construct {
             Construct::Loop => matches!(item, Item::Loop(..)),
             Construct::Branch | Construct::Equivalence => matches!(item, Item::Choice(_)),
-            Construct::Phrase | Construct::Procedure => false,
+            Construct::Phrase | Construct::Procedure | Construct::Interleaving => false,
         });
         relevant.any(|veto| veto.tokens == labels.tokens_of(std::slice::from_ref(item)))
     }

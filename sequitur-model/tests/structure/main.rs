@@ -4,6 +4,7 @@ mod learning;
 mod lsystems;
 mod online;
 mod prediction;
+mod processes;
 mod programs;
 mod views;
 

@@ -100,6 +100,15 @@ impl Drawing {
                 }
                 fork
             }
+            Part::Interleave(lanes) => {
+                let join = self.step(Shape::Loop, "all done", next);
+                let fork = self.node(Shape::Loop, "side by side");
+                for lane in lanes.iter().rev() {
+                    let entry = self.parts(lane, join);
+                    self.edges.push((fork, entry, String::new()));
+                }
+                fork
+            }
             Part::Loop { body, count, turns } => {
                 let label = match count {
                     Count::Exactly(turns) => format!("× {turns}"),

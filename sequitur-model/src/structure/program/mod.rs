@@ -7,7 +7,10 @@ mod lattice;
 mod lookahead;
 mod machine;
 mod model;
+mod saved;
 mod tidy;
+
+use serde::{Deserialize, Serialize};
 
 pub(crate) use cost::{choice_bits, count_bits, log2_factorial, token_bits};
 pub(crate) use derive::{Tally, Usage};
@@ -29,7 +32,7 @@ pub(crate) enum Item {
 }
 
 /// How many turns a loop makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Count {
     /// Always this many.
@@ -82,6 +85,12 @@ pub(crate) fn walk<'a>(block: &'a [Item], visit: &mut impl FnMut(&'a Item)) {
     }
 }
 
+/// Each pair of neighbours in a sequence, where `None` is its start and its end.
+pub(crate) fn steps(sequence: &[u32]) -> impl Iterator<Item = (Option<u32>, Option<u32>)> {
+    let tokens = sequence.iter().copied().map(Some);
+    [None].into_iter().chain(tokens.clone()).zip(tokens.chain([None]))
+}
+
 /// How many items a block holds, at any depth.
 pub(crate) fn size(block: &[Item]) -> usize {
     let mut items = 0;
@@ -97,8 +106,9 @@ pub(crate) fn walk_blocks_mut(block: &mut Block, visit: &mut impl FnMut(&mut Blo
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Rule {
+    #[serde(with = "saved")]
     pub body: Block,
     /// A state of the transition network that a veto keeps from being folded into its callers.
     pub pinned: bool,
@@ -111,12 +121,25 @@ impl From<Block> for Rule {
 }
 
 /// Rule 0 is the start, and nothing calls it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Program {
     pub rules: Vec<Rule>,
 }
 
 impl Program {
+    /// Whether it names only tokens and rules that exist.
+    pub fn is_within(&self, alphabet: usize) -> bool {
+        let mut is_within = !self.rules.is_empty();
+        for rule in &self.rules {
+            walk(&rule.body, &mut |item| match *item {
+                Item::Token(token) => is_within &= (token as usize) < alphabet,
+                Item::Call(rule) => is_within &= (1..self.rules.len()).contains(&rule),
+                _ => {}
+            });
+        }
+        is_within
+    }
+
     /// The rules that `block` calls, directly or not, in order of discovery.
     pub fn reached_from(&self, block: &[Item]) -> Vec<usize> {
         let mut seen = vec![false; self.rules.len()];

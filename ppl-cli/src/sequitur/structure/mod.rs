@@ -1,35 +1,39 @@
 //! `ppl sequitur structure`
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+mod checks;
+mod saved;
 
-use ppl_input::Input;
+use std::io::Write;
+use std::path::PathBuf;
+
 use sequitur_model::TokenName;
 use sequitur_model::structure::{
-    Bits, MAX_TOKENS, Outline, Structure, StructureLearner, Transformation, Verdict,
+    Bits, MAX_TOKENS, Outline, Structure, StructureLearner, Transformation,
 };
-use sequitur_model::tokens::{Corpus, TokenId, TokenKind, TokenReader, Vocabulary};
+use sequitur_model::tokens::{Corpus, TokenId, TokenKind, Vocabulary};
 
 use super::running_text::{without_last_line_end, write_text};
-use super::tokens::{self, TokenArgs};
+use super::tokens::TokenArgs;
 use crate::terminal::{self, visible};
-
-/// The most tokens in the file of `--accept`.
-const MAX_CHECKED_TOKENS: u64 = 50_000_000;
-
-/// A rejection lists at most this many of the tokens that it expected, except in JSON.
-const EXPECTED_SHOWN: usize = 8;
+use checks::{Check, check_all, describe, read_trials};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   printf aaabaaabaaab | ppl sequitur structure
   ppl sequitur structure traces.txt --tokens words --each-line --show code
-  ppl sequitur structure traces.txt --tokens words --each-line --accept new.txt")]
+  ppl sequitur structure traces.txt --tokens words --each-line --save known.json
+  ppl sequitur structure --load known.json --accept new.txt")]
 pub struct Args {
     /// The sequences to learn from [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// How to show the structure [default: grammar, unless --accept or --sample is given]
+    /// Keep the structure in this file, for --load
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Use a saved structure, with its token options, instead of learning one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "save", "veto", "effort"])]
+    load: Option<PathBuf>,
+    /// How to show the structure [default: summary, unless --accept or --sample is given]
     #[arg(long, value_name = "VIEW", conflicts_with = "json")]
     show: Option<View>,
     /// Check each line of this file (or each of its groups), and say where it goes wrong
@@ -56,11 +60,13 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum View {
+    /// The grammar, or if that is hard to read, the code of the common paths
+    Summary,
     /// Rules with alternatives and loops
     Grammar,
     /// Indented pseudo-code, with how often each part ran
     Code,
-    /// The loops, branches, equivalences and procedures, numbered for --veto
+    /// The loops, branches, equivalences, interleavings and procedures, numbered for --veto
     Transformations,
     /// The transition network, for Graphviz
     Dot,
@@ -80,27 +86,30 @@ struct Report<'a> {
     samples: Vec<Vec<&'a str>>,
 }
 
-#[derive(serde::Serialize)]
-#[serde(untagged)]
-enum Check<'a> {
-    Accepted { bits: f64 },
-    Rejected { position: usize, line: u64, found: Option<&'a str>, expected: Vec<Option<&'a str>> },
-}
-
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let is_stdin = |path: Option<&Path>| path.is_none_or(|path| path == "-");
-        if self.accept.is_some()
-            && is_stdin(self.accept.as_deref())
-            && (self.files.is_empty() || self.files.iter().any(|path| path == "-"))
-        {
+        let is_stdin = |path: &PathBuf| path == "-";
+        let reads_stdin = self.load.as_ref().map_or(self.files.is_empty(), is_stdin);
+        if self.accept.iter().any(is_stdin) && (reads_stdin || self.files.iter().any(is_stdin)) {
             return Err(terminal::wrong_call("FILE and --accept cannot both be standard input"));
         }
-        let corpus = self.tokens.corpus(&self.files, MAX_TOKENS)?;
-        let trials =
-            self.accept.as_deref().map(|path| self.read_trials(path, &corpus)).transpose()?;
-        let vocabulary = &trials.as_ref().unwrap_or(&corpus).vocabulary;
-        let structure = self.learn(&corpus)?;
+        self.save.as_deref().map(saved::check_destination).transpose()?;
+        let read_trials = |vocabulary: &Vocabulary, options| {
+            self.accept.as_deref().map(|path| read_trials(path, vocabulary, options)).transpose()
+        };
+        let (structure, trials, vocabulary) = if let Some(path) = &self.load {
+            let (structure, vocabulary, options) = saved::load(path, self.tokens.options())?;
+            (structure, read_trials(&vocabulary, options)?, vocabulary)
+        } else {
+            let corpus = self.tokens.corpus(&self.files, MAX_TOKENS)?;
+            // A mistake in this file should not wait for the learning.
+            let trials = read_trials(&corpus.vocabulary, self.tokens.options())?;
+            (self.learn(&corpus)?, trials, corpus.vocabulary)
+        };
+        let vocabulary = trials.as_ref().map_or(&vocabulary, |trials| &trials.vocabulary);
+        if let Some(path) = &self.save {
+            saved::save(path, &structure, vocabulary, &self.tokens.options())?;
+        }
         let checks =
             trials.as_ref().map_or(Ok(Vec::new()), |trials| check_all(&structure, trials))?;
         let samples = structure.samples(self.sample.unwrap_or(0) as usize, self.seed)?;
@@ -128,7 +137,9 @@ impl Args {
             return terminal::write_json(&mut out, &report);
         }
         let has_task = self.accept.is_some() || self.sample.is_some();
-        if let Some(view) = self.show.or((!has_task).then_some(View::Grammar)) {
+        // A summary is learned afresh, and might bring a vetoed part back.
+        let usual = if self.veto.is_empty() { View::Summary } else { View::Grammar };
+        if let Some(view) = self.show.or((!has_task).then_some(usual)) {
             write_view(&mut out, view, &structure, vocabulary)?;
         }
         for (index, check) in checks.iter().enumerate() {
@@ -166,71 +177,6 @@ impl Args {
         }
         Ok(learner.structure()?.clone())
     }
-
-    /// Reads the sequences to check, numbering their tokens as `corpus` does.
-    fn read_trials(&self, path: &Path, corpus: &Corpus) -> anyhow::Result<Corpus> {
-        let mut options = self.tokens.options();
-        // Where a token is a whole line, a sequence has to be a group or the whole file.
-        options.each_line |= options.group_by.is_none() && options.kind != TokenKind::Lines;
-        // Each line gets a verdict, blank or not.
-        options.keep_blank_lines |= options.each_line;
-        let reader =
-            TokenReader::new(Input::open(Some(path))?, &options).map_err(tokens::explain)?;
-        let trials = reader
-            .with_vocabulary(corpus.vocabulary.clone())
-            .with_limit(MAX_CHECKED_TOKENS)
-            .into_corpus()
-            .map_err(tokens::explain)?;
-        tokens::note_skipped(trials.skipped);
-        Ok(trials)
-    }
-}
-
-fn check_all<'a>(
-    structure: &Structure<TokenId>,
-    trials: &'a Corpus,
-) -> anyhow::Result<Vec<Check<'a>>> {
-    let text = |token| trials.vocabulary.text(token);
-    let (mut checks, mut start) = (Vec::new(), 0);
-    for sequence in trials.sequences() {
-        checks.push(
-            match structure.check(without_last_line_end(sequence, &trials.vocabulary))? {
-                Verdict::Accepted { bits } => Check::Accepted { bits },
-                Verdict::Rejected { position, expected } => Check::Rejected {
-                    position,
-                    line: match sequence.len().checked_sub(1) {
-                        Some(last) => trials.line_of(start + position.min(last)),
-                        None => checks.len() as u64 + 1,
-                    },
-                    found: sequence.get(position).copied().map(text),
-                    expected: expected.into_iter().map(|next| next.map(text)).collect(),
-                },
-            },
-        );
-        start += sequence.len();
-    }
-    Ok(checks)
-}
-
-fn describe(check: &Check) -> String {
-    let name = |token: Option<&str>| {
-        token.map_or_else(|| "the end".to_owned(), |text| TokenName(text).to_string())
-    };
-    match check {
-        Check::Accepted { bits } => format!("accepted, {bits:.1} bits"),
-        Check::Rejected { position, line, found, expected } => {
-            let mut names: Vec<_> =
-                expected.iter().take(EXPECTED_SHOWN).copied().map(name).collect();
-            if expected.len() > EXPECTED_SHOWN {
-                names.push(format!("{} more", expected.len() - EXPECTED_SHOWN));
-            }
-            let (found, expected) = (name(*found), names.join(" or "));
-            format!(
-                "rejected at token {} (line {line}): found {found}, expected {expected}",
-                position + 1
-            )
-        }
-    }
 }
 
 fn readable(structure: &Structure<TokenId>, vocabulary: &Vocabulary) -> Outline {
@@ -248,8 +194,20 @@ fn write_view(
     let Bits { model, data } = structure.bits();
     let bits =
         format!("{:.1} bits: {model:.1} for the program, {data:.1} for its choices", model + data);
+    if matches!(view, View::Summary)
+        && let Some(summary) = structure.summary()
+    {
+        let (common, all) = (summary.sequence_count(), structure.sequence_count());
+        let share = 100.0 * (all - common) as f64 / all as f64;
+        writeln!(out, "{}", readable(&summary, vocabulary).pseudo_code())?;
+        writeln!(
+            out,
+            "This covers {common} of {all} sequences. The other {share:.1}% take rare paths,"
+        )?;
+        return Ok(writeln!(out, "which `--show grammar` includes and `--accept` allows.")?);
+    }
     match view {
-        View::Grammar => writeln!(out, "{outline}\n{bits}")?,
+        View::Summary | View::Grammar => writeln!(out, "{outline}\n{bits}")?,
         View::Code => writeln!(out, "{}\n{bits}", outline.pseudo_code())?,
         View::Dot => write!(out, "{}", outline.dot())?,
         View::Svg => write!(out, "{}", outline.svg()?)?,
