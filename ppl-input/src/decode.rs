@@ -6,9 +6,8 @@ use encoding_rs::{DecoderResult, UTF_8};
 
 use crate::Problem;
 
-/// Bytes that UTF-8 never has stand in for faults, which so matter only in a part that is used.
+/// A byte that UTF-8 never has stands in for a fault, which so matters only in a part that is used.
 const INVALID: u8 = 0xFF;
-pub(crate) const NUL: u8 = 0xFE;
 
 /// An encoding, parsed from one of [its names](https://encoding.spec.whatwg.org/#names-and-labels).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +25,7 @@ impl std::str::FromStr for Encoding {
 /// Unpacks gzip, and decodes. Each read gives whole characters, and needs room for a few.
 pub(crate) struct Decoder {
     source: Box<dyn BufRead + Send>,
-    pub decoder: encoding_rs::Decoder,
+    decoder: encoding_rs::Decoder,
     /// Whoever names the encoding vouches that it is text, NULs and all.
     is_named: bool,
     has_begun: bool,
@@ -42,6 +41,17 @@ impl Decoder {
         let (decoder, is_named) = (named.map_or(UTF_8, |it| it.0).new_decoder(), named.is_some());
         let decoder = Self { source, decoder, is_named, has_begun: false, has_ended: false };
         BufReader::with_capacity(1 << 16, decoder)
+    }
+
+    /// Some of what it gave, as text.
+    pub fn check<'a>(&self, bytes: &'a [u8]) -> Result<&'a str, Problem> {
+        let text = str::from_utf8(bytes);
+        // Text may hold a NUL, but in UTF-16 every other byte is one, or is nearly as low.
+        let is_wide = || 5 * bytes.iter().filter(|&&byte| byte < b' ').count() >= 2 * bytes.len();
+        if !self.is_named && bytes.contains(&0) && (text.is_err() || is_wide()) {
+            return Err(Problem::Nul);
+        }
+        text.map_err(|_| Problem::InvalidText(self.decoder.encoding().name()))
     }
 }
 
@@ -68,9 +78,6 @@ impl Read for Decoder {
                 out[written] = INVALID;
                 written += 1;
             }
-        }
-        if !self.is_named && memchr::memchr(0, &out[..written]).is_some() {
-            out[..written].iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = NUL);
         }
         Ok(written)
     }

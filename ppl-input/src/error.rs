@@ -33,7 +33,7 @@ pub enum Problem {
     #[error("not valid {0} text; name its encoding, as in `--encoding windows-1252`")]
     InvalidText(&'static str),
     #[error(
-        "holds a NUL, as UTF-16 without a byte-order mark, UTF-32 and binary files do; \
+        "holds NULs, as UTF-16 without a byte-order mark, UTF-32 and binary files do; \
          name its encoding, as in `--encoding utf-16le`, or save it as UTF-8 text"
     )]
     Nul,
@@ -49,6 +49,8 @@ pub enum Problem {
     AmbiguousColumn { name: String, first: usize, second: usize },
     #[error("this row could be the header or data; if it is the header, put a blank line above it")]
     UnclearHeader,
+    #[error("several cells under a header of one, in line {0}; if that is a title, remove it")]
+    TitleOrHeader(u64),
     #[error("a second header, unlike that in line {0}; keep each table in a file of its own")]
     SecondHeader(u64),
     #[error("{cells} cells under a header of {columns}; quote any value that holds {delimiter:?}")]

@@ -66,13 +66,24 @@ fn parse<T: DeserializeOwned>(fields: &[&str], cells: &mut [&str]) -> Result<T, 
     };
     let Some(index) = reached else { return Err(Problem::BadRow(reason)) };
     let (column, value) = (fields[index].to_owned(), std::mem::take(&mut cells[index]).trim());
-    if ["NA", "N/A", "#N/A", "NaN", "null"].iter().any(|word| word.eq_ignore_ascii_case(value)) {
+    if is_missing(value) && !value.is_empty() {
         match parse(fields, cells) {
             Err(Problem::BadValue { column: again, .. }) if again == column => {}
             as_empty => return as_empty,
         }
     }
+    let reason = if is_missing(value) {
+        reason + "; a field that may be missing is an `Option`"
+    } else {
+        reason
+    };
     Err(Problem::BadValue { column, value: value.chars().take(80).collect(), reason })
+}
+
+fn is_missing(value: &str) -> bool {
+    ["", "NA", "N/A", "#N/A", "NaN", "-NaN", "null"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(value))
 }
 
 /// Learns the fields of a struct, by being asked for one.
@@ -107,7 +118,9 @@ struct Cell<'a>(&'a str);
 macro_rules! numbers {
     ($visit:ident, $kind:literal: $($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
-            let number = self.0.parse().ok().filter(|_| !self.0.eq_ignore_ascii_case("nan"));
+            // pandas writes 3.0 for 3, in a column that has gaps.
+            let whole = || self.0.strip_suffix(".0").filter(|it| !it.contains('.'))?.parse().ok();
+            let number = self.0.parse().ok().or_else(whole).filter(|_| !is_missing(self.0));
             visitor.$visit(number.ok_or_else(|| Misfit::custom(concat!("expected ", $kind)))?)
         }
     )*};

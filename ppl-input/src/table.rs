@@ -1,6 +1,6 @@
 //! Named columns of a CSV or TSV file.
 
-use crate::record::Record;
+use crate::record::{NO_DELIMITER, Record};
 use crate::{Error, Problem, Text, header};
 
 /// Streams the named columns of a table.
@@ -15,6 +15,8 @@ pub struct Table {
     columns: Vec<usize>,
     /// The header pads its names with spaces, so spaces around a value are padding too.
     is_padded: bool,
+    /// No column was named, so nothing vouches for the header.
+    is_blind: bool,
     record: Record,
 }
 
@@ -44,11 +46,12 @@ impl Table {
             }
             columns.extend(named);
         }
-        columns.extend((0..header.ends.len()).filter(|_| names.is_empty()));
+        let is_blind = names.is_empty();
+        columns.extend((0..header.ends.len()).filter(|_| is_blind));
         let name = |&column| Ok(text.check(header.cell(column), header.line)?.trim().to_owned());
         let names = columns.iter().map(name).collect::<Result<_, _>>()?;
         let is_padded = header.cells().map(<[u8]>::len).sum::<usize>() < header.bytes.len();
-        Ok(Self { text, record: header.clone(), header, names, columns, is_padded })
+        Ok(Self { text, record: header.clone(), header, names, columns, is_padded, is_blind })
     }
 
     /// The wanted columns, as the header spells them.
@@ -83,16 +86,22 @@ impl Table {
         let Self { header, record, text, .. } = self;
         let (cells, columns) = (record.ends.len(), header.ends.len());
         // In a single column, a value may well equal the name.
-        let may_be_header =
-            record.had_mark || header.cells().filter(|it| !it.is_empty()).nth(1).is_some();
+        let may_be_header = || record.had_mark || header.filled() > 1;
         let has = |name: &[u8]| record.cells().any(|cell| cell.eq_ignore_ascii_case(name));
-        let is_alike = may_be_header && header.cells().all(has);
+        let is_alike = header.cells().all(has) && may_be_header();
         if is_alike && header.cells().zip(record.cells()).all(|(a, b)| a.eq_ignore_ascii_case(b)) {
             return Ok(false);
         }
-        let starts_anew = is_after_gap && may_be_header && record.lacks(&self.names).is_none();
+        let starts_anew = is_after_gap && may_be_header() && record.lacks(&self.names).is_none();
         if is_alike || starts_anew || record.had_mark {
             return Err(Problem::SecondHeader(header.line));
+        }
+        if header.delimiter == NO_DELIMITER && record.bytes == text.bytes {
+            let pieces = text.bytes.split(|byte| b",;\t".contains(byte));
+            let is_name = |piece: &[u8]| piece.trim_ascii().eq_ignore_ascii_case(header.cell(0));
+            if pieces.clone().nth(1).is_some() && (self.is_blind || pieces.clone().any(is_name)) {
+                return Err(Problem::TitleOrHeader(header.line));
+            }
         }
         if cells > columns && record.cells().skip(columns).any(|cell| !cell.is_empty()) {
             return Err(Problem::TooManyCells {

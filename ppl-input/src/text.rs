@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use crate::decode::{Decoder, NUL};
+use crate::decode::Decoder;
 use crate::{Error, Problem};
 
 /// The longest line, or table row, that is read whole: 64 MiB.
@@ -82,9 +82,7 @@ impl Text {
 
     /// Some of the bytes that were read, as text.
     pub(crate) fn check<'a>(&self, bytes: &'a [u8], line: u64) -> Result<&'a str, Error> {
-        let invalid = || Problem::InvalidText(self.reader.get_ref().decoder.encoding().name());
-        let problem = || if bytes.contains(&NUL) { Problem::Nul } else { invalid() };
-        str::from_utf8(bytes).map_err(|_| self.error(Some(line), problem()))
+        self.reader.get_ref().check(bytes).map_err(|problem| self.error(Some(line), problem))
     }
 
     pub(crate) fn error(&self, line: Option<u64>, problem: Problem) -> Error {

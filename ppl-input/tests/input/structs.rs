@@ -25,7 +25,7 @@ fn patients(rows: &str) -> Result<Vec<Patient>, String> {
 
 #[test]
 fn cells_become_fields() {
-    let read = patients("1;TRUE;Drug; 40 ;1e-2;NA\n2;0;Placebo;7;NA;\n").unwrap();
+    let read = patients("1;TRUE;Drug; 40 ;1e-2;NA\n2;0;Placebo;7.0;NA;\n").unwrap();
     let first =
         Patient { land: Some("NA".into()), arm: Arm::Drug, age: 40, dose: Some(0.01), cured: true };
     let second = Patient { land: None, arm: Arm::Placebo, age: 7, dose: None, cured: false };

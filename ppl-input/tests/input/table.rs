@@ -98,6 +98,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("a,b\n1,id\n4,5\n", "test, line 2: this row could be the header or data"),
         ("Report,id,May\nx,id,y\n1,2,3\n", "test, line 2: this row could be the header or data"),
         ("Report,id\nby Al\n\nx,id\n1,2\n", "test, line 4: a second header, unlike that in line 1"),
+        ("id\nby Al\nx,id\n1,2\n", "line 3: several cells under a header of one, in line 1"),
         ("id,x\n1,2\nx,id\n3,4\n", "test, line 3: a second header"),
         ("id,x\n1,2\n\u{feff}id;x\n3;4\n", "test, line 3: a second header"),
         ("id\n1\u{feff}id\n2\n", "test, line 2: a byte-order mark"),
@@ -109,7 +110,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("id\tx\n1\t\"so\n3\t4\n5\t6\"\n", "line 2: a stray quote"),
         ("id,x\n1,\"a\"b\n", "line 2: a stray quote"),
         ("x,\"id\n1,2\n", "line 1: a quote opens"),
-        ("i\0d\0,\0x\0\n\0", "line 1: holds a NUL, as UTF-16 without"),
+        ("i\0d\0,\0x\0\n\0", "line 1: holds NULs, as UTF-16 without"),
         ("x,id\n\n1,5,2\n", "test, line 3: 3 cells under a header of 2"),
         ("x,id\n1,2\n3,\"4\n5,6\n", "test, line 3: a quote opens"),
     ] {
@@ -161,9 +162,14 @@ fn with_no_names_every_column_is_read() {
     let first_row = |saved: &str| {
         let mut table = Table::open(trickled(saved, 5), &[]).map_err(|error| error.line)?;
         let names = table.names().join("/");
-        Ok(format!("{names}={}", table.next_row().unwrap().unwrap().cells.join("/")))
+        Ok(format!(
+            "{names}={}",
+            table.next_row().map_err(|error| error.line)?.unwrap().cells.join("/")
+        ))
     };
     assert_eq!(first_row("Stock\n\na;b, c\n1;2,5\n"), Ok("a/b, c=1/2,5".into()));
     assert_eq!(first_row(",\"a\nb\"\n0,x\n"), Ok("/a\nb=0/x".into()));
     assert_eq!(first_row("Stock\na,b\n1,2\n"), Err(Some(2)));
+    let mut table = Table::open(trickled("Stock\n\"May, 1\"\na,b\n", 5), &[]).unwrap();
+    assert!(table.next_row().is_ok() && table.next_row().is_err());
 }

@@ -63,9 +63,9 @@ fn damaged_utf16_is_refused() {
 }
 
 #[test]
-fn line_ends_may_be_mixed() {
-    let lines = ["a", "c", "d", "", "e"].map(|line| Ok(line.into()));
-    assert_eq!(outcomes(trickled("a\nc\rd\r\n\re", 64)), lines);
+fn a_null_is_a_character_and_line_ends_may_be_mixed() {
+    let lines = ["a\0b", "c", "d", "", "e"].map(|line| Ok(line.into()));
+    assert_eq!(outcomes(trickled("a\0b\nc\rd\r\n\re", 64)), lines);
     assert_eq!(
         outcomes(trickled(*b"a\r\xFF\nb", 64)),
         [Ok("a".into()), Err(Some(2)), Ok("b".into())]
@@ -96,7 +96,8 @@ fn an_encoding_without_a_mark_must_be_named() {
         (&b"o\0k\0"[..], "utf-16le", "ok"),
         (b"\0o\0k", "UTF-16BE", "ok"),
         (b"\x80 caf\xE9", "cp1252", "€ café"),
-        (b"a\0b", "utf-8", "a\0b"),
+        (b"a\0b\0", "utf-8", "a\0b\0"),
+        (b"\x34\x04\x30\x04 \0", "utf-16le", "да "),
     ] {
         assert_eq!(named(bytes, name), [Ok(text.into())]);
         assert_eq!(named(bytes, ""), [Err(Some(1))]);

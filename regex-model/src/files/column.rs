@@ -128,6 +128,10 @@ impl Column {
                 within(bytes, Self::MAX_TABLE_BYTES).map_err(in_file(&file, row.line))?;
             }
         }
+        // A delimiter at the end of each row makes no column.
+        columns.retain(|(name, _), it| {
+            !name.is_empty() || !it.as_ref().is_ok_and(|it| it.cells.is_empty())
+        });
         Ok(columns.into_iter().map(|((name, _), column)| (name, column)).collect())
     }
 

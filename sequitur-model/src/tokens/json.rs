@@ -1,16 +1,16 @@
 //! Picks a value out of a JSON object without building the rest.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-/// An object in which to follow a path. Of two entries with one key, it keeps the last.
-pub struct Object<'a>(BTreeMap<Unescaped<'a>, &'a RawValue>);
+/// An object in which to follow a path. Of two entries with one key, the last counts.
+pub struct Object<'a>(Vec<(Unescaped<'a>, &'a RawValue)>);
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[derive(serde::Deserialize)]
 struct Unescaped<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// The line with quotes around the numbers that Python writes and JSON lacks.
@@ -24,9 +24,27 @@ pub fn quote_non_finite(line: &str) -> Cow<'_, str> {
     })
 }
 
+/// A list is quicker to fill than a map, for the one or two keys that are looked up.
+impl<'de> Visitor<'de> for Object<'de> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(entry) = entries.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text).map(Self)
+        let mut json = serde_json::Deserializer::from_str(text);
+        let object = json.deserialize_map(Self(Vec::with_capacity(16)))?;
+        json.end().map(|()| object)
     }
 
     /// The value at a dotted path: a string's contents, or anything else as it was written. A null
@@ -57,7 +75,7 @@ impl<'a> Object<'a> {
     fn step<'p>(&self, path: &'p str) -> Option<(&'a RawValue, Option<&'p str>)> {
         [(path, None), first_key(path)].into_iter().find_map(|(key, rest)| {
             let entry = |fits: fn(&str, &str) -> bool| {
-                self.0.iter().find(|(name, _)| fits(&name.0, key)).map(|entry| (*entry.1, rest))
+                self.0.iter().rfind(|(name, _)| fits(&name.0, key)).map(|entry| (entry.1, rest))
             };
             entry(str::eq).or_else(|| entry(str::eq_ignore_ascii_case))
         })
