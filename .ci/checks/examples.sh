@@ -17,6 +17,7 @@ for source in examples/*.rs; do
     esac
 done
 
+expect annealing '^value +6\.[34]'
 expect arithmetic '^111 +(1\.0|0\.9)'
 expect coin '^value +0\.6[67]'
 expect custom_proposal 'positive with probability 0\.(59|60|61)'

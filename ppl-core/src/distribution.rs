@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Datum, Drift, Name, Proposal, Random, Support};
+use crate::{Datum, Move, Name, Proposal, Random, Support};
 
 /// A probability distribution over `Self::Value`.
 ///
@@ -134,6 +134,22 @@ pub struct Named<D> {
 pub struct WithProposal<D, P> {
     inner: D,
     proposal: P,
+}
+
+/// Proposes from a distribution around the current value, and works out the ratio itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Drift<F>(pub F);
+
+impl<V, F: Fn(&V) -> D, D: Distribution<Value = V>> Proposal<V> for Drift<F> {
+    fn propose(&self, current: &V, random: &mut Random) -> Option<Move<V>> {
+        let forward = self.0(current);
+        let value = forward.sample(random);
+        let reverse = self.0(&value);
+        // A proposal with no valid way back must be refused.
+        reverse.check().ok()?;
+        let log_ratio = reverse.log_prob(current) - forward.log_prob(&value);
+        Some(Move { value, log_ratio })
+    }
 }
 
 /// Implements the listed methods, and those that define the law itself, by calling `$inner`.

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
-use crate::{InvalidParameter, Name};
+use crate::{InvalidParameter, Name, Value};
 
 /// A place in a model's source.
 pub type Location = &'static std::panic::Location<'static>;
@@ -43,6 +43,11 @@ impl Failure {
         &self.0.0
     }
 
+    /// What went wrong, and where.
+    pub fn into_parts(self) -> (Fault, Option<Location>) {
+        *self.0
+    }
+
     /// Where it went wrong.
     pub fn location(&self) -> Option<Location> {
         self.0.1
@@ -65,10 +70,13 @@ impl Error for Failure {}
 #[non_exhaustive]
 pub enum Fault {
     /// A distribution was given a parameter outside its range.
-    #[error(transparent)]
+    #[error("{0}{hint}", hint = overflow_hint(.0.value))]
     InvalidParameter(#[from] InvalidParameter),
     /// A log weight or density was NaN or +∞.
-    #[error("the log weight is {0}; it must be finite, or -inf for an impossible execution")]
+    #[error(
+        "the log weight is {0}; it must be finite, or -inf for an impossible execution{hint}",
+        hint = overflow_hint(*.0)
+    )]
     InvalidWeight(f64),
     /// The execution went past the limit on effects.
     #[error(
@@ -99,6 +107,18 @@ pub enum Fault {
         /// The type of its distribution's values.
         expected: &'static str,
     },
+    /// A guide cannot draw a value that the model allows.
+    #[error(
+        "the guide cannot draw {0:?}, which the prior can and the model does not rule out, so the \
+         answer would be wrong; widen the guide, or rule such values out with `condition`"
+    )]
+    NarrowGuide(Value),
+    /// One observation is scored by a probability in some executions and by a density in others.
+    #[error(
+        "{0:?} is observed from a point mass in some executions and from a density in others, and \
+         the two cannot be compared; observe it from one `Mixture` of both"
+    )]
+    MassAndDensity(Value),
     /// The algorithm cannot handle a choice; the text says why, and what can.
     #[error("{0}")]
     Unsupported(&'static str),
@@ -108,4 +128,11 @@ pub enum Fault {
     /// The model returned an error of its own.
     #[error("the model failed: {0}")]
     Model(Box<dyn Error + Send + Sync>),
+}
+
+fn overflow_hint(number: f64) -> &'static str {
+    if number.is_finite() {
+        return "";
+    }
+    "; if only extreme draws overflow, rule them out first with `cx.condition(x.is_finite())?`"
 }

@@ -16,8 +16,6 @@
 //! # Ok::<(), ppl_core::Failure>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod context;
 mod distribution;
 pub mod distributions;
@@ -29,20 +27,24 @@ mod name;
 mod proposal;
 mod random;
 mod runner;
+mod saved;
 #[cfg(feature = "scripted")]
 pub mod scripted;
+mod shorthand;
+mod site;
 mod support;
 mod trace;
 mod value;
 
 pub use context::Context;
-pub use distribution::{Distribution, InvalidParameter, Named, WithProposal};
-pub use fold::{Items, State};
+pub use distribution::{Distribution, Drift, InvalidParameter, Named, WithProposal};
+pub use fold::Items;
 pub use halt::{Failure, Fault, Halt, Location};
 pub use memo::Memo;
 pub use name::{Choices, Name};
-pub use proposal::{Change, Drift, Either, LocalMove, Move, Proposal, Sweep};
+pub use proposal::{Change, Either, LocalMove, Move, Proposal, Sweep};
 pub use random::Random;
+pub use saved::State;
 pub use support::Support;
 pub use trace::{Address, Effect, Event, Trace};
 pub use value::{Datum, Value};

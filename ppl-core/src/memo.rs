@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::saved::are_alike;
 use crate::{Context, Halt};
 
 /// A random function: each key's value is drawn when it is first asked for, and then kept.
@@ -62,8 +63,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Default for Memo<K, V> {
     }
 }
 
-impl<K: Eq + Hash, V: PartialEq> PartialEq for Memo<K, V> {
+impl<K: Eq + Hash, V: PartialEq + 'static> PartialEq for Memo<K, V> {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+        let is_shared = |(key, value)| other.0.get(key).is_some_and(|own| are_alike(own, value));
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.0.len() == other.0.len() && self.0.iter().all(is_shared)
     }
 }

@@ -28,9 +28,21 @@ impl From<(&'static str, usize)> for Name {
     }
 }
 
+impl Name {
+    /// The name without its index: `"theta"` for `theta[3]`.
+    pub fn label(self) -> &'static str {
+        self.label
+    }
+
+    /// Its index, if it has one.
+    pub fn index(self) -> Option<usize> {
+        self.ordinal.checked_sub(1)
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.ordinal.checked_sub(1) {
+        match self.index() {
             Some(index) => write!(f, "{}[{index}]", self.label),
             None => f.write_str(self.label),
         }

@@ -1,6 +1,6 @@
 //! A model's own Metropolis-Hastings proposals.
 
-use crate::{Distribution, Random};
+use crate::Random;
 
 /// A proposed value.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,22 +60,6 @@ impl<V, A: Proposal<V>, B: Proposal<V>> Proposal<V> for Either<A, B> {
         } else {
             self.usual.propose(current, random)
         }
-    }
-}
-
-/// Proposes from a distribution around the current value, and works out the ratio itself.
-#[derive(Clone, Copy, Debug)]
-pub struct Drift<F>(pub F);
-
-impl<V, F: Fn(&V) -> D, D: Distribution<Value = V>> Proposal<V> for Drift<F> {
-    fn propose(&self, current: &V, random: &mut Random) -> Option<Move<V>> {
-        let forward = self.0(current);
-        let value = forward.sample(random);
-        let reverse = self.0(&value);
-        // A proposal with no valid way back must be refused.
-        reverse.check().ok()?;
-        let log_ratio = reverse.log_prob(current) - forward.log_prob(&value);
-        Some(Move { value, log_ratio })
     }
 }
 

@@ -1,12 +1,13 @@
 //! A readable record of one execution.
 
 use std::fmt::{self, Debug};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::handler::{
-    Handler, Outcome, Plan, Position, Runner, Site, Stop, Weight, with_deep_stack,
-};
+use crate::context::{Handler, Plan};
+use crate::runner::{Outcome, Runner, with_deep_stack};
+use crate::site::{Position, Site, Stop, Weight};
 use crate::{Datum, Failure, Fault, Location, Model, Name, Random, Value};
 
 /// Everything that one execution did. It prints as a table, an effect to a line.
@@ -24,6 +25,7 @@ pub struct Trace<T> {
     pub events: Vec<Event>,
     /// What the model returned, or `None` if its last event rejected it.
     pub value: Option<T>,
+    misread_as: Arc<OnceLock<&'static str>>,
 }
 
 /// One effect of an execution.
@@ -51,8 +53,10 @@ pub enum Effect {
         /// A fresh draw from the same distribution: what this execution predicts.
         replicate: Value,
     },
-    /// A `factor`, a `condition` or a guide's correction.
+    /// A `factor` or a `condition`.
     Factor,
+    /// The correction of a `guided` choice.
+    Correction,
     /// A `record`.
     Record(Value),
 }
@@ -86,7 +90,12 @@ impl<T> Trace<T> {
         choices: &[Value],
         runner: &mut Runner,
     ) -> Result<Self, Failure> {
-        Tracer::new(choices, true).run(model, runner)
+        let trace = Tracer::new(choices, true).run(model, runner)?;
+        let made = trace.events.iter().filter(|event| matches!(event.effect, Effect::Choice(_)));
+        if made.count() < choices.len() {
+            return Err(Failure::new(Fault::NotRepeatable, None));
+        }
+        Ok(trace)
     }
 
     /// Runs `model` once with its observations ignored, for prior prediction. Conditions and
@@ -106,7 +115,9 @@ impl<T> Trace<T> {
     /// The value of the last choice, observation or record called `name`, if its type is `V`.
     pub fn get<V: Datum>(&self, name: impl Into<Name>) -> Option<V> {
         let name = Some(name.into());
-        self.events.iter().rev().find(|event| event.name == name)?.value()?.get()
+        let value = self.events.iter().rev().find(|event| event.name == name)?.value()?.get();
+        self.note_type::<V>(value.is_some());
+        value
     }
 
     /// The log probability of each observation, in order: the pointwise log-likelihood.
@@ -121,7 +132,26 @@ impl<T> Trace<T> {
             Effect::Observation { replicate, .. } => replicate.get(),
             _ => None,
         };
-        self.events.iter().filter_map(replicate).collect()
+        let replicates: Vec<_> = self.events.iter().filter_map(replicate).collect();
+        self.note_type::<V>(!replicates.is_empty() || self.log_likelihoods().next().is_none());
+        replicates
+    }
+
+    fn note_type<V>(&self, is_right: bool) {
+        if !is_right {
+            _ = self.misread_as.set(std::any::type_name::<V>());
+        }
+    }
+
+    /// Calls `read`, unless it asks [`get`](Self::get) or [`replicates`](Self::replicates) for a
+    /// type that the values do not have.
+    ///
+    /// # Errors
+    /// Gives the name of that type.
+    pub fn read<R>(self, read: impl FnOnce(Self) -> R) -> Result<R, &'static str> {
+        let misread_as = Arc::clone(&self.misread_as);
+        let result = read(self);
+        misread_as.get().map_or(Ok(result), |&name| Err(name))
     }
 }
 
@@ -132,7 +162,7 @@ impl Event {
             Effect::Choice(value) | Effect::Observation { value, .. } | Effect::Record(value) => {
                 Some(value)
             }
-            Effect::Factor => None,
+            Effect::Factor | Effect::Correction => None,
         }
     }
 }
@@ -160,6 +190,7 @@ impl<T: Debug> fmt::Display for Trace<T> {
                 Effect::Choice(_) => "sample",
                 Effect::Observation { .. } => "observe",
                 Effect::Factor => "factor",
+                Effect::Correction => "guide",
                 Effect::Record(_) => "record",
             };
             write!(f, "{address:width$}  {effect:7}  {:10.4}", event.log_prob)?;
@@ -195,7 +226,7 @@ impl<'a> Tracer<'a> {
             Outcome::Finished { value, .. } => Some(value),
             Outcome::Paused { .. } | Outcome::Rejected => None,
         };
-        Ok(Trace { events: self.events, value })
+        Ok(Trace { events: self.events, value, misread_as: Arc::default() })
     }
 
     fn add(&mut self, position: Position, name: Option<Name>, effect: Effect, log_prob: f64) {
@@ -222,7 +253,8 @@ impl Handler for Tracer<'_> {
 
     fn weigh(&mut self, weight: &Weight, random: &mut Random) -> f64 {
         let Some((distribution, value)) = weight.observed.clone() else {
-            self.add(weight.position, None, Effect::Factor, weight.log_weight);
+            let effect = if weight.is_correction { Effect::Correction } else { Effect::Factor };
+            self.add(weight.position, None, effect, weight.log_weight);
             return weight.log_weight;
         };
         let effect = Effect::Observation { value, replicate: distribution.draw(random) };

@@ -68,7 +68,7 @@ macro_rules! stored {
             }
 
             #[inline(always)]
-            fn unpack<V: Datum>(&self) -> Option<V> {
+            fn unpack<V: Clone + Any>(&self) -> Option<V> {
                 match *self {
                     Self::Real(bits) if is::<V, f64>() => cast(&f64::from_bits(bits)).cloned(),
                     Self::Bool(bits) if is::<V, bool>() => cast(&(bits != 0)).cloned(),
@@ -117,6 +117,24 @@ impl Value {
     #[inline(always)]
     pub fn new<V: Datum>(value: V) -> Self {
         Self(Stored::pack(&value).unwrap_or_else(|| Stored::Shared(Arc::new(Box::new(value)))))
+    }
+
+    /// A real, a boolean or an integer, out of a value of any type.
+    #[inline(always)]
+    pub fn of_primitive(value: &impl Any) -> Option<Self> {
+        Stored::pack(value).map(Self)
+    }
+
+    /// The inverse of [`of_primitive`](Self::of_primitive).
+    #[inline(always)]
+    pub fn primitive<V: Clone + Any>(&self) -> Option<V> {
+        self.0.unpack()
+    }
+
+    /// The value as a number, if it is a real, a boolean or an integer.
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        self.get().or_else(|| self.get::<bool>().map(f64::from)).or_else(|| self.convert())
     }
 
     /// A copy of the value, if its type is `V`.

@@ -6,7 +6,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 use ppl_core::{Context, Halt};
 use rustc_hash::FxHashMap;
 
-use crate::{Config, Error, Posterior};
+use crate::config::Config;
+use crate::error::Error;
+use crate::inference::infer;
+use crate::posterior::Posterior;
 
 /// Posteriors by key, shared by all executions and threads. Create it outside the model.
 ///
@@ -42,7 +45,7 @@ impl<K: Eq + Hash, T: Clone + Send + Sync + 'static> Cache<K, T> {
     /// The posterior for `key`, which is inferred from `model` the first time.
     ///
     /// # Errors
-    /// As for [`infer`](crate::infer).
+    /// As for [`infer`].
     pub fn infer(
         &self,
         key: K,
@@ -53,7 +56,7 @@ impl<K: Eq + Hash, T: Clone + Send + Sync + 'static> Cache<K, T> {
             return Ok(Arc::clone(known));
         }
         // No lock is held meanwhile, since the model may use this cache too.
-        let posterior = Arc::new(crate::infer(model, config)?);
+        let posterior = Arc::new(infer(model, config)?);
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
         Ok(Arc::clone(known.entry(key).or_insert(posterior)))
     }

@@ -2,9 +2,60 @@
 
 use std::convert::Infallible;
 
+use ppl_core::handler::Runner;
 use ppl_core::{Failure, Fault, Location, Name};
 
-use crate::config::ConfigError;
+/// What is wrong with a config line.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// The first word is not an algorithm.
+    #[error(
+        "a config line starts with an algorithm ({}), not {found:?}{}",
+        .known.join(", "),
+        did_you_mean(*.suggestion)
+    )]
+    UnknownAlgorithm {
+        /// The word.
+        found: String,
+        /// The algorithms that there are.
+        known: Vec<&'static str>,
+        /// The nearest of them.
+        suggestion: Option<&'static str>,
+    },
+    /// A later word has no `=`.
+    #[error("expected key=value, with no spaces around the `=`, but found {0:?}")]
+    NotAPair(String),
+    /// The algorithm has no such key.
+    #[error(
+        "`{algorithm}` has no key {found:?} (it has {}){}",
+        .known.join(", "),
+        did_you_mean(*.suggestion)
+    )]
+    UnknownKey {
+        /// The algorithm.
+        algorithm: &'static str,
+        /// The key.
+        found: String,
+        /// The keys that it has.
+        known: Vec<&'static str>,
+        /// The nearest of them.
+        suggestion: Option<&'static str>,
+    },
+    /// A key is given twice.
+    #[error("`{0}` is given twice")]
+    RepeatedKey(&'static str),
+    /// A value has the wrong form, or is out of range.
+    #[error("`{key}` must be {expected}, not {found:?}")]
+    InvalidValue {
+        /// The key.
+        key: &'static str,
+        /// What it takes.
+        expected: String,
+        /// What it was given.
+        found: String,
+    },
+}
 
 /// Why an inference has no answer.
 #[derive(thiserror::Error)]
@@ -77,17 +128,13 @@ pub enum Error {
     },
     /// The draws would not fit in a reasonable amount of memory.
     #[error(
-        "a posterior holds at most {0} values; use `thin`, fewer samples, or `Inference::stream`"
+        "there is room for at most {0} values in a posterior; use `thin`, fewer samples, or `Inference::stream`"
     )]
     TooManyDraws(u64),
     /// The system would not grant the memory that the config calls for.
-    #[error(
-        "the {what} need about {:.0} MB more memory, which is not free; ask for fewer{}",
-        bytes / 1e6,
-        if *what == "draws" { ", or use `thin` or `Inference::stream`" } else { "" }
-    )]
+    #[error("the {what} need about {:.0} MB more memory, which is not free; ask for fewer", bytes / 1e6)]
     OutOfMemory {
-        /// What the memory is for: "particles", "chains" or "draws".
+        /// What the memory is for: "particles" or "chains".
         what: &'static str,
         /// An estimate of how much.
         bytes: f64,
@@ -100,6 +147,9 @@ pub enum Error {
         /// The nearest name that the model does have.
         suggestion: Option<String>,
     },
+    /// A trace was asked for values of a type that it does not hold.
+    #[error("the values that were asked of a trace are not of the type `{0}`")]
+    WrongType(&'static str),
     /// A timeout or the caller stopped the inference before it had any result.
     #[error(
         "stopped before any result was ready; allow a longer `timeout`, or make the first result \
@@ -141,10 +191,20 @@ impl std::fmt::Debug for Error {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        match failure.fault() {
-            Fault::Interrupted => Self::Interrupted,
-            Fault::Model(inner) if is_interruption(&**inner) => Self::Interrupted,
-            _ => Self::Model(failure),
+        let cause = match failure.into_parts() {
+            (Fault::Interrupted, _) => return Self::Interrupted,
+            (Fault::Model(cause), location) => (cause, location),
+            (fault, location) => return Self::Model(Failure::new(fault, location)),
+        };
+        // What stopped a nested run is passed on as it is, so that its cause is given once.
+        let (cause, location) = match cause.0.downcast::<Failure>() {
+            Ok(inner) => return (*inner).into(),
+            Err(other) => (other, cause.1),
+        };
+        match cause.downcast::<Self>() {
+            Ok(inner) if matches!(*inner, Self::Interrupted | Self::Model(_)) => *inner,
+            Ok(inner) => Self::Model(Failure::new(Fault::Model(inner), location)),
+            Err(other) => Self::Model(Failure::new(Fault::Model(other), location)),
         }
     }
 }
@@ -155,18 +215,11 @@ impl From<Infallible> for Error {
     }
 }
 
-/// Whether a model's error is that of a nested inference which was stopped along with the outer one.
-fn is_interruption(error: &(dyn std::error::Error + 'static)) -> bool {
-    let fault = error.downcast_ref().map(Failure::fault);
-    matches!(error.downcast_ref(), Some(Error::Interrupted))
-        || matches!(fault, Some(Fault::Interrupted))
-}
-
 fn blame(share: &str, location: Option<Location>) -> String {
     location.map(|location| format!("; {share} were rejected at {location}")).unwrap_or_default()
 }
 
-pub(crate) fn did_you_mean(suggestion: Option<&str>) -> String {
+fn did_you_mean(suggestion: Option<&str>) -> String {
     suggestion.map(|word| format!("; did you mean `{word}`?")).unwrap_or_default()
 }
 
@@ -176,4 +229,10 @@ pub(crate) fn nearest<S: AsRef<str>>(word: &str, known: impl Iterator<Item = S>)
     let distance = |other: &S| strsim::damerau_levenshtein(&word, &other.as_ref().to_lowercase());
     let is_near = |other: &S| distance(other) <= other.as_ref().len().div_ceil(2);
     known.filter(is_near).min_by_key(|other| (distance(other), other.as_ref().to_owned()))
+}
+
+/// Fails once a timeout or the caller has asked the inference to stop.
+#[inline]
+pub(crate) fn require_time(runner: &Runner) -> Result<(), Error> {
+    if runner.is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
 }

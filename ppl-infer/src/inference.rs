@@ -1,24 +1,22 @@
 //! The entry points.
 
 use std::hash::Hash;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::atomic::AtomicBool;
 
-use ppl_core::handler::{Environment, Held, Runner};
-use ppl_core::{Choices, Context, Datum, Halt, Model, Move, Name, Random, Trace, Value};
-use rustc_hash::FxHashMap;
+use ppl_core::{Choices, Context, Datum, Halt, Move, Name, Random, Value};
 
-use crate::config::{Algorithm, Runaway};
-use crate::job::{Job, Problem};
-use crate::mh::NamedProposal;
-use crate::posterior::{Collector, Merger};
-use crate::program::{Batch, Program, Returned, Typed};
-use crate::room::Store;
-use crate::survey::{Size, Survey, hash_of};
-use crate::watch::Watch;
-use crate::workers::Workers;
-use crate::{Config, Draws, Error, Marginal, Posterior, Progress, Report};
+use crate::config::Config;
+use crate::contract::draws::Draws;
+use crate::contract::program::{Batch, Program, Typed};
+use crate::contract::rates::Acceptance;
+use crate::driver::audit::hash_of;
+use crate::driver::rounds::Job;
+use crate::error::Error;
+use crate::mcmc::named::{Named, Propose};
+use crate::posterior::{Collector, Marginal, Merger, Posterior};
+use crate::report::{Hold, Report};
+use crate::sampler::{Problem, Progress, Size};
+use crate::transition::Transition;
 
 /// Runs `model` under the algorithm that `config` names: a line, or a [`Config`].
 ///
@@ -61,7 +59,7 @@ pub fn enumerate<T: Clone + Eq + Hash + Send + Sync + 'static>(
         merger.add(batch.typed());
         Ok(())
     })?;
-    Ok((merger.finish(), report))
+    Ok((merger.finish(report.trust()), report))
 }
 
 /// An inference with the options that do not fit in a config line.
@@ -81,9 +79,10 @@ pub fn enumerate<T: Clone + Eq + Hash + Send + Sync + 'static>(
 #[must_use]
 pub struct Inference<'a> {
     config: Config,
-    held: FxHashMap<Name, Held>,
+    held: Vec<Hold>,
     start: Choices,
-    proposals: Vec<NamedProposal<'a>>,
+    transition: Option<Box<dyn Transition + 'a>>,
+    proposals: Vec<(f64, Box<Propose<'a>>)>,
     identity: Option<u32>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
     stop: Option<&'a AtomicBool>,
@@ -99,8 +98,17 @@ impl<'a> Inference<'a> {
     }
 
     fn under(config: Config) -> Result<Self, Error> {
-        let (held, start, proposals, identity, on_progress, stop) = Default::default();
-        Ok(Self { config: config.checked()?, held, start, proposals, identity, on_progress, stop })
+        let (held, start, transition, proposals, identity, on_progress, stop) = Default::default();
+        Ok(Self {
+            config: config.checked()?,
+            held,
+            start,
+            transition,
+            proposals,
+            identity,
+            on_progress,
+            stop,
+        })
     }
 
     /// Conditions on the named choice having `value`, as if the model had observed it.
@@ -114,7 +122,7 @@ impl<'a> Inference<'a> {
     }
 
     fn hold(mut self, name: Name, value: Value, observed: bool) -> Self {
-        self.held.insert(name, Held { value, observed, reached: AtomicBool::new(false) });
+        self.held.push(Hold { name, value, observed });
         self
     }
 
@@ -122,6 +130,12 @@ impl<'a> Inference<'a> {
     /// only check the name.
     pub fn start(mut self, name: impl Into<Name>, value: impl Datum) -> Self {
         self.start = self.start.with(name, value);
+        self
+    }
+
+    /// Has `mh`, `smc` and `pg` move executions by `transition`, in place of their own moves.
+    pub fn transition(mut self, transition: impl Transition + 'a) -> Self {
+        self.transition = Some(Box::new(transition));
         self
     }
 
@@ -133,7 +147,7 @@ impl<'a> Inference<'a> {
         share: f64,
         propose: impl Fn(&Choices, &mut Random) -> Option<Move<Choices>> + Sync + 'a,
     ) -> Self {
-        self.proposals.push(NamedProposal { share, propose: Box::new(propose) });
+        self.proposals.push((share, Box::new(propose)));
         self
     }
 
@@ -165,11 +179,9 @@ impl<'a> Inference<'a> {
         model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync + ?Sized),
     ) -> Result<Posterior<T>, Error> {
         let mut collector = Collector::default();
-        let report = self.execute(&Typed(model), true, &mut |batch| {
-            collector.add(batch.typed());
-            Ok(())
-        })?;
-        Ok(collector.finish(report))
+        let report =
+            self.execute(&Typed(model), true, &mut |batch| collector.add(batch.typed()))?;
+        collector.finish(report)?.sealed(&|cx| model(cx).map(drop))
     }
 
     /// Runs `model`, and hands the draws to `receive` in batches in place of keeping them. Each
@@ -191,95 +203,39 @@ impl<'a> Inference<'a> {
         self.execute(&Typed(model), false, &mut deliver)
     }
 
-    /// If `receive` `stores` the draws, their number is bounded by memory.
     fn execute(
         self,
-        program: &dyn Program,
-        stores: bool,
+        model: &dyn Program,
+        keeps_draws: bool,
         receive: &mut dyn FnMut(Batch) -> Result<(), Error>,
     ) -> Result<Report, Error> {
-        let Self { config, held, start, proposals, identity, mut on_progress, stop } = self;
-        NamedProposal::check_shares(&proposals)?;
-        let Config { seed, threads, timeout, traces: keeps_choices, .. } = config;
-        let mut environment = Environment { held, ..environment_of(&config) };
-        let watch = Watch::over(&mut environment, timeout, stop);
-        let environment = Arc::new(environment);
-        let problem =
-            Problem { program, start: &start, proposals: &proposals, seed, keeps_choices };
-        let value_bytes = program.result_size() + size_of::<f64>();
-        Workers::enter(threads, |workers| {
-            let started = Instant::now();
-            let mut job = Job {
-                problem,
-                runner: Runner::within(Arc::clone(&environment), Random::new(seed)),
-                workers,
-                report: Report::new(config, Arc::clone(&environment)),
-                started,
-                size: Size::default(),
-                store: stores.then(|| Store::new(value_bytes, watch.can_interrupt(), started)),
-                delivered: 0,
-                receive,
-                on_progress: &mut |progress| on_progress.iter_mut().for_each(|call| call(progress)),
-            };
-            let _enclosure = environment.enclose();
-            let result = watch.run(|| run(&mut job))?;
-            // A misspelt name explains a failed search better than the search does.
-            if result.as_ref().err().is_none_or(Error::found_nothing) {
-                check_held_names(&|cx| program.run(cx), &mut job.runner)?;
-            }
-            result?;
-            if job.delivered == 0 {
-                return Err(Error::Interrupted);
-            }
-            if let Some(identity) = identity {
-                job.report.fingerprint = vec![identity];
-            }
-            job.report.runaways = job.runner.tally.runaways;
-            job.report.elapsed = job.started.elapsed();
-            Ok(job.report)
-        })
-    }
-}
-
-pub(crate) fn environment_of(config: &Config) -> Environment {
-    let rejects_runaways = config.runaway == Runaway::Reject;
-    Environment { effect_limit: config.limit, rejects_runaways, ..Environment::default() }
-}
-
-fn run(job: &mut Job) -> Result<(), Error> {
-    let algorithm = job.report.config.algorithm.clone();
-    if !matches!(algorithm, Algorithm::Mh(_) | Algorithm::Pg(_)) {
-        crate::mh::check_start(job.problem, &job.runner)?;
-    }
-    // A nested inference is run many times over, and is small next to these.
-    if !job.workers.nested {
-        if !matches!(algorithm, Algorithm::Rejection(_) | Algorithm::Importance(_)) {
-            crate::repeatable::check(job)?;
+        let Self { config, held, start, transition, proposals, identity, mut on_progress, stop } =
+            self;
+        let total: f64 = proposals.iter().map(|(share, _)| share).sum();
+        if !(total <= 1.0 + 1e-12 && proposals.iter().all(|&(share, _)| share >= 0.0)) {
+            Err(Error::Unsupported(
+                "the shares of proposals must not be negative, and must sum to at most 1",
+            ))?;
         }
-        if algorithm.executions().is_some() {
-            let mut survey = Survey::new(&job.runner);
-            let model = &mut |cx: &mut Context| job.problem.program.run(cx).map(drop);
-            job.report.fingerprint = survey.explore(model, &job.report.config);
-            job.size = survey.size();
+        let moves = proposals
+            .iter()
+            .map(|(share, own)| (*share, Box::new(Named(&**own, Acceptance::default())) as _));
+        let problem = Problem {
+            model,
+            seed: config.seed,
+            keeps_choices: config.traces,
+            keeps_draws,
+            start: &start,
+            size: Size::default(),
+            own_transition: transition.as_deref(),
+            proposals: &moves.collect::<Vec<_>>(),
+        };
+        let on_progress = &mut |progress| on_progress.iter_mut().for_each(|call| call(progress));
+        let mut report =
+            Job { problem, report: Report::new(config, held), stop, receive, on_progress }.run()?;
+        if let Some(identity) = identity {
+            report.fingerprint = vec![identity];
         }
+        Ok(report)
     }
-    match &algorithm {
-        Algorithm::Enumerate(settings) => crate::enumerate::run(settings, job),
-        Algorithm::Rejection(settings) => crate::forward::rejection(settings, job),
-        Algorithm::Importance(settings) => crate::forward::importance(settings, job),
-        Algorithm::Mh(settings) => crate::mh::run(settings, job),
-        Algorithm::Smc(settings) => crate::smc::run(settings, job),
-        Algorithm::Pg(settings) => crate::pg::run(settings, job),
-    }
-}
-
-fn check_held_names(model: &Model<Returned>, runner: &mut Runner) -> Result<(), Error> {
-    const RUNS_TO_FIND_NAMES: usize = 20;
-    let held = &runner.environment().held;
-    let unreached = held.iter().filter(|(_, held)| !held.reached.load(Ordering::Relaxed));
-    let Some(name) = unreached.map(|(&name, _)| name).min() else { return Ok(()) };
-    let traces = (0..RUNS_TO_FIND_NAMES).filter_map(|_| Trace::unobserved(model, runner).ok());
-    let events = traces.flat_map(|trace| trace.events);
-    let choices = events.filter(|event| matches!(event.effect, ppl_core::Effect::Choice(_)));
-    Err(Error::unknown_name(name, choices.filter_map(|event| event.name)))
 }

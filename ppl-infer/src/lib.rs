@@ -19,48 +19,54 @@
 //! ```
 //!
 //! [`infer`] runs a model under a [`Config`] line and gives a [`Posterior`]. [`Inference`] does the
-//! same with more options. The [`prelude`] has everything that a model needs.
+//! same with more options. The [`prelude`] has everything that a model needs, and
+//! [`algorithm`] everything that a new algorithm does.
 
 #![forbid(unsafe_code)]
 
+pub mod algorithm;
+mod algorithms;
 mod cache;
-mod chains;
 pub mod config;
-mod cumulative;
+mod contract;
 mod diagnostics;
+mod driver;
 mod enumerate;
 mod error;
-mod forward;
+mod execution;
+mod filter;
+mod independent;
 mod inference;
-mod job;
-mod mh;
-mod pg;
+mod mcmc;
+mod particles;
 mod posterior;
 mod predict;
-mod program;
-mod repeatable;
-mod room;
-mod smc;
+mod registry;
+mod report;
+mod resample;
+mod sampler;
+mod start;
 pub mod summary;
-mod survey;
-mod watch;
-mod workers;
+mod text;
+mod transition;
+mod weights;
 
 pub use cache::Cache;
 pub use config::Config;
+pub use contract::draws::Draws;
+pub use contract::rates::{Acceptance, EssByStep, Moves};
 pub use error::Error;
+pub use filter::Filter;
 pub use inference::{Inference, enumerate, infer};
-pub use job::Progress;
-pub use mh::{Execution, Kernel};
-pub use posterior::{
-    Acceptance, Draw, Draws, EssByStep, Marginal, MergeError, MergedRun, Moves, Posterior, Report,
-};
+pub use posterior::{Draw, Marginal, MergeError, Posterior};
 pub use ppl_core::{
     Address, Effect, Event, Failure, Fault, InvalidParameter, Items, Location, Model, Name, State,
     Value, distributions, handler,
 };
 pub use predict::predict_prior;
-pub use smc::Filter;
+pub use registry::register;
+pub use report::{MergedRun, Report};
+pub use sampler::Progress;
 
 /// Everything that a model and a call of [`infer`] need.
 pub mod prelude {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use ppl_infer::Posterior;
 use ppl_infer::summary::text::percent;
 
-use crate::plot::Scale;
+use crate::scale::Scale;
 
 /// The histogram of `quantity`, which prints as bars over an axis.
 ///

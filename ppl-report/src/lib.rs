@@ -23,10 +23,13 @@
 mod analysis;
 mod comparison;
 mod error;
+mod exact;
 mod export;
+mod findings;
 mod histogram;
 mod html;
 pub mod plot;
+mod scale;
 mod terminal;
 mod workbench;
 

@@ -36,6 +36,10 @@ def the_manuals_recipes_read_the_comparison():
     draws, weighted = recipes["draws"], recipes["weighted"]
     assert abs(draws.slope.mean() - np.average(weighted.slope, weights=weighted.weight)) < 0.005
 
+    # Runs that a timeout ended at different lengths, with a text column and one that draws lack.
+    ragged = draws[(draws.chain > 0) | (draws.draw < 4000)].assign(label="a", maybe=draws.slope.where(draws.slope > 0.5))
+    assert az.summary(recipes["by_chain"](ragged)).ess_bulk.gt(400).all()
+
     # Points whose likelihood no draw changes have that likelihood when they are left out.
     points = draws[["chain", "draw"]].assign(first=-1 + 1e-6 * draws.slope, second=-2 + 1e-6 * draws.slope)
     points.to_csv("points.csv", index=False)

@@ -1,7 +1,6 @@
 //! The way in: examples to an answer, by either learner.
 
 use ppl_infer::Config;
-use ppl_infer::config::Algorithm;
 use rustc_hash::FxHashSet;
 
 use crate::{Answer, Candidate, Error, Examples, case, learner, paper};
@@ -41,20 +40,12 @@ impl Options {
     /// If [`infer`](Self::infer) passes either limit, or enumerates the default learner.
     pub fn check(&self) -> Result<(), Error> {
         let Some(config) = &self.infer else { return Ok(()) };
-        let in_all = |each: u64, chains: usize| each.saturating_mul(chains as u64);
-        let (particles, samples) = match &config.algorithm {
-            Algorithm::Smc(smc) => (smc.particles as u64, 0),
-            Algorithm::Pg(pg) => {
-                (in_all(pg.particles as u64, pg.chains), in_all(pg.sweeps, pg.chains))
-            }
-            Algorithm::Mh(mh) => (0, in_all(mh.samples, mh.chains)),
-            Algorithm::Importance(importance) => (0, importance.samples),
-            Algorithm::Rejection(rejection) => (0, rejection.samples),
-            Algorithm::Enumerate(_) if self.learner == Learner::Default => {
-                return Err(Error::CannotEnumerate);
-            }
-            _ => (0, 0),
-        };
+        if !config.algorithm.is_random() && self.learner == Learner::Default {
+            return Err(Error::CannotEnumerate);
+        }
+        let chains = config.number("chains").unwrap_or(1.0);
+        let in_all = |key| config.number(key).map_or(0, |each| (each * chains) as u64);
+        let (particles, samples) = (in_all("particles"), in_all("samples") + in_all("sweeps"));
         if particles > Self::MAX_PARTICLES {
             Err(Error::TooManyParticles(particles))
         } else if samples > Self::MAX_SAMPLES && config.timeout.is_none() {

@@ -7,8 +7,7 @@
 
 use std::ops::Range;
 
-use super::slow::Halted;
-use super::{Context, Progress, Status};
+use super::state::{Context, Halted, Progress, Status};
 use crate::{Failure, Fault, Halt, Location, Random};
 
 /// Effects between checks.
@@ -38,6 +37,7 @@ impl Progress {
             fuel,
             free_draws: 0,
             granted: spent + fuel,
+            skipped: counted_stages.start,
             stack_base: stack_address(),
             stage: 0,
             stride: 1,
@@ -98,7 +98,7 @@ impl Context<'_> {
     /// Counts something that is no effect as one, so that an endless series of it is stopped too.
     #[inline(always)]
     pub(crate) fn count_effect(&mut self, location: Location) -> Result<(), Halt> {
-        self.spend(location).map_err(Halted::into_halt)
+        self.spend(location).map_err(Halt::from)
     }
 
     /// Runs one step of an outermost fold, under a limit of its own.
@@ -117,6 +117,7 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn skip_steps(&mut self, count: usize) -> Result<(), Halt> {
         self.progress.granted += count as u64;
+        self.progress.skipped += count as u64;
         self.pass_stages(count as u64)
     }
 

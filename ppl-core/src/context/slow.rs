@@ -1,87 +1,12 @@
-//! The rare cases of each effect, and the start and end of an execution.
+//! The rare cases of each effect.
 
-use std::ops::Range;
 use std::panic::Location as Caller;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::{Context, Progress, Status};
-use crate::handler::{AnyDistribution, Erased, Handler, Outcome, Runner, Site, Stop, Weight};
+use super::state::{Context, Halted, Handler, Status};
+use crate::site::{AnyDistribution, Erased, Site, Stop, Weight};
 use crate::{Distribution, Failure, Fault, Halt, InvalidParameter, Location, Value};
-
-/// Proof that the context has halted and holds the reason. Unlike a [`Halt`], it takes no space.
-pub(super) struct Halted;
-
-impl Halted {
-    #[inline(always)]
-    pub fn into_halt(self) -> Halt {
-        Halt::RECORDED
-    }
-}
-
-impl<'a> Context<'a> {
-    #[inline(always)]
-    pub(crate) fn new(
-        runner: &'a mut Runner,
-        replay: &'a [Value],
-        handler: Option<&'a mut dyn Handler>,
-        stages: Range<u64>,
-    ) -> Self {
-        let progress = Progress::new(runner.random.clone(), replay.len() as u64, stages);
-        let mut cx = Self { progress, runner, handler, replay: replay.iter() };
-        if cx.is_watched() {
-            cx.progress.drain_fuel();
-        } else if cx.handler.is_none() && replay.is_empty() {
-            cx.progress.allow_draws();
-        }
-        cx
-    }
-
-    /// Turns what the model returned into an outcome. A halt counts even if the model dropped it.
-    #[inline(always)]
-    pub(crate) fn conclude<T>(&mut self, result: Result<T, Halt>) -> Result<Outcome<T>, Failure> {
-        self.check_length();
-        self.runner.tally.effects += self.effects() + 1;
-        let log_weight = self.progress.log_weight;
-        // Tests in a row, since one `match` becomes a jump table, which predicts badly.
-        let halt = match result {
-            Ok(value) if self.is_running() && self.replay.len() == 0 => {
-                return Ok(Outcome::Finished { value, log_weight });
-            }
-            Ok(_) => None,
-            Err(Halt(None)) if let Status::Rejected(location) = self.progress.status => {
-                self.runner.tally.count_rejections(location, 1);
-                self.resume();
-                return Ok(Outcome::Rejected);
-            }
-            Err(Halt(own)) => own,
-        };
-        if let Status::Paused = self.progress.status {
-            return Ok(Outcome::Paused { log_weight });
-        }
-        self.conclude_oddly(halt).map(|()| Outcome::Rejected)
-    }
-
-    #[inline(always)]
-    fn resume(&mut self) {
-        // Nothing to drop: the old status is no failure.
-        std::mem::forget(std::mem::replace(&mut self.progress.status, Status::Running));
-    }
-
-    #[cold]
-    fn conclude_oddly(&mut self, own: Option<Failure>) -> Result<(), Failure> {
-        match std::mem::replace(&mut self.progress.status, Status::Running) {
-            Status::Rejected(location) => {
-                self.runner.tally.count_rejections(location, 1);
-                Ok(())
-            }
-            Status::Failed(failure) => Err(failure),
-            Status::Running | Status::Paused => {
-                Err(own.unwrap_or_else(|| Failure::new(Fault::NotRepeatable, None)))
-            }
-        }
-    }
-}
 
 impl Context<'_> {
     /// For handlers: continues this execution in `body`, with `handler` making the choices.
@@ -105,7 +30,7 @@ impl Context<'_> {
     /// For handlers: ends the execution.
     #[track_caller]
     pub fn halt(&mut self, stop: Stop) -> Halt {
-        self.obey(stop, Caller::caller()).into_halt()
+        self.obey(stop, Caller::caller()).into()
     }
 
     #[inline(always)]
@@ -195,18 +120,17 @@ impl Context<'_> {
     {
         let environment = Arc::clone(&self.runner.environment);
         let entry = distribution.name().and_then(|name| environment.held.get_key_value(&name));
-        let Some((&name, held)) = entry else { return Err(self.diverge(location).into_halt()) };
+        let Some((&name, held)) = entry else { return Err(self.diverge(location).into()) };
         held.reached.store(true, Ordering::Relaxed);
-        self.spend(location).map_err(Halted::into_halt)?;
+        self.spend(location)?;
         let Some(value) = held.value.convert::<D::Value>() else {
             let expected = std::any::type_name::<D::Value>();
-            return Err(self.fail(Fault::WrongType { name, expected }, location).into_halt());
+            return Err(self.fail(Fault::WrongType { name, expected }, location).into());
         };
         if held.observed && !self.skips_weight() {
-            self.require(distribution.check(), location).map_err(Halted::into_halt)?;
+            self.require(distribution.check(), location)?;
             let log_weight = distribution.log_prob(&value);
-            self.observe_slowly(distribution, value.clone(), log_weight, location)
-                .map_err(Halted::into_halt)?;
+            self.observe_slowly(distribution, value.clone(), log_weight, location)?;
         }
         Ok(value)
     }
@@ -223,12 +147,27 @@ impl Context<'_> {
         self.require(distribution.check(), location)?;
         let distribution: &dyn AnyDistribution = &Erased(&distribution);
         let observed = self.is_watched().then(|| (distribution, Value::new(value)));
-        self.weigh(&Weight { position: self.position(location), log_weight, observed })
+        self.weigh(&Weight {
+            position: self.position(location),
+            log_weight,
+            observed,
+            is_correction: false,
+        })
     }
 
     #[cold]
-    pub(super) fn factor_slowly(&mut self, log_weight: f64, at: Location) -> Result<(), Halted> {
-        self.weigh(&Weight { position: self.position(at), log_weight, observed: None })
+    pub(super) fn factor_slowly(
+        &mut self,
+        log_weight: f64,
+        is_correction: bool,
+        at: Location,
+    ) -> Result<(), Halted> {
+        self.weigh(&Weight {
+            position: self.position(at),
+            log_weight,
+            observed: None,
+            is_correction,
+        })
     }
 
     fn weigh(&mut self, weight: &Weight) -> Result<(), Halted> {
@@ -251,7 +190,7 @@ impl Context<'_> {
 
     /// Ends the current stage, as a weight of one would.
     pub(super) fn end_stage(&mut self, location: Location) -> Result<(), Halt> {
-        self.spend(location).map_err(Halted::into_halt)?;
+        self.spend(location)?;
         self.pass_stages(self.progress.stride)
     }
 
@@ -261,7 +200,7 @@ impl Context<'_> {
         self.progress.stage += count;
         if self.progress.stage >= self.progress.counted_stages.end {
             self.check_length();
-            return Err(self.stop(Status::Paused).into_halt());
+            return Err(self.stop(Status::Paused).into());
         }
         Ok(())
     }
@@ -269,6 +208,6 @@ impl Context<'_> {
     /// Ends this execution for a failure in one that it was running on the side.
     #[cold]
     pub(crate) fn fail_with(&mut self, failure: Failure) -> Halt {
-        self.stop(Status::Failed(failure)).into_halt()
+        self.stop(Status::Failed(failure)).into()
     }
 }

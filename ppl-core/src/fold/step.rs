@@ -3,8 +3,39 @@
 //! With a single caller the compiler inlines a step of any size into the loop over particles, which
 //! makes SMC a fifth faster. So a lone execution goes through that loop too.
 
-use crate::handler::Outcome;
-use crate::{Context, Halt};
+use crate::runner::Outcome;
+use crate::{Context, Failure, Fault, Halt, Location};
+
+/// The part of a call that threads share.
+pub(super) struct Steps<I, F> {
+    pub location: Location,
+    pub items: I,
+    pub step: F,
+}
+
+impl<I: Iterator<Item: Clone>, F> Steps<I, F> {
+    /// The plain loop. Only the steps of an outermost fold are stages.
+    pub fn run_all<S, O>(
+        self,
+        cx: &mut Context,
+        mut state: S,
+        is_outermost: bool,
+    ) -> Result<(S, Vec<O>), Halt>
+    where
+        F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
+    {
+        let mut outputs = Vec::new();
+        for item in self.items {
+            let output;
+            let step = |cx: &mut Context| run_one(cx, &self.step, state, &item);
+            (state, output) = if is_outermost { cx.limit_step(step) } else { step(cx) }?;
+            outputs.push(output);
+            cx.count_effect(self.location)?;
+            cx.pass_stages(is_outermost.into())?;
+        }
+        Ok((state, outputs))
+    }
+}
 
 /// States that take the same step.
 pub(super) struct Batch<'a, S, O> {
@@ -82,4 +113,11 @@ impl<S, O> Batch<'_, S, O> {
 #[inline(never)]
 fn reject_member(cx: &mut Context, result: Result<(), Halt>) -> Result<(), Halt> {
     cx.conclude(result).map(|_: Outcome<()>| ()).map_err(|failure| cx.fail_with(failure))
+}
+
+/// For saved states that do not fit the call: the model has not come the same way twice.
+#[cold]
+pub(super) fn unrepeatable(cx: &mut Context) -> Halt {
+    let location = cx.progress.fold.map(|(location, _)| location);
+    cx.fail_with(Failure::new(Fault::NotRepeatable, location))
 }

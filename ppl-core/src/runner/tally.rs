@@ -10,6 +10,8 @@ pub struct Tally {
     /// How many effects they had, and one more each: a measure of work that is the same on every
     /// machine.
     pub effects: u64,
+    /// Whether one used a guide or observed a point mass of a real, which can go wrong unseen.
+    pub needs_probing: bool,
     rejections: Vec<(Location, u64)>,
 }
 
@@ -27,6 +29,7 @@ impl Tally {
     pub fn absorb(&mut self, other: &Self) {
         self.runaways += other.runaways;
         self.effects += other.effects;
+        self.needs_probing |= other.needs_probing;
         for &(location, count) in &other.rejections {
             self.count_rejections(Some(location), count);
         }

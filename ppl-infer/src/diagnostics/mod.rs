@@ -2,7 +2,9 @@
 
 mod autocovariance;
 mod chains;
-mod weighted;
+mod moments;
+mod pareto;
 
 pub(crate) use chains::SplitChains;
-pub(crate) use weighted::{mean_and_variance, variance_of_mean};
+pub(crate) use moments::{mean_and_sd, variance_of_mean, variance_of_sum};
+pub(crate) use pareto::has_heavy_tail;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use ppl_core::handler::{Handler, Site, Stop};
 use ppl_core::{Fault, Random, Support, Value};
 
-use super::frontier::{Branch, Frontier, Next, Rest};
-use crate::config::Strategy;
+use super::frontier::{Branch, Frontier, Next, Rest, Strategy};
 
 /// A support of up to this many outcomes is listed at once.
 const SMALL: u64 = 64;

@@ -6,7 +6,24 @@ use std::collections::BinaryHeap;
 use ordered_float::OrderedFloat;
 use ppl_core::Value;
 
-use crate::config::Strategy;
+use crate::contract::key::keywords;
+
+/// The order in which an enumeration visits executions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// The fastest, in the least memory.
+    DepthFirst,
+    /// Those with the fewest choices first.
+    BreadthFirst,
+    /// Those with the highest probability so far first.
+    LikelyFirst,
+}
+
+keywords!(Strategy {
+    "depth-first" => Self::DepthFirst,
+    "breadth-first" => Self::BreadthFirst,
+    "likely-first" => Self::LikelyFirst,
+});
 
 /// A way to go on from a choice that has been reached.
 pub(super) struct Branch {
@@ -63,21 +80,6 @@ impl Frontier {
     #[inline]
     pub fn is_depth_first(&self) -> bool {
         self.strategy == Strategy::DepthFirst
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.stack.is_empty() && self.queue.is_empty()
-    }
-
-    /// How many executions fit in a reasonable time and memory.
-    #[inline]
-    pub fn default_bound(&self, stores_draws: bool) -> u64 {
-        match (self.is_depth_first(), stores_draws) {
-            (true, true) => 1 << 25,
-            (true, false) => 1 << 30,
-            (false, _) => 1 << 20,
-        }
     }
 
     /// Puts the branches of the current path's next choice, from `first` on the stack, in order.

@@ -3,10 +3,11 @@
 use std::hash::Hash;
 
 use indexmap::IndexMap;
+use ppl_core::handler::Trust;
 use ppl_core::{Datum, Distribution, Random, Support};
 use rustc_hash::FxBuildHasher;
 
-use crate::cumulative::Cumulative;
+use crate::weights::Cumulative;
 
 /// A probability for each distinct value, most probable first. It is a [`Distribution`] too.
 ///
@@ -16,30 +17,38 @@ pub struct Marginal<K> {
     probabilities: IndexMap<K, f64, FxBuildHasher>,
     cumulative: Cumulative,
     support: std::sync::OnceLock<Support>,
+    trust: Trust,
 }
 
 impl<K: Eq + Hash> Marginal<K> {
-    pub(super) fn new(mut probabilities: IndexMap<K, f64, FxBuildHasher>) -> Self {
+    pub(super) fn new(mut probabilities: IndexMap<K, f64, FxBuildHasher>, trust: Trust) -> Self {
         probabilities.retain(|_, probability| *probability > 0.0);
         probabilities.sort_by(|_, left, _, right| right.total_cmp(left));
         let cumulative = probabilities.values().copied().collect();
-        Self { probabilities, cumulative, support: std::sync::OnceLock::new() }
+        Self { probabilities, cumulative, support: std::sync::OnceLock::new(), trust }
+    }
+
+    /// A model that reads it is only as good as its posterior was.
+    #[inline]
+    fn read(&self) -> &IndexMap<K, f64, FxBuildHasher> {
+        self.trust.rely_on();
+        &self.probabilities
     }
 
     /// The probability of `value`: 0 if it never came up.
     pub fn probability(&self, value: &K) -> f64 {
-        self.probabilities.get(value).copied().unwrap_or(0.0)
+        self.read().get(value).copied().unwrap_or(0.0)
     }
 
     /// Each value with its probability, most probable first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&K, f64)> {
-        self.probabilities.iter().map(|(value, &probability)| (value, probability))
+        self.read().iter().map(|(value, &probability)| (value, probability))
     }
 
     /// The most probable value.
     #[expect(clippy::missing_panics_doc, reason = "it is never empty")]
     pub fn mode(&self) -> &K {
-        self.probabilities.keys().next().expect("a posterior is never empty")
+        self.read().keys().next().expect("a posterior is never empty")
     }
 }
 
@@ -47,7 +56,7 @@ impl<K: Datum + Eq + Hash> Distribution for Marginal<K> {
     type Value = K;
 
     fn sample(&self, random: &mut Random) -> K {
-        self.probabilities.keys()[self.cumulative.pick(random)].clone()
+        self.read().keys()[self.cumulative.pick(random)].clone()
     }
 
     fn log_prob(&self, value: &K) -> f64 {
@@ -55,10 +64,10 @@ impl<K: Datum + Eq + Hash> Distribution for Marginal<K> {
     }
 
     fn support(&self) -> Support {
-        *self.support.get_or_init(|| Support::of(self.probabilities.keys()))
+        *self.support.get_or_init(|| Support::of(self.read().keys()))
     }
 
     fn outcome(&self, index: u64) -> Option<K> {
-        Some(self.probabilities.get_index(index.try_into().ok()?)?.0.clone())
+        Some(self.read().get_index(index.try_into().ok()?)?.0.clone())
     }
 }

@@ -3,9 +3,10 @@
 use ppl_core::distributions::log_sum_exp;
 use rustc_hash::FxHashSet;
 
-use super::{Draws, MergedRun, Posterior, Report};
-use crate::Config;
-use crate::config::Algorithm;
+use super::weighted::Posterior;
+use crate::config::Config;
+use crate::contract::draws::Draws;
+use crate::report::{MergedRun, Report};
 
 /// Why posteriors cannot be merged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,8 +38,8 @@ pub enum MergeError {
 impl<T> Posterior<T> {
     /// Pools runs of one model and one config, each with its own seed. The order does not matter.
     ///
-    /// Chains stay separate chains. Runs of `importance` and `smc` are weighted by their evidence,
-    /// and the evidence of the whole is the mean of theirs.
+    /// Chains stay separate chains. Runs of weighted draws are weighted by their evidence, and the
+    /// evidence of the whole is the mean of theirs. Errors include the spread between the runs.
     ///
     /// ```
     /// use ppl_infer::prelude::*;
@@ -55,35 +56,31 @@ impl<T> Posterior<T> {
         let mut runs: Vec<Self> = runs.into_iter().collect();
         runs.sort_by_key(|run| run.report.config.seed);
         let first = runs.first().ok_or(MergeError::Nothing)?;
-        let kind = |run: &Self| (run.is_weighted(), run.chains.is_empty());
+        let kind = |run: &Self| (run.is_weighted(), run.repeats.is_empty());
         let report = merged_report(&first.report, runs[1..].iter().map(|run| &run.report))?;
         if runs.iter().any(|run| kind(run) != kind(first)) {
             return Err(MergeError::DifferentKinds);
         }
 
         let keeps_choices = runs.iter().all(|run| !run.choices.is_empty());
-        let (mut all, mut chains) = (Draws::default(), Vec::new());
+        let (mut all, mut groups, mut seals) = (Draws::default(), Vec::new(), Vec::new());
         for mut run in runs {
             if run.is_weighted() {
-                let log_mass = effort(&run.report).ln() + run.log_evidence().unwrap_or(0.0);
+                let log_mass = run.report.trials().ln() + run.report.log_evidence.unwrap_or(0.0);
                 all.log_weights.extend(run.weights.iter().map(|weight| weight.ln() + log_mass));
             }
-            chains.extend(run.chains.iter().map(|own| all.len() + own.start..all.len() + own.end));
-            all.values.append(&mut run.values);
-            all.repeats.append(&mut run.repeats);
+            groups.extend(run.groups.iter().map(|own| all.len() + own.start..all.len() + own.end));
             if keeps_choices {
+                seals
+                    .extend(run.seals.iter().map(|&(draw, seal)| (all.len() + draw, seal)).take(1));
                 all.choices.extend_from_slice(&run.choices);
             }
+            all.values.append(&mut run.values);
+            all.repeats.append(&mut run.repeats);
         }
-        Ok(Self::assemble(all, chains, report))
-    }
-}
-
-/// In proportion to the number of independent trials that a run's evidence is the mean of.
-fn effort(report: &Report) -> f64 {
-    match report.config.algorithm {
-        Algorithm::Smc(_) => report.particles.max(1) as f64,
-        _ => report.executions.max(1) as f64,
+        let mut merged = Self::assemble(all, groups, report);
+        merged.seals = seals;
+        Ok(merged)
     }
 }
 
@@ -93,7 +90,11 @@ fn merged_report<'a>(
 ) -> Result<Report, MergeError> {
     let essence = |report: &Report| Config { seed: 0, threads: None, ..report.config.clone() };
     let runs = |report: &Report| match &report.merged[..] {
-        [] => vec![MergedRun { seed: report.config.seed, log_evidence: report.log_evidence }],
+        [] => vec![MergedRun {
+            seed: report.config.seed,
+            log_evidence: report.log_evidence,
+            trials: report.trials(),
+        }],
         merged => merged.to_vec(),
     };
     let mut all = first.clone();
@@ -104,7 +105,7 @@ fn merged_report<'a>(
                 other.config.to_string(),
             ));
         }
-        if matches!(first.config.algorithm, Algorithm::Enumerate(_)) {
+        if !first.config.algorithm.is_random() {
             return Err(MergeError::Enumeration);
         }
         if other.fingerprint.starts_with(&all.fingerprint) {
@@ -112,27 +113,20 @@ fn merged_report<'a>(
         } else if !all.fingerprint.starts_with(&other.fingerprint) {
             return Err(MergeError::DifferentModels(first.config.seed, other.config.seed));
         }
-        let (so_far, added) = (effort(&all), effort(other));
         if all.merged.is_empty() {
             all.merged = runs(first);
         }
         all.merged.extend(runs(other));
-        all.log_evidence = all.log_evidence.zip(other.log_evidence).map(|(own, other)| {
-            log_sum_exp([own + so_far.ln(), other + added.ln()]) - (so_far + added).ln()
-        });
-        all.partial |= other.partial;
-        all.warmup_cut_short |= other.warmup_cut_short;
-        all.executions = all.executions.saturating_add(other.executions);
-        all.particles = all.particles.saturating_add(other.particles);
-        all.runaways = all.runaways.saturating_add(other.runaways);
-        all.moves += other.moves;
-        all.renewals += other.renewals;
-        all.ess_by_step.keep_lowest(&other.ess_by_step);
-        all.fewest_histories = all
-            .fewest_histories
-            .zip(other.fewest_histories)
-            .map(|(own, other)| own.saturating_add(other));
-        all.replayed_stages = all.replayed_stages.max(other.replayed_stages);
+        if let (Some(own), Some(more)) = (all.log_evidence, other.log_evidence) {
+            let (own, more) = (own + all.trials().ln(), more + other.trials().ln());
+            let total = log_sum_exp([own, more]);
+            all.stats.log_evidence = Some(total - (all.trials() + other.trials()).ln());
+            let errors = all.evidence_error.zip(other.evidence_error);
+            all.stats.evidence_error = errors.map(|(own_error, added_error)| {
+                (own_error * (own - total).exp()).hypot(added_error * (more - total).exp())
+            });
+        }
+        all.stats.absorb(other);
         all.elapsed = all.elapsed.saturating_add(other.elapsed);
     }
     let mut seeds = FxHashSet::default();

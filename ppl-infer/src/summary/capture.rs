@@ -4,15 +4,25 @@ use std::borrow::Cow;
 
 use serde::ser::{self, Serialize};
 
-use super::{Plain, TableError};
+use super::plain::{Plain, REAL, TableError, VARIANT};
 
 type Captured = Result<Plain, TableError>;
 
 /// A value this deep can still be read back: `serde_json` stops at 128 levels.
 const DEEPEST: usize = 120;
 
+impl Plain {
+    /// `value` as plain data.
+    ///
+    /// # Errors
+    /// Says that it is nested too deeply, or why it refused to be serialised.
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, TableError> {
+        value.serialize(Capture::default())
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-pub(super) struct Capture {
+struct Capture {
     depth: usize,
 }
 
@@ -29,13 +39,14 @@ impl Capture {
 }
 
 /// A list, struct or map in the making.
-pub(super) struct Parts<P> {
+struct Parts<P> {
     capture: Capture,
     variant: Option<&'static str>,
     so_far: Vec<P>,
 }
 
 type Items = Parts<Plain>;
+type Pairs = Parts<(Plain, Plain)>;
 type Fields = Parts<(Cow<'static, str>, Plain)>;
 
 impl<P> Parts<P> {
@@ -62,7 +73,7 @@ impl ser::Serializer for Capture {
     type SerializeTuple = Items;
     type SerializeTupleStruct = Items;
     type SerializeTupleVariant = Items;
-    type SerializeMap = Fields;
+    type SerializeMap = Pairs;
     type SerializeStruct = Fields;
     type SerializeStructVariant = Fields;
 
@@ -93,7 +104,8 @@ impl ser::Serializer for Capture {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Captured {
-        value.serialize(self)
+        let plain = value.serialize(self)?;
+        Ok(if plain.is_nothing() { Plain::Variant("Some".into(), Box::new(plain)) } else { plain })
     }
 
     fn serialize_unit(self) -> Captured {
@@ -108,8 +120,15 @@ impl ser::Serializer for Capture {
         Ok(Plain::Text(name.into()))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Captured {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Captured {
+        Ok(match (name, value.serialize(self)?) {
+            (REAL, Plain::Text(name)) => Plain::Real(name.parse().unwrap_or(f64::NAN)),
+            (VARIANT, Plain::Map(mut pairs)) if pairs.len() == 1 => {
+                let (name, data) = pairs.swap_remove(0);
+                Plain::Variant(name.to_string().into(), Box::new(data))
+            }
+            (_, plain) => plain,
+        })
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -144,7 +163,7 @@ impl ser::Serializer for Capture {
         self.parts(Some(name), count)
     }
 
-    fn serialize_map(self, count: Option<usize>) -> Result<Fields, TableError> {
+    fn serialize_map(self, count: Option<usize>) -> Result<Pairs, TableError> {
         self.parts(None, count.unwrap_or(0))
     }
 
@@ -211,12 +230,12 @@ compounds! {
     SerializeStructVariant for Fields: serialize_field(name) -> Record;
 }
 
-impl ser::SerializeMap for Fields {
+impl ser::SerializeMap for Pairs {
     type Ok = Plain;
     type Error = TableError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), TableError> {
-        self.so_far.push((key.serialize(self.capture)?.to_string().into(), Plain::Nothing));
+        self.so_far.push((key.serialize(self.capture)?, Plain::Nothing));
         Ok(())
     }
 
@@ -228,7 +247,7 @@ impl ser::SerializeMap for Fields {
     }
 
     fn end(self) -> Captured {
-        Ok(self.finish(Plain::from_entries))
+        Ok(self.finish(Plain::Map))
     }
 }
 

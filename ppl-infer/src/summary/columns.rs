@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use super::{Plain, TableError};
+use super::plain::{Plain, TableError};
 
 /// The names of the columns that results flatten into: `value`, `mu`, `theta[3]`, `fit.slope`.
 ///
@@ -45,11 +45,7 @@ impl Columns {
     ) -> Result<(), TableError> {
         let mut walk = Walk { names: &mut self.names, cell: &mut cell };
         match value {
-            Plain::Record(fields) => {
-                fields
-                    .iter()
-                    .for_each(|(name, field)| walk.field(&mut self.root, &"", name, field));
-            }
+            Plain::Record(_) | Plain::Map(_) => walk.fields(&mut self.root, &"", value),
             _ => walk.field(&mut self.root, &"", WHOLE, value),
         }
         if self.names.len() > MOST_COLUMNS {
@@ -74,18 +70,14 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn value(&mut self, place: &mut Place, path: &dyn Display, value: &Plain) {
         match value {
-            Plain::Nothing => {}
+            _ if value.is_nothing() => {}
             Plain::List(items) => {
                 place.items.resize_with(place.items.len().max(items.len()), Place::default);
                 for (index, (place, item)) in place.items.iter_mut().zip(items).enumerate() {
                     self.value(place, &format_args!("{path}[{index}]"), item);
                 }
             }
-            Plain::Record(fields) => {
-                for (name, field) in fields {
-                    self.field(place, &format_args!("{path}."), name, field);
-                }
-            }
+            Plain::Record(_) | Plain::Map(_) => self.fields(place, &format_args!("{path}."), value),
             Plain::Variant(name, data) if data.has_reals() => {
                 self.leaf(place, path, &Plain::Text(name.clone()));
                 self.field(place, &format_args!("{path}."), name, data);
@@ -93,6 +85,10 @@ impl Walk<'_> {
             Plain::Variant(..) => self.leaf(place, path, &Plain::Text(value.to_string().into())),
             _ => self.leaf(place, path, value),
         }
+    }
+
+    fn fields(&mut self, place: &mut Place, prefix: &dyn Display, value: &Plain) {
+        value.entries().for_each(|(name, field)| self.field(place, prefix, &name, field));
     }
 
     fn field(&mut self, outer: &mut Place, prefix: &dyn Display, name: &str, value: &Plain) {

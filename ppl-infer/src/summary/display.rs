@@ -3,12 +3,18 @@
 use std::fmt::{self, Debug, Display};
 use std::hash::Hash;
 
+use ppl_core::handler::Trust;
 use serde::Serialize;
 
-use super::text::{Grid, bar, count, percent, place_of_digits, printable};
-use super::{Estimate, Kind, Measured, Plain, Summary, Table, Tally};
-use crate::config::Algorithm;
-use crate::{Marginal, Posterior};
+use super::estimate::{Doubts, Estimate, Tally};
+use super::measured::Measured;
+use super::overview::Summary;
+use super::plain::Plain;
+use super::table::{Kind, Table};
+use crate::config::Config;
+use crate::contract::stats::Dependence;
+use crate::posterior::{Marginal, Posterior};
+use crate::text::{Grid, bar, count, percent, place_of_digits, printable};
 
 /// The [`Summary`] of up to 30 columns, or with `{:#}` of all. For a result that is not
 /// `Serialize`, print [`as_text`](Posterior::as_text).
@@ -52,7 +58,18 @@ impl<K: Eq + Hash> Marginal<K> {
         let top: Vec<_> =
             shown.map(|(value, share)| (label(value), Measured::exact(share))).collect();
         let others = self.iter().len() - top.len();
-        write!(f, "{}", Tally { name: "value".into(), top, others, ess: None, rhat: None })
+        write!(
+            f,
+            "{}",
+            Tally {
+                name: "value".into(),
+                top,
+                others,
+                ess: None,
+                rhat: None,
+                doubts: Doubts::default()
+            }
+        )
     }
 }
 
@@ -66,7 +83,7 @@ impl Tally {
                 label.replace_range(cut.., "…");
             }
             let place = place_of_digits(probability.value, 2).filter(|_| probability.value < 1e-4);
-            [label, probability.to_place(place.unwrap_or(-4))]
+            [label, probability.to_place(place.unwrap_or(-4)) + self.doubts.mark()]
         };
         Grid::new([&printable(&self.name), "probability"], self.top.iter().map(row))
     }
@@ -97,6 +114,13 @@ impl Display for Tally {
     }
 }
 
+impl Doubts {
+    /// What stands in place of an error that is unknown.
+    fn mark(self) -> &'static str {
+        if self.never_varied { "±?" } else { "" }
+    }
+}
+
 impl Estimate {
     fn cells(&self) -> [String; 10] {
         let by_size = || place_of_digits(self.sd.value, 4).or(place_of_digits(self.mean.value, 4));
@@ -114,7 +138,7 @@ impl Estimate {
         });
         [
             printable(&self.name),
-            self.mean.to_place(place),
+            self.mean.to_place(place) + self.doubts.mark(),
             text(self.sd),
             low,
             median,
@@ -139,10 +163,9 @@ impl Summary {
         let report = &self.report;
         match report.merged.len() {
             0 => report.config.to_string(),
-            runs => format!(
-                "{} ({runs} seeds merged)",
-                crate::Config { seed: 0, ..report.config.clone() }
-            ),
+            runs => {
+                format!("{} ({runs} seeds merged)", Config { seed: 0, ..report.config.clone() })
+            }
         }
     }
 
@@ -151,37 +174,52 @@ impl Summary {
         let report = &self.report;
         let draws = count(self.draws as f64);
         let executions = count(report.executions as f64);
-        let size = match (&report.config.algorithm, self.effective_draws) {
-            (Algorithm::Enumerate(_), _) => match report.unexplored {
-                Some(left) => {
-                    format!("{executions} executions, {} of the prior left", percent(left))
-                }
-                None => format!("exact, from {executions} executions"),
-            },
-            (Algorithm::Rejection(_), _) => format!("{draws} draws accepted of {executions}"),
-            (_, Some(effective)) => format!("{draws} weighted draws, worth {}", count(effective)),
+        let size = match (report.dependence, self.effective_draws, report.unexplored) {
+            (Dependence::Exact, _, Some(left)) => {
+                format!("{executions} executions, {} of the prior left", percent(left))
+            }
+            (Dependence::Exact, ..) if report.is_exact() => {
+                format!("exact, from {executions} executions")
+            }
+            (Dependence::Exact, ..) => format!("{executions} executions"),
+            (_, Some(effective), _) => {
+                format!("{draws} weighted draws, worth {}", count(effective))
+            }
+            (Dependence::Independent, ..) => format!("{draws} draws accepted of {executions}"),
+            _ if self.chains == 0 => format!("{draws} draws"),
             _ if self.chains == 1 => format!("{draws} draws in 1 chain"),
             _ => format!("{draws} draws in {} chains", self.chains),
         };
+        let Trust { error, unexplored, .. } = report.inner;
+        let inner_draws = (error > 0.0)
+            .then(|| format!("uses a posterior worth {} draws", count(error.powi(-2))));
+        let inner_left = (unexplored > 0.0)
+            .then(|| format!("uses a posterior with {} of its prior left", percent(unexplored)));
         let evidence = self.log_evidence.map(|evidence| format!("log evidence {evidence}"));
-        let moves = report.moves;
-        let kinds = [
-            ("single", moves.single),
-            ("walk", moves.walk),
-            ("jump", moves.jump),
-            ("redraw", moves.redraw),
-            ("named", moves.named),
-        ];
-        let rates =
-            kinds.iter().filter_map(|(kind, own)| Some(format!("{kind} {}", percent(own.rate()?))));
+        let rates = report
+            .moves
+            .iter()
+            .filter_map(|(kind, own)| Some(format!("{kind} {}", percent(own.rate()?))));
         let rates = rates.collect::<Vec<_>>().join(", ");
         let accepted =
-            moves.total().rate().map(|rate| format!("{} accepted ({rates})", percent(rate)));
+            report.moves.total().rate().map(|rate| format!("{} accepted ({rates})", percent(rate)));
         let renewed = report
             .renewals
             .rate()
             .map(|rate| format!("first choice renewed in {} of sweeps", percent(rate)));
-        [Some(size), evidence, accepted, renewed].into_iter().flatten().collect()
+        let counts =
+            report.counts.iter().map(|(what, &own)| format!("{} {what}", count(own as f64)));
+        let usual = [Some(size), inner_draws, inner_left, evidence, accepted, renewed]
+            .into_iter()
+            .flatten();
+        report
+            .notes
+            .iter()
+            .cloned()
+            .chain(usual)
+            .chain(counts)
+            .map(|fact| printable(&fact))
+            .collect()
     }
 
     fn ess_by_step(&self) -> Option<String> {

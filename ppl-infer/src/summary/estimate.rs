@@ -4,24 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use super::series::{Dependence, Series};
-use super::table::Column;
-use super::{Kind, Table};
-
-/// A number with its Monte Carlo standard error. It prints as far as that error justifies.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Measured {
-    /// The number.
-    pub value: f64,
-    /// `None` where the number is exact, or its error is not known.
-    pub error: Option<f64>,
-}
-
-impl Measured {
-    pub(super) fn exact(value: f64) -> Self {
-        Self { value, error: None }
-    }
-}
+use super::measured::Measured;
+use super::series::Series;
+use super::table::{Column, Kind, Table};
 
 /// The moments, quantiles and diagnostics of a column of numbers or truth values.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,21 +32,30 @@ pub struct Estimate {
     pub ess_tail: Option<f64>,
     /// Rank-normalised split R-hat, for Markov chains in which the column varies.
     pub rhat: Option<f64>,
+    #[serde(skip)]
+    pub(super) doubts: Doubts,
 }
 
 impl Estimate {
     /// `None` if no draw of positive weight has the column.
     pub(super) fn of(table: &Table, column: &Column) -> Option<Self> {
         let series = Some(Series::of(table, column, None)).filter(|own| !own.points.is_empty())?;
-        let (mean, ess_of_mean) = series.mean(|value| value);
-        let (variance, _) = series.mean(|value| (value - mean.value).powi(2));
-        let sd = variance.value.sqrt();
-        let sd_error = variance.error.map(|error| if sd > 0.0 { error / (2.0 * sd) } else { 0.0 });
+        let mean = series.mean(|value| value);
+        let square = |value| mean.standardise(value).powi(2);
+        let varies = mean.ess.is_some();
+        // The squares of a few hundred draws look heavy by chance.
+        let is_long = series.points.len() > 2500;
+        let has_sd_error = varies && !(is_long && series.is_heavy(|value| square(value) - 1.0));
+        let sd_error =
+            has_sd_error.then(|| series.mean(square).value.error.unwrap_or(0.0) * mean.sd / 2.0);
 
         let quantile = series.quantiles();
         let [low, median, high] = [0.05, 0.5, 0.95].map(|level| {
             let value = quantile(level);
-            let (_, ess) = series.mean(|other| f64::from(other <= value));
+            // Every draw of a discrete column may lie at or below it.
+            let all = || series.chains.as_ref().map(|&(_, count)| count as f64).or(mean.ess);
+            let ess =
+                series.mean(|other| f64::from(other <= value)).ess.or_else(all).filter(|_| varies);
             // The level that this value really has is known to within a binomial error.
             let error = ess.map(|ess| {
                 let spread = (level * (1.0 - level) / ess).sqrt();
@@ -70,23 +64,29 @@ impl Estimate {
             (Measured { value, error: error.filter(|error| error.is_finite()) }, ess)
         });
 
-        let (rhat, ess_bulk) = match &series.dependence {
-            Dependence::Chains(chains, _) if !mean.value.is_nan() => {
+        let inner = table.report().inner.error.powi(2);
+        let (rhat, ess_bulk) = match &series.chains {
+            Some((chains, _)) if mean.sd != 0.0 && !mean.value.value.is_nan() => {
                 let (rhat, ess) = chains.rhat_and_bulk_ess();
-                (Some(rhat).filter(|rhat| !rhat.is_nan()), Some(ess))
+                (Some(rhat).filter(|rhat| !rhat.is_nan()), Some((ess.recip() + inner).recip()))
             }
-            _ => (None, ess_of_mean),
+            _ => (None, mean.ess),
         };
         Some(Self {
             name: column.name.clone(),
             kind: column.kind,
             presence: series.presence,
-            mean,
-            sd: Measured { value: sd, error: sd_error },
+            mean: mean.value,
+            sd: Measured { value: mean.sd, error: sd_error },
             quantiles: [low.0, median.0, high.0],
             ess_bulk,
             ess_tail: low.1.zip(high.1).map(|(low, high)| low.min(high)),
             rhat,
+            doubts: Doubts {
+                never_varied: mean.sd == 0.0 && !table.report().is_exact(),
+                is_heavy: varies && series.is_heavy(|value| mean.standardise(value)),
+                is_disputed: mean.is_disputed,
+            },
         })
     }
 }
@@ -105,6 +105,16 @@ pub struct Tally {
     pub ess: Option<f64>,
     /// The largest split R-hat among those, for Markov chains.
     pub rhat: Option<f64>,
+    #[serde(skip)]
+    pub(super) doubts: Doubts,
+}
+
+/// What is amiss with a column.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Doubts {
+    pub never_varied: bool,
+    pub is_heavy: bool,
+    pub is_disputed: bool,
 }
 
 impl Tally {
@@ -121,12 +131,20 @@ impl Tally {
         totals.sort_by(|_, left, _, right| right.total_cmp(left));
 
         let (mut top, mut ess, mut rhat) = (Vec::new(), None, None);
+        let never_varied = totals.len() == 1 && !table.report().is_exact();
+        let (mut doubts, is_weighted) =
+            (Doubts { never_varied, ..Doubts::default() }, table.rows.is_weighted());
         for &bits in totals.keys().take(Self::MOST_SHOWN) {
             let is_it = |value: f64| f64::from(value.to_bits() == bits);
-            let (probability, own_ess) = series.mean(is_it);
+            let mean = series.mean(is_it);
+            let probability = mean.value;
             if top.is_empty() || probability.value >= MAIN {
-                ess = [ess, own_ess].into_iter().flatten().reduce(f64::min);
-                if let Dependence::Chains(chains, _) = &series.dependence {
+                ess = [ess, mean.ess].into_iter().flatten().reduce(f64::min);
+                doubts.is_disputed |= mean.is_disputed;
+                doubts.is_heavy |= is_weighted
+                    && mean.ess.is_some()
+                    && series.is_heavy(|own| mean.standardise(is_it(own)));
+                if let Some((chains, _)) = &series.chains {
                     let own = Some(chains.map(is_it).rhat()).filter(|rhat| !rhat.is_nan());
                     rhat = [rhat, own].into_iter().flatten().reduce(f64::max);
                 }
@@ -144,6 +162,7 @@ impl Tally {
             top: top.into_iter().map(|(value, probability)| (label(value), probability)).collect(),
             ess,
             rhat,
+            doubts,
         }
     }
 }

@@ -1,12 +1,25 @@
 //! Any serialisable value as plain data.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::TableError;
-use super::capture::Capture;
+/// Why results cannot be laid out as columns.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableError {
+    /// A result is nested too deeply.
+    #[error("a result is nested more than {0} levels deep; `map` it to a string, or to its parts")]
+    TooDeep(usize),
+    /// The results have too many columns.
+    #[error("the results have more than {0} columns; `map` them to the parts that matter")]
+    TooWide(usize),
+    /// A result's `Serialize` failed.
+    #[error("a result cannot be serialised: {0}")]
+    Refused(String),
+}
 
 /// A result without its Rust type, as serde sees it. It prints much as `Debug` would.
 ///
@@ -26,9 +39,11 @@ pub enum Plain {
     Text(Cow<'static, str>),
     /// A sequence or a tuple.
     List(Vec<Plain>),
-    /// A struct or a map, in its own order.
+    /// A struct, or an object of JSON.
     Record(Vec<(Cow<'static, str>, Plain)>),
-    /// A variant with data.
+    /// A map, in its own order.
+    Map(Vec<(Plain, Plain)>),
+    /// A variant with data. A `Some` counts as one where it would otherwise pass for `None`.
     Variant(Cow<'static, str>, Box<Plain>),
 }
 
@@ -36,12 +51,35 @@ const NOT_FINITE: [(&str, f64); 3] =
     [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
 
 impl Plain {
-    /// `value` as plain data.
-    ///
-    /// # Errors
-    /// Says that it is nested too deeply, or why it refused to be serialised.
-    pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, TableError> {
-        value.serialize(Capture::default())
+    /// The fields of a struct, or the entries of a map with their keys as text.
+    pub fn entries(&self) -> impl Iterator<Item = (Cow<'_, str>, &Self)> {
+        let fields = if let Self::Record(fields) = self { &fields[..] } else { &[] };
+        let pairs = if let Self::Map(pairs) = self { &pairs[..] } else { &[] };
+        let pairs = pairs.iter().map(|(key, value)| (key.to_string().into(), value));
+        fields.iter().map(|(name, value)| (Cow::from(&**name), value)).chain(pairs)
+    }
+
+    /// The same with every key as text, as JSON needs.
+    #[must_use]
+    pub fn for_json(&self) -> Self {
+        match self {
+            Self::List(items) => Self::List(items.iter().map(Self::for_json).collect()),
+            Self::Variant(name, data) => Self::Variant(name.clone(), Box::new(data.for_json())),
+            Self::Record(_) | Self::Map(_) => Self::Record(
+                self.entries()
+                    .map(|(name, own)| (name.into_owned().into(), own.for_json()))
+                    .collect(),
+            ),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether it is `None`, `()`, or a `Some` of one of those.
+    pub fn is_nothing(&self) -> bool {
+        match self {
+            Self::Variant(name, data) => name == "Some" && data.is_nothing(),
+            other => *other == Self::Nothing,
+        }
     }
 
     pub(super) fn has_reals(&self) -> bool {
@@ -49,6 +87,7 @@ impl Plain {
             Self::Real(_) => true,
             Self::List(items) => items.iter().any(Self::has_reals),
             Self::Record(fields) => fields.iter().any(|(_, value)| value.has_reals()),
+            Self::Map(pairs) => pairs.iter().any(|(_, value)| value.has_reals()),
             Self::Variant(_, data) => data.has_reals(),
             _ => false,
         }
@@ -64,16 +103,17 @@ impl Display for Plain {
             Self::Real(value) => write!(f, "{value:?}"),
             Self::Text(text) => f.write_str(text),
             Self::List(items) => write!(f, "[{}]", joined(items, |item, f| inner(item).fmt(f))),
-            Self::Record(fields) => {
+            Self::Record(_) | Self::Map(_) => {
+                let entries: Vec<_> = self.entries().collect();
                 let fields =
-                    joined(fields, |(name, value), f| write!(f, "{name}: {}", inner(value)));
+                    joined(&entries, |(name, value), f| write!(f, "{name}: {}", inner(value)));
                 write!(f, "{{{fields}}}")
             }
             Self::Variant(name, data) => match &**data {
                 Self::List(items) => {
                     write!(f, "{name}({})", joined(items, |item, f| inner(item).fmt(f)))
                 }
-                Self::Record(_) => write!(f, "{name} {data}"),
+                Self::Record(_) | Self::Map(_) => write!(f, "{name} {data}"),
                 _ => write!(f, "{name}({})", inner(data)),
             },
         }
@@ -108,22 +148,29 @@ impl Serialize for Plain {
             Self::Nothing => to.serialize_none(),
             Self::Bool(value) => to.serialize_bool(*value),
             Self::Integer(value) => to.serialize_i128(*value),
-            Self::Real(value) if value.is_finite() || !to.is_human_readable() => {
-                to.serialize_f64(*value)
-            }
-            Self::Real(value) => {
-                let named = NOT_FINITE.iter().find(|(_, number)| number.total_cmp(value).is_eq());
-                to.serialize_str(named.map_or("NaN", |(name, _)| name))
-            }
+            Self::Real(value) if value.is_finite() => to.serialize_f64(*value),
+            Self::Real(value) => to.serialize_newtype_struct(REAL, &name_of(*value)),
             Self::Text(text) => to.serialize_str(text),
             Self::List(items) => to.collect_seq(items),
             Self::Record(fields) => {
                 to.collect_map(fields.iter().map(|(name, value)| (name, value)))
             }
-            Self::Variant(name, data) => to.collect_map([(name, data)]),
+            Self::Map(pairs) => to.collect_map(pairs.iter().map(|(key, value)| (key, value))),
+            Self::Variant(name, data) => {
+                to.serialize_newtype_struct(VARIANT, &BTreeMap::from([(name, data)]))
+            }
         }
     }
 }
+
+fn name_of(value: f64) -> &'static str {
+    NOT_FINITE.iter().find(|(_, number)| *number == value).map_or("NaN", |(name, _)| name)
+}
+
+/// Marks the name of a number that is not finite.
+pub(super) const REAL: &str = "$real";
+/// Marks a map of one entry as a variant. Serde takes only names that live for ever as variants.
+pub(super) const VARIANT: &str = "$variant";
 
 impl<'de> Deserialize<'de> for Plain {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
@@ -172,17 +219,15 @@ impl<'de> de::Visitor<'de> for AnyValue {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Plain, A::Error> {
         let fields = std::iter::from_fn(|| entries.next_entry().transpose());
-        fields.collect::<Result<_, _>>().map(Plain::from_entries)
+        let mut fields: Vec<(Cow<str>, Plain)> = fields.collect::<Result<_, _>>()?;
+        // JSON has a variant as a map with one key, which only its capital letter gives away.
+        let is_alone = fields.len() == 1;
+        let variant = fields.pop_if(|(name, _)| is_alone && name.starts_with(char::is_uppercase));
+        Ok(variant
+            .map_or(Plain::Record(fields), |(name, data)| Plain::Variant(name, Box::new(data))))
     }
-}
 
-impl Plain {
-    /// Serde writes a variant as a map with one key, which only its capital letter gives away.
-    pub(super) fn from_entries(mut entries: Vec<(Cow<'static, str>, Plain)>) -> Self {
-        let is_alone = entries.len() == 1;
-        match entries.pop_if(|(name, _)| is_alone && name.starts_with(char::is_uppercase)) {
-            Some((name, data)) => Self::Variant(name, Box::new(data)),
-            None => Self::Record(entries),
-        }
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, pairs: D) -> Result<Plain, D::Error> {
+        Vec::deserialize(pairs).map(Plain::Map)
     }
 }

@@ -1,84 +1,139 @@
 //! One column's draws, with what is known of how they depend on one another.
 
-use super::Measured;
-use super::Table;
-use super::table::Column;
-use crate::config::Algorithm;
-use crate::diagnostics::{SplitChains, mean_and_variance, variance_of_mean};
+use super::measured::Measured;
+use super::table::{Column, Table};
+use crate::contract::stats::Dependence;
+use crate::diagnostics::{
+    SplitChains, has_heavy_tail, mean_and_sd, variance_of_mean, variance_of_sum,
+};
 
 pub(super) struct Series {
     /// Values in order, with weights that sum to one.
     pub points: Vec<(f64, f64)>,
+    /// How many of them come from each chain or merged run.
+    groups: Vec<usize>,
     /// The probability that a draw has a value at all.
     pub presence: f64,
-    pub dependence: Dependence,
+    /// Markov chains that are long enough to diagnose, and their number of draws in all.
+    pub chains: Option<(SplitChains, usize)>,
+    dependence: Dependence,
+    /// What inner inferences add to an error, in standard deviations.
+    inner_error: f64,
 }
 
-pub(super) enum Dependence {
-    /// Not draws, but the distribution itself.
-    Exact,
-    Independent,
-    /// Related draws lie near one another, within this many batches.
-    Neighbours(usize),
-    /// With the number of draws in all.
-    Chains(SplitChains, usize),
+/// The mean of a quantity, with how well it is known.
+#[derive(Clone, Copy)]
+pub(super) struct Mean {
+    pub value: Measured,
+    pub sd: f64,
+    pub ess: Option<f64>,
+    /// Whether merged runs or chains differ by far more than their own errors allow.
+    pub is_disputed: bool,
+}
+
+impl Mean {
+    /// The distance of `value` from the mean, in standard deviations.
+    pub fn standardise(self, value: f64) -> f64 {
+        (value / 2.0 - self.value.value / 2.0) / self.sd * 2.0
+    }
 }
 
 impl Series {
     /// The draws that have a value, once those that lack one have been given `absent`.
     pub fn of(table: &Table, column: &Column, absent: Option<f64>) -> Self {
-        const FEWEST_BATCHES: usize = 16;
         let value = |&row: &usize| column.get(row).or(absent);
-        let present = table.rows.iter().filter_map(|(row, weight)| Some((value(row)?, weight)));
-        let mut points: Vec<_> = present.collect();
+        let (mut points, mut groups) = (Vec::new(), Vec::new());
+        for group in table.rows.groups() {
+            let before = points.len();
+            points.extend(group.filter_map(|(row, weight)| Some((value(row)?, weight))));
+            groups.push(points.len() - before);
+        }
         let total: f64 = points.iter().map(|(_, weight)| weight).sum();
         for (_, weight) in &mut points {
             *weight /= total;
         }
 
         let is_whole = absent.is_some() || table.is_in_every_row(column);
-        let chains: Vec<Vec<f64>> = table
-            .rows
-            .chains()
-            .filter(|_| is_whole)
-            .map(|rows| rows.filter_map(value).collect())
-            .collect();
-        let report = table.report();
-        let dependence = match (&report.config.algorithm, SplitChains::new(&chains)) {
-            (_, Some(split)) => Dependence::Chains(split, chains.iter().map(Vec::len).sum()),
-            (Algorithm::Enumerate(_), _) => Dependence::Exact,
-            (Algorithm::Rejection(_) | Algorithm::Importance(_), _) => Dependence::Independent,
-            // Merged runs that disagree must show in the error, however few they are.
-            _ => Dependence::Neighbours(match report.merged.len() {
-                0 | 1 => FEWEST_BATCHES,
-                runs => runs.min(FEWEST_BATCHES),
-            }),
-        };
-        Self { points, presence: if is_whole { 1.0 } else { total }, dependence }
+        let chains = table.rows.chains().filter(|_| is_whole);
+        let chains: Vec<Vec<f64>> = chains.map(|rows| rows.filter_map(value).collect()).collect();
+        Self {
+            points,
+            groups,
+            presence: if is_whole { 1.0 } else { total },
+            chains: SplitChains::new(&chains)
+                .map(|split| (split, chains.iter().map(Vec::len).sum())),
+            dependence: table.report().dependence,
+            inner_error: table.report().inner.error,
+        }
     }
 
-    /// The mean of `quantity`, and its effective sample size.
-    pub fn mean(&self, quantity: impl Fn(f64) -> f64) -> (Measured, Option<f64>) {
-        let points = self.points.iter().map(|&(value, weight)| (quantity(value), weight));
-        let (mean, variance) = mean_and_variance(points.clone());
-        let fewest_batches = match &self.dependence {
-            _ if !variance.is_finite() => return (Measured::exact(mean), None),
-            Dependence::Exact => return (Measured::exact(mean), None),
-            Dependence::Chains(chains, _) => {
-                let ess = chains.map(&quantity).ess();
-                return (Measured { value: mean, error: Some((variance / ess).sqrt()) }, Some(ess));
-            }
-            Dependence::Independent => None,
-            Dependence::Neighbours(batches) => Some(*batches),
+    /// A quantity that never varied has an unknown error, and not one of zero.
+    pub fn mean(&self, quantity: impl Fn(f64) -> f64) -> Mean {
+        let (value, sd) =
+            mean_and_sd(self.points.iter().map(|&(own, weight)| (quantity(own), weight)));
+        let mean = Mean { value: Measured::exact(value), sd, ess: None, is_disputed: false };
+        let is_exact = self.dependence == Dependence::Exact;
+        if !(sd > 0.0 && sd.is_finite()) || is_exact && self.inner_error == 0.0 {
+            return mean;
+        }
+        let standard = |own: f64| mean.standardise(quantity(own));
+        // Each is the variance of the mean, as a share of the quantity's.
+        let (share, is_disputed) = match &self.chains {
+            Some((chains, _)) => (chains.map(standard).ess().recip(), false),
+            None if is_exact => (0.0, false),
+            None => self.share_by_terms(self.terms(standard)),
         };
-        let terms = points.map(|(value, weight)| weight * (value - mean)).collect();
-        let squared_error = variance_of_mean(terms, fewest_batches);
+        let share = share + self.inner_error.powi(2);
         // When one draw has nearly all of the weight, both variances vanish and their ratio means
         // nothing.
-        let ess = (variance / squared_error)
-            .min(effective_count(self.points.iter().map(|point| point.1)));
-        let error = Some(squared_error.sqrt()).filter(|error| error.is_finite());
-        (Measured { value: mean, error }, Some(ess))
+        let weights = self.points.iter().map(|point| point.1);
+        let most = if self.chains.is_some() || is_exact {
+            f64::INFINITY
+        } else {
+            effective_count(weights)
+        };
+        let error = Some(sd * share.sqrt()).filter(|error| error.is_finite());
+        Mean {
+            value: Measured { value, error },
+            sd,
+            ess: Some(share.recip().min(most)),
+            is_disputed,
+        }
+    }
+
+    fn terms(&self, centred: impl Fn(f64) -> f64) -> Vec<f64> {
+        self.points.iter().map(|&(value, weight)| weight * centred(value)).collect()
+    }
+
+    fn share_by_terms(&self, terms: Vec<f64>) -> (f64, bool) {
+        const FEWEST_BATCHES: usize = 16;
+        let mut rest = &terms[..];
+        let sum_of = |&count: &usize| rest.split_off(..count).unwrap_or_default().iter().sum();
+        let sums: Vec<f64> = self.groups.iter().map(sum_of).collect();
+        let batches = (self.dependence != Dependence::Independent)
+            .then_some(FEWEST_BATCHES.max(4 * sums.len()));
+        let within = variance_of_mean(terms, batches);
+        if sums.len() < 2 {
+            return (within, false);
+        }
+        // Chance takes their ratio past this about once in 10,000 times.
+        let (between, freedom) = (variance_of_sum(&sums), (sums.len() - 1) as f64);
+        (
+            within.max(between),
+            between > within * (1.0 + 4.0 * (2.0 / freedom).sqrt() + 9.0 / freedom),
+        )
+    }
+
+    /// Whether the mean of a `centred` quantity rests on a few large weights or values. Copies of one
+    /// particle count as one term.
+    pub fn is_heavy(&self, centred: impl Fn(f64) -> f64) -> bool {
+        let copies = self.points.chunk_by(|left, right| left == right);
+        let terms = copies.map(|copies| copies.len() as f64 * copies[0].1 * centred(copies[0].0));
+        match self.dependence {
+            Dependence::Exact | Dependence::Chains => false,
+            Dependence::Independent => has_heavy_tail(&self.terms(&centred)),
+            Dependence::Particles => has_heavy_tail(&terms.collect::<Vec<_>>()),
+        }
     }
 
     /// The function from a probability to its quantile, which is always one of the values.
@@ -91,9 +146,9 @@ impl Series {
             *weight = total;
         }
         move |probability| {
-            let level = match self.dependence {
+            let level = match self.chains {
                 // The lower of the two draws between which the usual sample quantile lies.
-                Dependence::Chains(_, count) => {
+                Some((_, count)) => {
                     (((count - 1) as f64 * probability).floor() + 0.5) / count as f64
                 }
                 _ => probability,

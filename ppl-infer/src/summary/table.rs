@@ -6,9 +6,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use super::columns::{WHOLE, families};
-use super::{Columns, Plain, TableError};
-use crate::{Posterior, Report, room};
+use super::columns::{Columns, WHOLE, families};
+use super::plain::{Plain, TableError};
+use crate::posterior::Posterior;
+use crate::report::Report;
 
 /// A posterior's draws, flattened into [`Columns`]. Summaries and plots are made from it.
 /// Copies share their cells.
@@ -53,10 +54,10 @@ impl Table {
     /// Flattens `posterior`.
     ///
     /// # Errors
-    /// Says that a result is too deep or too wide, that memory is short, or why it refused to be serialised.
+    /// Says that a result is too deep or too wide, or why it refused to be serialised.
     pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, TableError> {
-        let (values, draws) = posterior.counts();
-        let mut builder = Builder::new(values, draws);
+        let whole = Some(Column { name: WHOLE.into(), ..Column::default() });
+        let mut builder = Builder { whole, ..Builder::default() };
         let rows = posterior.try_map(|value| builder.add(&Plain::of(value)?))?;
         Ok(builder.finish(rows))
     }
@@ -104,56 +105,30 @@ impl Table {
     }
 }
 
+#[derive(Default)]
 struct Builder {
     names: Columns,
     columns: Vec<Column>,
     whole: Option<Column>,
-    rows_done: usize,
-    cells: usize,
     rows: usize,
-    /// The rows, with each counted as often as its chain repeats it.
-    draws: u64,
 }
 
 impl Builder {
-    fn new(rows: usize, draws: u64) -> Self {
-        let whole = Some(Column { name: WHOLE.into(), ..Column::default() });
-        let (names, columns, rows_done, cells) = Default::default();
-        Self { names, columns, whole, rows_done, cells, rows, draws }
-    }
-
     /// Adds a row, and gives its index.
     fn add(&mut self, value: &Plain) -> Result<usize, TableError> {
-        let row = self.rows_done;
-        self.rows_done += 1;
+        let row = self.rows;
+        self.rows += 1;
         self.names.flatten(value, |index, cell| {
             if index >= self.columns.len() {
                 self.columns.resize_with(index + 1, Column::default);
             }
             self.columns[index].push(row, cell);
-            self.cells += 1;
         })?;
         self.whole.take_if(|_| value.has_reals());
         if let Some(whole) = &mut self.whole {
             whole.push(row, &Plain::Text(value.to_string().into()));
         }
-        if self.rows_done.is_power_of_two() {
-            self.require_room()?;
-        }
         Ok(row)
-    }
-
-    /// For the cells to come at the rate so far, and for the diagnostics of a column.
-    fn require_room(&self) -> Result<(), TableError> {
-        const BYTES_FOR_A_CELL: f64 = 12.0;
-        const BYTES_FOR_A_DRAW: f64 = 80.0;
-        let cells = self.cells as f64 * (self.rows as f64 / self.rows_done as f64 - 1.0);
-        let bytes = cells * BYTES_FOR_A_CELL + self.draws as f64 * BYTES_FOR_A_DRAW;
-        if room::is_free(bytes) {
-            Ok(())
-        } else {
-            Err(TableError::OutOfMemory((bytes / 1e6) as u64))
-        }
     }
 
     fn finish(mut self, rows: Posterior<usize>) -> Table {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ppl_infer::config::{Algorithm, ConfigError, Smc};
+use ppl_infer::config::{ConfigError, Smc};
 use ppl_infer::prelude::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -14,10 +14,10 @@ fn message(line: &str) -> String {
 #[test]
 fn numbers_and_times_are_read_as_people_write_them() {
     let config: Config = "  smc  particles=1e4 seed=1_000 timeout=1.5\n".parse().unwrap();
-    assert!(matches!(config.algorithm, Algorithm::Smc(Smc { particles: 10_000, .. })));
+    assert!(matches!(config.algorithm.get(), Some(Smc { particles: 10_000, .. })));
     assert_eq!((config.seed, config.timeout), (1000, Some(Duration::from_millis(1500))));
-    assert_eq!(config, "smc seed=1000 timeout=1500ms".parse().unwrap());
-    assert_eq!(config, "smc seed=1000 timeout=1.5s".parse().unwrap());
+    assert_eq!(config, "smc particles=10000 seed=1000 timeout=1500ms".parse().unwrap());
+    assert_eq!(config, "smc particles=10000 seed=1000 timeout=1.5s".parse().unwrap());
 }
 
 #[test]

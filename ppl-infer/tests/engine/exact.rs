@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use ppl_core::scripted::for_each_outcome;
-use ppl_infer::handler::Runner;
+use ppl_infer::algorithm::{
+    Mix, Redraw, Runner, Selection, Single, Target, Transition, Tuned, Typed,
+};
 use ppl_infer::prelude::*;
-use ppl_infer::{Effect, Error, Execution, Kernel, Model};
+use ppl_infer::{Effect, Error, Model};
 
 use crate::agreement::assert_close;
 
@@ -283,22 +285,48 @@ fn a_models_own_proposals_leave_the_posterior_invariant() {
 }
 
 #[test]
-fn a_kernel_at_power_zero_leaves_the_prior_invariant() {
-    let model = |cx: &mut Context| {
+fn a_transition_at_power_zero_leaves_the_prior_invariant() {
+    let model = Typed(&|cx: &mut Context| {
         let heads = cx.sample(Bernoulli::new(0.3))?;
-        cx.observe(Bernoulli::new(0.9), heads).map(|()| heads)
-    };
+        cx.observe(Bernoulli::new(0.9), heads)
+    });
     let step = || {
-        let mut runner = Runner::new(0);
-        let mut execution = Execution::draw(&model, &mut runner).unwrap().unwrap();
-        let mut kernel = Kernel::default();
-        kernel.power = 0.0;
-        kernel.step(&model, &mut execution, &mut runner).unwrap();
-        execution.value() == Some(&true)
+        let (mut target, mut runner) = (Target::new(&model), Runner::new(0));
+        let mut execution = target.draw(&mut runner).unwrap().unwrap();
+        target.power = 0.0;
+        Tuned::default().step(&mut target, &mut execution, &mut runner).unwrap();
+        execution.values()[0].get() == Some(true)
     };
     let mut heads = 0.0;
     for_each_outcome(step, |is_heads, chance| heads += f64::from(is_heads) * chance);
     assert_close(heads, 0.3);
+}
+
+#[test]
+fn composed_transitions_leave_the_posterior_invariant() {
+    let on = |labels: &[&'static str]| Selection::named(labels.to_vec());
+    // The first part changes how many choices it may pick from, and the second skips the folds.
+    let singles = Single::default().on(on(&["long", "z", "index", "extra", "asks"]));
+    let redraws = Redraw::default().on(on(&["wide", "coin", "long"]));
+    let parameters = Single::default().on(Selection::parameters());
+    let moves = singles.then(Mix::of(1.0, redraws).or(2.0, parameters));
+    for (name, model) in MODELS {
+        let run =
+            |from: &State| started_at("mh samples=1", from).transition(moves.clone()).run(model);
+        assert_invariant(name, model, |from| states(model, &run(from).unwrap()));
+    }
+}
+
+#[test]
+fn a_restricted_transition_moves_only_its_choices() {
+    let only_middle = Selection::of(|name, _| name == Some(("z", 1).into()));
+    let moves = Single::default().then(Redraw::default()).on(only_middle).times(3);
+    let inference =
+        Inference::new("mh samples=200 chains=1").unwrap().start(("z", 0), 1).start(("z", 2), 0);
+    let paths = inference.transition(moves).run(&chain_in_a_scan).unwrap();
+    let seen = paths.marginal(|path| [path[0].2, path[1].2, path[2].2]);
+    assert_eq!(seen.iter().len(), 2);
+    assert_close(seen.probability(&[1, 0, 0]) + seen.probability(&[1, 1, 0]), 1.0);
 }
 
 fn assert_sweeps_are_invariant(keys: &str, name: &str, model: &Model<Path>) {
@@ -378,6 +406,18 @@ fn rejuvenation_and_tempering_keep_smc_unbiased() {
     for (name, model) in MODELS {
         assert_unbiased("smc particles=1 ess=1 rejuvenate=1 redraw=0", name, model);
         assert_unbiased("smc particles=1 temper=2 rejuvenate=1 redraw=0.2", name, model);
+    }
+    // A lone particle that is moved toward its target is right more often than a draw of the prior.
+    let informed = |cx: &mut Context| {
+        let heads = cx.sample(Bernoulli::new(0.5))?;
+        cx.observe(Bernoulli::new(if heads { 0.9 } else { 0.1 }), true).map(|()| heads)
+    };
+    for keys in ["ess=1", "temper=1"] {
+        let line = format!("smc particles=1 rejuvenate=1 redraw=1 {keys}");
+        let mut heads = 0.0;
+        let run = || infer(&informed, &line).unwrap().probability(|&heads| heads);
+        enumerate_outcomes(run, |own, chance| heads += own * chance);
+        assert_close(heads, 0.5 * (1.0 - 0.5 / 9.0) + 0.5 * 0.5);
     }
     // With `ess` below 1, whether a particle moves depends on its own weight. That is consistent, but
     // not exactly unbiased.

@@ -139,7 +139,7 @@ fn endless_nesting_is_an_error() {
     fn nest(cx: &mut Context) -> Result<bool, Halt> {
         cx.sample(infer(&nest, "enumerate")?)
     }
-    assert!(infer(&nest, "enumerate").unwrap_err().to_string().contains("nested 100 deep"));
+    assert!(infer(&nest, "enumerate").unwrap_err().to_string().contains("nested 10,000 deep"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The engine against exact answers, through its public interface.
 
 mod agreement;
+mod assumptions;
 mod cases;
 mod config;
 mod conjugate;
@@ -8,6 +9,7 @@ mod enumeration;
 mod exact;
 mod failures;
 mod features;
+mod jacobians;
 mod rules;
 mod state_space;
 mod traps;

@@ -1,6 +1,9 @@
 //! The rules that keep incremental and replayed executions right, and their cost in steps.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use ppl_infer::prelude::*;
 
@@ -138,7 +141,15 @@ fn a_plain_loop_is_reported_as_replayed() {
 #[test]
 fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     // Slow enough for every algorithm to turn to its threads.
-    let work = |x: f64| (0..300).fold(x, |x, _| std::hint::black_box(x.sin()));
+    let threads = Mutex::new(HashSet::new());
+    let work = |x: f64| {
+        // A thread that has just come in sleeps, so that the others must take some of the work.
+        if rayon::current_thread_index().is_some_and(|index| threads.lock().unwrap().insert(index))
+        {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        (0..300).fold(x, |x, _| std::hint::black_box(x.sin()))
+    };
     let model = |cx: &mut Context| {
         let start = cx.scan(0.0, 0..3, |cx, before, _| {
             let x = cx.sample(Normal::new(before, 1.0))?;
@@ -155,11 +166,11 @@ fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
     for line in [
         "rejection samples=300",
         "importance samples=500",
-        "mh samples=200 chains=3",
+        "mh samples=200 warmup=200 chains=3",
         "smc particles=500 ess=1",
         "smc particles=100 ess=1 rejuvenate=1",
         "smc particles=100 temper=3 rejuvenate=1",
-        "pg particles=10 sweeps=10 chains=3",
+        "pg particles=10 sweeps=10 warmup=5 chains=3",
     ] {
         let run = |keys: &str| {
             let posterior = infer(&model, format!("{line} {keys}")).unwrap();
@@ -168,7 +179,11 @@ fn the_same_seed_gives_the_same_bits_on_any_number_of_threads() {
             (weighted, posterior.log_evidence())
         };
         let alone = run("threads=1");
-        assert!(alone == run("threads=2") && alone == run("threads=5"), "{line}");
+        for count in [2, 5] {
+            threads.lock().unwrap().clear();
+            assert!(alone == run(&format!("threads={count}")), "{line}");
+            assert!(threads.lock().unwrap().len() > 1, "{line} stayed on one of {count} threads");
+        }
         assert!(alone != run("seed=1"), "{line}");
     }
 }

@@ -5,7 +5,7 @@ use ppl_infer::summary::{Measured, Summary};
 
 use super::{normal, walk};
 
-/// Over 60 seeds, the spread is known to 9%, so that an honest error is within these bounds.
+/// Over 100 seeds, the spread is known to 7%, so that an honest error is within these bounds.
 fn assert_honest(what: &str, runs: &[Summary], pick: impl Fn(&Summary) -> Measured) {
     let count = runs.len() as f64;
     let all = || runs.iter().map(&pick);
@@ -23,7 +23,7 @@ fn summaries<T: Clone + Send + Sync + serde::Serialize + 'static>(
     let run = |seed| {
         infer(model, format!("{line} seed={seed} threads=1").as_str()).unwrap().summary().unwrap()
     };
-    (0..60).map(run).collect()
+    (0..100).map(run).collect()
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_prediction_is_no_surer_than_the_draws_that_it_starts_from() {
                 .summary()
                 .unwrap()
         };
-        let runs: Vec<_> = (0..60).map(predicted).collect();
+        let runs: Vec<_> = (0..100).map(predicted).collect();
         assert_honest(line, &runs, |own| own.estimates[0].mean);
     }
 }

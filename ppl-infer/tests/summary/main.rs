@@ -1,5 +1,6 @@
 //! Summaries, diagnostics and merging, through the public interface.
 
+mod claims;
 mod errors;
 mod merge;
 mod printing;

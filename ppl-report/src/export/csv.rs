@@ -7,7 +7,7 @@ use ppl_infer::summary::{Columns, Plain};
 use ppl_infer::{Draws, Posterior};
 use serde::Serialize;
 
-use super::{Numbering, once_a_stay};
+use super::rows::{Numbering, once_a_stay};
 use crate::Error;
 
 /// Writes a row for each draw: `chain`, `draw`, `weight` if the draws have weights, and then the

@@ -2,18 +2,12 @@
 
 use std::fmt::{Arguments, Write};
 
-use ppl_infer::summary::text::{Grid, count, printable};
+use ppl_infer::summary::text::{Grid, count};
 use ppl_infer::summary::{Tally, Warning};
 
-use crate::comparison::Findings;
-use crate::plot::{self, Svg, colour};
+use crate::findings::Findings;
+use crate::plot::{self, Svg, colour, escape};
 use crate::{Analysis, Error};
-
-/// `text` as it must be written for HTML or SVG to show it as text, in content or in an attribute.
-pub(crate) fn escape(text: &str) -> String {
-    let text = if text.is_empty() { String::new() } else { printable(text) };
-    html_escape::encode_double_quoted_attribute(&text).into_owned()
-}
 
 /// Escaped, with what is between backticks as code.
 fn prose(text: &str) -> String {

@@ -2,8 +2,8 @@
 
 use std::fmt::{Arguments, Write};
 
-use super::{Scale, Svg};
-use crate::html::escape;
+use super::svg::{Svg, escape};
+use crate::scale::Scale;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [&str; 8] =

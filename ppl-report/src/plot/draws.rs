@@ -1,8 +1,9 @@
 //! The draws of one result.
 
 use super::canvas::{Canvas, Frame, colour, shortened};
-use super::scale::hull;
-use super::{Scale, Svg};
+use super::svg::Svg;
+use crate::scale::Scale;
+use crate::scale::hull;
 use crate::{Analysis, Error};
 
 /// A column against the draw's number, with a line for each of up to 64 chains, thinned evenly.

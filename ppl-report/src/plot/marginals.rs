@@ -3,9 +3,10 @@
 use ppl_infer::summary::Tally;
 
 use super::canvas::{CHARACTER, Canvas, Frame, colour, shortened};
-use super::scale::hull;
-use super::{Scale, Svg};
+use super::svg::Svg;
 use crate::histogram::{Histogram, Points};
+use crate::scale::Scale;
+use crate::scale::hull;
 use crate::{Analysis, Error};
 
 /// The histogram of a column of numbers under each of `analyses`, on the same bins.

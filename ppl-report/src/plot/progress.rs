@@ -1,7 +1,8 @@
 //! How the algorithms fared.
 
 use super::canvas::{Canvas, Frame, colour};
-use super::{Scale, Svg};
+use super::svg::Svg;
+use crate::scale::Scale;
 use crate::{Analysis, Error};
 
 type Curve<'a> = (usize, &'a str, Vec<(f64, f64)>);

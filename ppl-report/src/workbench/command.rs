@@ -15,7 +15,7 @@ use ppl_infer::{Config, config::ConfigError};
 use ppl_output::{Existing, Output, signals};
 use serde::Serialize;
 
-use super::{Line, Workbench, has_seed};
+use super::bench::{Line, Workbench, has_seed};
 use crate::analysis::file_stem;
 use crate::export::Folder;
 use crate::histogram::{Histogram, Points};

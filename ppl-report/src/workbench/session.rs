@@ -1,22 +1,45 @@
 //! Carries out a workbench's plan.
 
-use ppl_infer::config::Algorithm;
+use ppl_infer::prelude::{Context, Halt};
 use ppl_infer::summary::Table;
-use ppl_infer::{Config, Inference, Posterior};
+use ppl_infer::{Inference, Posterior};
 use serde::Serialize;
 
-use super::{Exact, Line, Workbench, is_enumeration};
+use super::bench::{Line, Workbench};
 use crate::analysis::MOST_DIAGNOSED;
-use crate::comparison::Findings;
+use crate::exact::Exact;
+use crate::findings::Findings;
 use crate::{Analysis, Comparison, Error};
+
+/// Runs `model` under each of `lines` with each of `seeds`, and merges the runs of each line.
+///
+/// # Errors
+/// As for [`Workbench::run`].
+pub fn compare<T: Clone + Send + Sync + Serialize + 'static>(
+    model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
+    lines: impl IntoIterator<Item: ToString>,
+    seeds: impl IntoIterator<Item = u64>,
+) -> Result<Comparison<T>, Error> {
+    Workbench::new("Comparison").lines(lines).seeds(seeds).run(model)
+}
+
+impl Workbench<'_> {
+    /// Runs `model`, one inference at a time. A line whose inference fails goes among the
+    /// [`failures`](Comparison::failures), and the others go on.
+    ///
+    /// # Errors
+    /// Says, before anything runs, that a line is wrong or a seed is repeated.
+    pub fn run<T: Clone + Send + Sync + Serialize + 'static>(
+        &self,
+        model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
+    ) -> Result<Comparison<T>, Error> {
+        Ok(run(self, &self.plan()?, &|inference| inference.run(model)))
+    }
+}
 
 type Infer<'a, T> = dyn Fn(Inference) -> Result<Posterior<T>, ppl_infer::Error> + 'a;
 
-pub(super) fn run<T: Serialize>(
-    bench: &Workbench,
-    plan: &[Line],
-    infer: &Infer<T>,
-) -> Comparison<T> {
+fn run<T: Serialize>(bench: &Workbench, plan: &[Line], infer: &Infer<T>) -> Comparison<T> {
     let mut session = Session { bench, infer, exact: bench.exact.clone() };
     let mut findings = Findings { title: bench.title.clone(), ..Findings::default() };
     let mut posteriors = Vec::new();
@@ -45,11 +68,11 @@ impl<T: Serialize> Session<'_, '_, T> {
         failures: &mut Vec<(String, Error)>,
     ) -> Result<(Posterior<T>, Analysis), Error> {
         let runs = self.run_seeds(line)?;
-        let has_curve = self.bench.has_error_curves && !is_enumeration(&line.config);
+        let has_curve = self.bench.has_error_curves && line.config.algorithm.is_random();
         let error_curve = if has_curve { self.error_curve(line, &runs) } else { Vec::new() };
         let posterior = Posterior::merge(runs)?;
         let analysis = Analysis::of(&posterior)?;
-        if is_enumeration(&line.config) && analysis.doubts() == 0 {
+        if posterior.report().is_exact() && analysis.doubts() == 0 {
             self.exact.adopt(&posterior)?;
         }
         // A misspelt column in the exact answer must not cost the draws.
@@ -75,7 +98,7 @@ impl<T: Serialize> Session<'_, '_, T> {
     /// A size at which the line fails is left out.
     fn error_curve(&self, line: &Line, full_size: &[Posterior<T>]) -> Vec<(f64, f64)> {
         let smaller = [64, 16, 4].into_iter().filter_map(|divisor| {
-            let line = Line { config: shrunk(&line.config, divisor), seeds: line.seeds.clone() };
+            let line = Line { config: line.config.shrunk(divisor), seeds: line.seeds.clone() };
             self.time_and_error(&self.run_seeds(&line).ok()?)
         });
         smaller.chain(self.time_and_error(full_size)).collect()
@@ -96,20 +119,4 @@ impl<T: Serialize> Session<'_, '_, T> {
         seconds.sort_by(f64::total_cmp);
         Some((seconds[(runs.len() - 1) / 2], (squares / runs.len() as f64).sqrt()))
     }
-}
-
-/// `config` with a `divisor`th of the work.
-fn shrunk(config: &Config, divisor: u32) -> Config {
-    let shrink = |count: &mut u64| *count = count.div_ceil(divisor.into());
-    let mut config =
-        Config { timeout: config.timeout.map(|timeout| timeout / divisor), ..config.clone() };
-    match &mut config.algorithm {
-        Algorithm::Rejection(own) => shrink(&mut own.samples),
-        Algorithm::Importance(own) => shrink(&mut own.samples),
-        Algorithm::Mh(own) => own.warmup.iter_mut().chain([&mut own.samples]).for_each(shrink),
-        Algorithm::Pg(own) => own.warmup.iter_mut().chain([&mut own.sweeps]).for_each(shrink),
-        Algorithm::Smc(own) => own.particles = own.particles.div_ceil(divisor as usize),
-        _ => {}
-    }
-    config
 }

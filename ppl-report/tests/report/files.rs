@@ -107,7 +107,7 @@ fn a_damaged_file_is_an_error_that_names_it() {
     for length in (0..text.len() - 1).step_by(23) {
         assert!(error_for(&text[..length]).contains("result.json: not a result"));
     }
-    assert!(error_for(&text.replace("result/1", "result/2")).contains("cannot read"));
+    assert!(error_for(&text.replace("result/2", "result/3")).contains("cannot read"));
     assert!(error_for(&text.replacen("log_weight", "other", 1)).contains("all weighted"));
     assert!(matches!(
         save(&exactly(&[1]), folder.path().join("draws.txt")),

@@ -2,6 +2,7 @@
 
 mod comparing;
 mod files;
+mod loading;
 mod pictures;
 
 use ppl_infer::prelude::*;

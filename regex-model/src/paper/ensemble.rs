@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ppl_infer::Config;
-use ppl_infer::config::Algorithm;
+use ppl_infer::config::{Enumerate, Rejection};
 
 use super::ranking::rank;
 use super::recognition::Recognition;
@@ -17,7 +17,7 @@ use crate::{Candidate, Error, Examples};
 pub const ENSEMBLE: [(&str, Order); 10] = [
     ("importance samples=4000", Order::Serial),
     ("rejection samples=400 attempts=10000 seed=1", Order::Serial),
-    ("mh samples=5000 warmup=0 chains=1 attempts=3000 seed=2", Order::Serial),
+    ("mh samples=5000 chains=1 attempts=3000 seed=2", Order::Serial),
     ("pg particles=10 sweeps=5 chains=1 population=true attempts=300 seed=3", Order::Serial),
     ("pg particles=50 sweeps=5 chains=1 population=true attempts=300 seed=4", Order::Serial),
     ("pg particles=100 sweeps=5 chains=1 population=true attempts=300 seed=5", Order::Serial),
@@ -49,7 +49,7 @@ pub(crate) fn learn(
 ) -> Result<Vec<Candidate>, Error> {
     check(examples)?;
     let members = match infer {
-        Some(config) => vec![(bounded(config.clone()), Order::Serial)],
+        Some(config) => vec![(bounded(config), Order::Serial)],
         None => {
             ENSEMBLE.map(|(line, order)| (line.parse().expect("the line is valid"), order)).into()
         }
@@ -60,6 +60,8 @@ pub(crate) fn learn(
 
     let mut grammars = BTreeSet::new();
     for (config, order) in members {
+        // This is a search, so every grammar that a chain passes counts.
+        let config = config.or("warmup=0").map_err(ppl_infer::Error::from)?;
         let order = settings.order.unwrap_or(order);
         let model = Recognition {
             negatives: examples.negative(),
@@ -68,10 +70,7 @@ pub(crate) fn learn(
             lanes: if order == Order::Parallel { positives.len() } else { 1 },
             // A weight as small as the prior would leave rejection nothing to accept, and hold a
             // chain at its first short grammar. Forward draws are all kept, whatever they weigh.
-            weighs_by_prior: !matches!(
-                config.algorithm,
-                Algorithm::Rejection(_) | Algorithm::Mh(_) | Algorithm::Importance(_)
-            ),
+            weighs_by_prior: !matches!(config.algorithm.name(), "rejection" | "mh" | "importance"),
         };
         match order.run(&model, &positives, &config) {
             Ok(found) => grammars.extend(found.into_keys()),
@@ -86,12 +85,13 @@ pub(crate) fn learn(
     Ok(rank(grammars.into_iter().map(complete), examples, &keyboard, top))
 }
 
-/// Bounds the two algorithms that would otherwise run for minutes on the smallest input.
-fn bounded(mut config: Config) -> Config {
-    match &mut config.algorithm {
-        Algorithm::Enumerate(settings) => _ = settings.executions.get_or_insert(20_000),
-        Algorithm::Rejection(settings) => _ = settings.attempts.get_or_insert(2_000_000),
-        _ => {}
+/// Bounds the algorithms that would otherwise run for minutes on the smallest input.
+fn bounded(config: &Config) -> Config {
+    let mut config = config.shrunk(1);
+    if let Some(settings) = config.algorithm.get_mut::<Enumerate>() {
+        settings.executions.get_or_insert(20_000);
+    } else if let Some(settings) = config.algorithm.get_mut::<Rejection>() {
+        settings.attempts.get_or_insert(2_000_000);
     }
     config
 }

@@ -115,7 +115,7 @@ impl PhraseModel {
             "pg" => {
                 let particles = runs(8, 100).isqrt();
                 let sweeps = runs(8, 40_000) / particles / 2;
-                format!("chains=2 particles={particles} sweeps={sweeps}")
+                format!("chains=2 particles={particles} sweeps={sweeps} warmup={}", sweeps / 10)
             }
             "importance" => format!("samples={}", runs(2, 50_000)),
             "rejection" => format!("samples=10000 attempts={}", PATIENCE / tokens),

@@ -1,0 +1,9 @@
+//! What algorithms and the rest of the engine exchange: keys, draws and statistics.
+
+pub mod draws;
+pub mod forward;
+pub mod key;
+pub mod program;
+pub mod rates;
+pub mod stats;
+pub mod warning;

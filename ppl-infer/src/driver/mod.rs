@@ -1,0 +1,7 @@
+//! Runs a sampler. The engine's clocks, threads and rounds are all here.
+
+pub mod audit;
+mod probe;
+pub mod rounds;
+mod watch;
+pub mod workers;

@@ -1,0 +1,48 @@
+//! How much an execution that has not been run could weigh.
+
+use ppl_core::handler::{Handler, Plan, Runner, Site, Stop, Weight};
+use ppl_core::{Random, Value};
+
+use crate::contract::program::Program;
+
+/// The log weight that the execution with these `choices` would have if each of its observations
+/// fitted as well as it could. That holds in any units, where the weights seen so far do not.
+pub(super) fn ceiling(model: &dyn Program, choices: &[Value], runner: &Runner) -> f64 {
+    let mut peaks = Peaks { total: 0.0, has_factors: false };
+    let plan = Plan { replay: choices, ..Plan::handled_by(&mut peaks) };
+    // The search has met any fault already.
+    _ = runner.fork(Random::new(0)).run_with(|cx| model.run(cx, &mut None), plan);
+    // A factor has no peak to go by, so it is allowed the whole range of a float.
+    peaks.total + if peaks.has_factors { f64::MAX.ln() } else { 0.0 }
+}
+
+struct Peaks {
+    total: f64,
+    has_factors: bool,
+}
+
+impl Handler for Peaks {
+    fn choose(&mut self, _: &Site, _: &mut Random) -> Result<Value, Stop> {
+        Err(Stop::Pause)
+    }
+
+    fn watches(&self) -> bool {
+        true
+    }
+
+    fn weigh(&mut self, weight: &Weight, random: &mut Random) -> f64 {
+        const DRAWS: usize = 16;
+        let mut peak = weight.log_weight;
+        match &weight.observed {
+            // A distribution's own draws land where it is high. A probability is at most one.
+            Some((observed, _)) if observed.outcome(0).is_none() => {
+                let scores = (0..DRAWS).filter_map(|_| observed.score(&observed.draw(random)));
+                peak = scores.fold(peak, f64::max);
+            }
+            Some(_) => peak = 0.0,
+            None => self.has_factors |= peak.is_finite() && peak != 0.0,
+        }
+        self.total += if peak.is_finite() { peak } else { 0.0 };
+        weight.log_weight
+    }
+}

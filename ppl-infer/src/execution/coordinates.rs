@@ -1,0 +1,124 @@
+//! Unbounded coordinates for continuous values: the scale on which they take steps.
+//!
+//! A positive value has its logarithm, a bounded one the log odds of its place between the bounds,
+//! and a simplex the log ratios of its parts to the last.
+
+use ppl_core::{Support, Value};
+
+/// Whether a value of one support has a counterpart in the other, at the same coordinates.
+#[inline]
+pub fn correspond(old: Support, new: Support) -> bool {
+    match (Bounds::of(old), Bounds::of(new)) {
+        (Some(old), Some(new)) => old.are_finite() == new.are_finite(),
+        _ => old == new,
+    }
+}
+
+/// Writes the coordinates of `value`. `None` if it has none.
+#[inline]
+pub fn read(support: Support, value: &Value, coordinates: &mut [f64]) -> Option<()> {
+    if let Some(bounds) = Bounds::of(support) {
+        coordinates[0] = bounds.coordinate(value.get()?)?.0;
+        return Some(());
+    }
+    value.with(|parts: &Vec<f64>| {
+        let last = *parts.last()?;
+        let is_simplex = matches!(support, Support::Simplex(_));
+        for (coordinate, &part) in coordinates.iter_mut().zip(parts) {
+            *coordinate = if is_simplex { (part / last).ln() } else { part };
+        }
+        Some(())
+    })?
+}
+
+/// Adds `step(k)` to coordinate k of `value`, and gives the value there under the `new` support,
+/// with the log Jacobian of the whole map. `None` if either value has no coordinates.
+#[inline]
+pub fn shift(
+    value: &Value,
+    (old, new): (Support, Support),
+    mut step: impl FnMut(usize) -> f64,
+) -> Option<(Value, f64)> {
+    if let (Some(old), Some(new)) = (Bounds::of(old), Bounds::of(new)) {
+        let (coordinate, old_log_slope) = old.coordinate(value.get()?)?;
+        let (moved, log_slope) = new.value(coordinate + step(0))?;
+        return Some((Value::new(moved), log_slope - old_log_slope));
+    }
+    let mut parts: Vec<f64> = value.get()?;
+    let log_jacobian = if let Support::Simplex(_) = new {
+        let before = log_volume(&parts)?;
+        let (_, free) = parts.split_last_mut()?;
+        free.iter_mut().enumerate().for_each(|(index, part)| *part *= step(index).exp());
+        let total: f64 = parts.iter().sum();
+        for part in &mut parts {
+            *part /= total;
+        }
+        log_volume(&parts)? - before
+    } else {
+        parts.iter_mut().enumerate().for_each(|(index, part)| *part += step(index));
+        0.0
+    };
+    Some((Value::new(parts), log_jacobian))
+}
+
+/// The log Jacobian of a simplex in its coordinates.
+fn log_volume(parts: &[f64]) -> Option<f64> {
+    parts.iter().map(|&part| (part > f64::MIN_POSITIVE).then(|| part.ln())).sum()
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    low: f64,
+    high: f64,
+}
+
+impl Bounds {
+    #[inline]
+    fn of(support: Support) -> Option<Self> {
+        let Support::Interval { low, high } = support else { return None };
+        Some(Self { low, high })
+    }
+
+    #[inline]
+    fn are_finite(self) -> (bool, bool) {
+        (self.low.is_finite(), self.high.is_finite())
+    }
+
+    /// Samplers pile the mass that underflows onto the values at the very edge. Those are atoms, not
+    /// points of a density, so steps neither start nor end there; fresh draws reach them.
+    #[inline]
+    fn surround(self, x: f64) -> bool {
+        x - self.low > f64::MIN_POSITIVE && x < self.high.next_down() && x.abs() < 1e307
+    }
+
+    /// The coordinate of `x`, and the log of how fast `x` changes with it.
+    #[inline]
+    fn coordinate(self, x: f64) -> Option<(f64, f64)> {
+        self.surround(x).then(|| match self.are_finite() {
+            (false, false) => (x, 0.0),
+            (true, false) => [(x - self.low).ln(); 2].into(),
+            (false, true) => [(self.high - x).ln(); 2].into(),
+            (true, true) => {
+                let (above, below) = ((x - self.low).ln(), (self.high - x).ln());
+                (above - below, above + below - (self.high - self.low).ln())
+            }
+        })
+    }
+
+    /// The inverse of [`coordinate`](Self::coordinate), with the same slope.
+    #[inline]
+    fn value(self, coordinate: f64) -> Option<(f64, f64)> {
+        let (x, log_slope) = match self.are_finite() {
+            (false, false) => (coordinate, 0.0),
+            (true, false) => (self.low + coordinate.exp(), coordinate),
+            (false, true) => (self.high - coordinate.exp(), coordinate),
+            (true, true) => {
+                // Measured from the nearer bound, where the precision is.
+                let gap = (self.high - self.low) / (1.0 + coordinate.abs().exp());
+                let x = if coordinate < 0.0 { self.low + gap } else { self.high - gap };
+                (x, self.coordinate(x)?.1)
+            }
+        };
+        self.surround(x).then_some((x, log_slope))
+    }
+}

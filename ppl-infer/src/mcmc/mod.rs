@@ -1,0 +1,10 @@
+//! Markov chains, and the engine's own Metropolis-Hastings moves.
+
+pub mod chains;
+mod joint;
+mod monitor;
+pub mod named;
+pub mod redraw;
+pub mod single;
+mod step_size;
+pub mod tuned;
