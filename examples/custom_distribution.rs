@@ -37,7 +37,7 @@ fn main() -> Result<(), ppl_infer::Error> {
         let shape = cx.sample(LogNormal::new(0.0, 1.0))?;
         let lifetime = Weibull { shape, scale: cx.sample(LogNormal::new(2.0, 1.0))? };
         cx.observe_all(&lifetime, &failed_at)?;
-        cx.factor(working_at.iter().map(|&time| lifetime.log_survival(time)).sum())?;
+        cx.factor(working_at.iter().map(|&time| lifetime.log_survival(time)).sum::<f64>())?;
         Ok(lifetime)
     };
 

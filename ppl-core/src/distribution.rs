@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Datum, Move, Name, Proposal, Random, Support};
+use crate::{Datum, Move, Name, Point, Proposal, Random, Real, Support};
 
 /// A probability distribution over `Self::Value`.
 ///
@@ -45,9 +45,22 @@ pub trait Distribution {
     /// The natural logarithm of the normalised probability or density; -∞ outside the support.
     fn log_prob(&self, value: &Self::Value) -> f64;
 
+    /// The same as a [`Real`], with its derivatives by the parameters and by the value. Without it
+    /// they are found by finite differences.
+    ///
+    /// Write the formula here, and have `log_prob` be `self.log_prob_real(value.into()).value()`.
+    fn log_prob_real(&self, at: Point<Self::Value>) -> Real {
+        self.log_prob(at.get()).into()
+    }
+
     /// The values that it can take.
     fn support(&self) -> Support {
         Support::Other
+    }
+
+    /// The ends of its support, if they are `Real`s that may depend on other choices.
+    fn bounds(&self) -> Option<[Real; 2]> {
+        None
     }
 
     /// Lists a discrete support: each value at exactly one index. An index may have no value.
@@ -161,6 +174,8 @@ macro_rules! forward {
         fn sample(&$this, random: &mut Random) -> D::Value { $inner.sample(random) }
         #[inline(always)]
         fn log_prob(&$this, value: &D::Value) -> f64 { $inner.log_prob(value) }
+        fn log_prob_real(&$this, at: Point<D::Value>) -> Real { $inner.log_prob_real(at) }
+        fn bounds(&$this) -> Option<[Real; 2]> { $inner.bounds() }
         #[inline]
         fn support(&$this) -> Support { $inner.support() }
         #[inline]
@@ -172,6 +187,8 @@ macro_rules! forward {
         $(#[inline(always)] fn $method(&$this) -> $result { $inner.$method() })*
     };
 }
+
+pub(crate) use forward;
 
 impl<D: Distribution> Distribution for Named<D> {
     forward!(self => self.inner; proposal -> Option<&dyn Proposal<D::Value>>);

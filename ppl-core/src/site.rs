@@ -1,6 +1,6 @@
 //! What a handler is shown of each effect.
 
-use crate::{Distribution, Fault, Location, Move, Name, Random, Support, Value};
+use crate::{Distribution, Fault, Location, Move, Name, Point, Random, Real, Support, Value};
 
 /// A handler's reason to end an execution.
 #[derive(Debug)]
@@ -46,6 +46,8 @@ pub struct Weight<'a> {
     pub position: Position,
     /// The term.
     pub log_weight: f64,
+    /// The same, with its derivatives if the handler differentiates.
+    pub real: Real,
     /// For an `observe`, its distribution and the observed value.
     pub observed: Option<(&'a dyn AnyDistribution, Value)>,
     /// Whether it only corrects for a guide, and is no part of the likelihood.
@@ -58,6 +60,10 @@ pub trait AnyDistribution {
     fn draw(&self, random: &mut Random) -> Value;
     /// The log probability of `value`, or `None` if it has another type.
     fn score(&self, value: &Value) -> Option<f64>;
+    /// The same with its derivatives. `reals` are the numbers of `value`, or none for constants.
+    fn score_real(&self, value: &Value, reals: &[Real]) -> Option<Real>;
+    /// See [`Distribution::bounds`].
+    fn bounds(&self) -> Option<[Real; 2]>;
     /// See [`Distribution::support`].
     fn support(&self) -> Support;
     /// The [outcome](Distribution::outcome) at `index`, with its log probability.
@@ -87,6 +93,14 @@ impl<D: Distribution> AnyDistribution for Erased<'_, D> {
 
     fn score(&self, value: &Value) -> Option<f64> {
         value.with(|value| self.0.log_prob(value))
+    }
+
+    fn score_real(&self, value: &Value, reals: &[Real]) -> Option<Real> {
+        value.with(|value| self.0.log_prob_real(Point::new(value, reals)))
+    }
+
+    fn bounds(&self) -> Option<[Real; 2]> {
+        self.0.bounds()
     }
 
     fn support(&self) -> Support {

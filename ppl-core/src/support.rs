@@ -39,6 +39,17 @@ pub enum Support {
     Vector(usize),
     /// Every `Vec<f64>` of this length whose parts are positive and sum to one.
     Simplex(usize),
+    /// Every `Vec<f64>` of one length whose parts rise from `low` to `high`.
+    Sorted {
+        /// How many parts.
+        length: usize,
+        /// The lower bound.
+        low: f64,
+        /// The upper bound.
+        high: f64,
+    },
+    /// The Cholesky factor of every correlation matrix of this size, as a `Vec<f64>` of its rows.
+    Correlation(usize),
     /// Point masses beside a density. A small step would never enter or leave them.
     Mixed {
         /// Tells where the point masses are: a value is scored in other units once they move.
@@ -85,7 +96,8 @@ impl Support {
 
     /// A subset of a discrete support, which `by` tells from other subsets.
     pub(crate) fn restricted(mut self, by: u64) -> Self {
-        if let Self::Finite { key, .. } | Self::Countable { key } = &mut self {
+        if let Self::Finite { key, .. } | Self::Countable { key } | Self::Mixed { key } = &mut self
+        {
             *key = crate::Random::derive_seed(*key, by);
         }
         self
@@ -96,7 +108,8 @@ impl Support {
     pub fn dimension(self) -> usize {
         match self {
             Self::Interval { .. } => 1,
-            Self::Vector(length) => length,
+            Self::Vector(length) | Self::Sorted { length, .. } => length,
+            Self::Correlation(size) => size * size.saturating_sub(1) / 2,
             Self::Simplex(length) => length.saturating_sub(1),
             Self::Finite { .. } | Self::Countable { .. } | Self::Mixed { .. } | Self::Other => 0,
         }

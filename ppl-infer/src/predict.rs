@@ -41,7 +41,7 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
             .events
             .iter()
             .filter(|event| matches!(event.effect, Effect::Factor | Effect::Correction));
-        cx.factor(factors.map(|event| event.log_prob).sum())?;
+        cx.factor(factors.map(|event| event.log_prob).sum::<f64>())?;
         cx.condition(trace.value.is_some())?;
         Ok(trace)
     };

@@ -152,7 +152,7 @@ fn regression_far_narrower_than_its_prior() {
         let sd = cx.sample(HalfNormal::new(10.0))?;
         for (row, &target) in rows.iter().zip(&targets) {
             cx.observe(
-                Normal::new(row.iter().zip(&weights).map(|(x, w)| x * w).sum(), sd),
+                Normal::new(row.iter().zip(&weights).map(|(x, w)| x * w).sum::<f64>(), sd),
                 target,
             )?;
         }

@@ -8,7 +8,7 @@ use std::panic::Location as Caller;
 use super::state::{Context, Progress, Status};
 use crate::distribution::Guide;
 use crate::site::{Erased, Position, Site};
-use crate::{Datum, Distribution, Halt, Location, Name, Value};
+use crate::{Datum, Distribution, Halt, Location, Name, Real, Value};
 
 #[expect(clippy::missing_errors_doc, reason = "every effect halts alike, as the type's doc says")]
 impl Context<'_> {
@@ -41,6 +41,9 @@ impl Context<'_> {
         if self.skips_weight() {
             return Ok(());
         }
+        if self.is_recording() {
+            return self.observe_recorded(distribution, value, Caller::caller());
+        }
         let valid = distribution.check().is_ok();
         self.runner.tally.needs_probing |= valid && distribution.is_atom(&value);
         let log_weight = if valid { distribution.log_prob(&value) } else { f64::NAN };
@@ -53,7 +56,12 @@ impl Context<'_> {
     /// Adds `log_weight` to the execution's log weight. -∞ rejects the execution.
     #[inline(always)]
     #[track_caller]
-    pub fn factor(&mut self, log_weight: f64) -> Result<(), Halt> {
+    pub fn factor(&mut self, log_weight: impl Into<Real>) -> Result<(), Halt> {
+        let real = log_weight.into();
+        if !real.is_constant() {
+            return self.factor_recorded(real, Caller::caller());
+        }
+        let log_weight = real.raw();
         if self.skips_weight() || self.weighs_quickly(log_weight) {
             return Ok(());
         }
@@ -115,9 +123,10 @@ impl Context<'_> {
             has_atoms |= valid && distribution.is_atom(&value);
             if valid { distribution.log_prob(&value) } else { f64::NAN }
         };
-        let total: f64 = items.clone().map(&pair).map(score).sum();
+        let total =
+            if self.is_watched() { f64::NAN } else { items.clone().map(&pair).map(score).sum() };
         self.runner.tally.needs_probing |= has_atoms;
-        if total.is_finite() && !self.is_watched() {
+        if total.is_finite() {
             return self.factor(total);
         }
         // One by one, so that a trace or an error shows the single observation.

@@ -2,6 +2,7 @@
 
 mod effects;
 mod limits;
+mod real;
 mod run;
 mod slow;
 mod state;

@@ -127,7 +127,9 @@ impl Context<'_> {
             let expected = std::any::type_name::<D::Value>();
             return Err(self.fail(Fault::WrongType { name, expected }, location).into());
         };
-        if held.observed && !self.skips_weight() {
+        if held.observed && self.is_recording() {
+            self.observe_recorded(distribution, value.clone(), location)?;
+        } else if held.observed && !self.skips_weight() {
             self.require(distribution.check(), location)?;
             let log_weight = distribution.log_prob(&value);
             self.observe_slowly(distribution, value.clone(), log_weight, location)?;
@@ -150,6 +152,7 @@ impl Context<'_> {
         self.weigh(&Weight {
             position: self.position(location),
             log_weight,
+            real: log_weight.into(),
             observed,
             is_correction: false,
         })
@@ -165,12 +168,13 @@ impl Context<'_> {
         self.weigh(&Weight {
             position: self.position(at),
             log_weight,
+            real: log_weight.into(),
             observed: None,
             is_correction,
         })
     }
 
-    fn weigh(&mut self, weight: &Weight) -> Result<(), Halted> {
+    pub(super) fn weigh(&mut self, weight: &Weight) -> Result<(), Halted> {
         let location = weight.position.location;
         self.spend(location)?;
         let log_weight = match &mut self.handler {

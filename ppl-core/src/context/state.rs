@@ -83,6 +83,12 @@ pub trait Handler {
         false
     }
 
+    /// Whether each [`Weight::real`] is to have its derivatives. Such a handler must also watch, and
+    /// runs inside a [`Recording`](crate::real::Recording).
+    fn differentiates(&self) -> bool {
+        false
+    }
+
     /// Sees an `observe`, `factor` or `condition`, and returns the log weight to count for it.
     fn weigh(&mut self, weight: &Weight, _random: &mut Random) -> f64 {
         weight.log_weight

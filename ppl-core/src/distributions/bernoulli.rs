@@ -1,6 +1,8 @@
-use super::require::{self, Checked};
-use super::special::ln_recurring;
-use crate::{Distribution, Random, Support};
+use super::chance::Chance;
+use super::density::{by_density, ln_again};
+use super::require::Checked;
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// A coin: `true` with probability `p`.
 ///
@@ -9,23 +11,32 @@ use crate::{Distribution, Random, Support};
 /// assert_eq!(Bernoulli::new(0.25).log_prob(&true), 0.25_f64.ln());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bernoulli {
-    /// As bits, which order as the number does. A model's `if` between two probabilities then
-    /// compiles to a conditional move, where one between floats is a branch to mispredict.
-    p_bits: u64,
-}
+pub struct Bernoulli(Chance);
 
 impl Bernoulli {
     /// Needs 0 ≤ `p` ≤ 1.
     #[inline(always)]
-    pub fn new(p: f64) -> Self {
-        // Adding zero turns -0.0, whose bits are large, into 0.0.
-        Self { p_bits: (p + 0.0).to_bits() }
+    pub fn new(p: impl Into<Real>) -> Self {
+        Self(Chance::new(p.into(), false))
+    }
+
+    /// By its log odds. Unlike a `p` that is worked out from them, they never round to certainty.
+    #[inline(always)]
+    pub fn from_logit(logit: impl Into<Real>) -> Self {
+        Self(Chance::new(logit.into(), true))
     }
 
     #[inline(always)]
-    fn p(self) -> f64 {
-        f64::from_bits(self.p_bits)
+    fn density<N: Number>(&self, at: Point<bool>) -> N {
+        let (given, value) = (N::of(self.0.given()), *at.value);
+        if self.0.is_logit {
+            return -(given * if value { -1.0 } else { 1.0 }).softplus();
+        }
+        // `ln_1p` is slow, and adds nothing unless `p` is small.
+        if !value && (N::RECORDS || given.raw() < 0.01) {
+            return (-given).ln_1p();
+        }
+        ln_again(if value { given } else { -given + 1.0 })
     }
 }
 
@@ -34,24 +45,14 @@ impl Distribution for Bernoulli {
 
     #[inline(always)]
     fn sample(&self, random: &mut Random) -> bool {
-        random.flip_bits(self.p_bits)
+        if self.0.is_logit { random.flip(self.0.raw()[0]) } else { random.flip_bits(self.0.bits) }
     }
 
-    #[inline(always)]
-    fn log_prob(&self, &value: &bool) -> f64 {
-        // `ln_1p` is slow, and adds nothing unless `p` is small.
-        if self.p() < 0.01 && !value {
-            return (-self.p()).ln_1p();
-        }
-        ln_recurring(if value { self.p() } else { 1.0 - self.p() })
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
-        Support::Finite {
-            count: 2,
-            key: u64::from(self.p() <= 0.0) + 2 * u64::from(self.p() >= 1.0),
-        }
+        Support::Finite { count: 2, key: self.0.key() }
     }
 
     #[inline]
@@ -61,11 +62,6 @@ impl Distribution for Bernoulli {
 
     #[inline(always)]
     fn check(&self) -> Checked {
-        require::that(
-            self.p_bits <= 1.0_f64.to_bits(),
-            "Bernoulli's p",
-            "between 0 and 1",
-            self.p(),
-        )
+        self.0.check(["Bernoulli's p", "Bernoulli's logit"])
     }
 }

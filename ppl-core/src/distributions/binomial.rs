@@ -1,10 +1,15 @@
 use rand::RngExt;
 
-use super::counts::{Logged, ln_binomial};
+use super::chance::Chance;
+use super::counts::ln_binomial;
+use super::density::by_density;
+use super::incomplete::beta_tails;
 use super::require::{self, Checked};
 use super::special::{ln_rising_between, steps};
+use super::tails::{by_tails_in, differenced};
 use super::{Beta, Poisson, Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The number of successes in `trials` tries, each with probability `p`.
 ///
@@ -15,14 +20,38 @@ use crate::{Distribution, Random, Support};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Binomial {
     trials: usize,
-    p: f64,
+    chance: Chance,
 }
 
 impl Binomial {
     /// Needs at most 10¹⁸ `trials` and 0 ≤ `p` ≤ 1.
     #[inline]
-    pub fn new(trials: usize, p: f64) -> Self {
-        Self { trials, p }
+    pub fn new(trials: usize, p: impl Into<Real>) -> Self {
+        Self { trials, chance: Chance::new(p.into(), false) }
+    }
+
+    /// By the log odds of a success.
+    #[inline]
+    pub fn from_logit(trials: usize, logit: impl Into<Real>) -> Self {
+        Self { trials, chance: Chance::new(logit.into(), true) }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<usize>) -> N {
+        let Some(failures) = self.trials.checked_sub(*at.value) else {
+            return f64::NEG_INFINITY.into();
+        };
+        ln_binomial(N::from(*at.value as f64), N::from(failures as f64), self.chance.shares())
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<usize>) -> Tails<N> {
+        let Some(failures @ 1..) = self.trials.checked_sub(*at.value) else {
+            return Tails::new(1.0.into(), 0.0.into());
+        };
+        differenced([N::of(self.chance.given())], |[given]| {
+            let shares = Chance::new(given.into(), self.chance.is_logit).shares();
+            beta_tails(*at.value as f64 + 1.0, failures as f64, shares).mirrored()
+        })
     }
 }
 
@@ -30,7 +59,7 @@ impl Distribution for Binomial {
     type Value = usize;
 
     fn sample(&self, random: &mut Random) -> usize {
-        let Self { trials, p } = *self;
+        let (trials, [p, rest]) = (self.trials, self.chance.raw());
         // `rand_distr` raises 1 − p to the power of the trials, and its rounding error with it. The
         // Poisson limit is nearer: it is within p in total variation.
         if p > 0.0 && p < 1e-9 {
@@ -38,7 +67,7 @@ impl Distribution for Binomial {
         }
         if trials > 1 << 26 && p > 0.0 {
             if p > 0.5 {
-                return trials - Self::new(trials, 1.0 - p).sample(random);
+                return trials - Self::new(trials, rest).sample(random);
             }
             // Its test cancels too. The median of the trials' uniform draws settles half of them.
             let (lower, upper) = (trials / 2, trials - trials / 2 - 1);
@@ -52,16 +81,11 @@ impl Distribution for Binomial {
         binomial.map_or(0, |binomial| random.sample(binomial) as usize)
     }
 
-    #[inline]
-    fn log_prob(&self, &k: &usize) -> f64 {
-        let Some(failures) = self.trials.checked_sub(k) else { return f64::NEG_INFINITY };
-        ln_binomial(k as f64, failures as f64, Logged::shares(self.p))
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
-        let key = u64::from(self.p <= 0.0) + 2 * u64::from(self.p >= 1.0);
-        Support::Finite { count: (self.trials as u64).saturating_add(1), key }
+        Support::Finite { count: (self.trials as u64).saturating_add(1), key: self.chance.key() }
     }
 
     #[inline]
@@ -71,27 +95,17 @@ impl Distribution for Binomial {
 
     #[inline]
     fn check(&self) -> Checked {
-        require::that(
-            self.trials as f64 <= 1e18,
-            "Binomial's trials",
-            "at most 1e18",
-            self.trials as f64,
-        )?;
-        require::probability("Binomial's p", self.p)
+        require::trials("Binomial's trials", self.trials)?;
+        self.chance.check(["Binomial's p", "Binomial's logit"])
     }
 }
 
 impl Truncatable for Binomial {
-    fn tails(&self, k: usize) -> Tails {
-        if k >= self.trials {
-            return Tails::new(1.0, 0.0);
-        }
-        Beta::new(k as f64 + 1.0, (self.trials - k) as f64).tails(self.p).mirrored()
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, k: usize, from: usize) -> f64 {
         let Some(failures) = self.trials.checked_sub(k) else { return f64::NEG_INFINITY };
-        let [p, q] = Logged::shares(self.p);
+        let [p, q] = self.chance.shares::<f64>();
         steps(from, k) * (p.ln - q.ln)
             - ln_rising_between(1.0, from, k)
             - ln_rising_between(1.0, self.trials.saturating_sub(from), failures)

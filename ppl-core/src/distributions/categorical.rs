@@ -1,6 +1,7 @@
+use super::density::{by_density, cast, ln_again};
 use super::require::{self, Checked};
-use super::special::ln_recurring;
-use crate::{Datum, Distribution, Random, Support};
+use crate::real::{Number, ln_sum_exp};
+use crate::{Datum, Distribution, Point, Random, Support};
 
 /// An index, in proportion to weights that need not sum to one.
 ///
@@ -11,57 +12,72 @@ use crate::{Datum, Distribution, Random, Support};
 /// assert_eq!(index.over(&["x", "y"]).log_prob(&"y"), 0.75_f64.ln());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Categorical<'a> {
-    weights: &'a [f64],
-    total: f64,
+pub struct Categorical<'a, W = f64> {
+    weights: &'a [W],
+    total: W,
+    /// Whether those are logarithms.
+    are_logs: bool,
 }
 
 /// One of a list of values; see [`Categorical::over`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CategoricalOver<'a, V> {
-    index: Categorical<'a>,
+pub struct CategoricalOver<'a, V, W = f64> {
+    index: Categorical<'a, W>,
     values: &'a [V],
 }
 
-impl<'a> Categorical<'a> {
+impl<'a, W: Number> Categorical<'a, W> {
     /// Needs weights that are finite, not negative, and not all zero.
     #[inline]
-    pub fn new(weights: &'a [f64]) -> Self {
-        Self { weights, total: require::total_of(weights) }
+    pub fn new(weights: &'a [W]) -> Self {
+        Self { weights, total: require::total_of(weights), are_logs: false }
+    }
+
+    /// By the logarithms of the weights. Some may be -∞.
+    #[inline]
+    pub fn from_logits(logits: &'a [W]) -> Self {
+        Self { weights: logits, total: ln_sum_exp(logits.iter().copied()), are_logs: true }
     }
 
     /// Gives the value at the index in its place. Needs a value for each weight; values may repeat.
     #[inline]
-    pub fn over<V: Datum>(self, values: &'a [V]) -> CategoricalOver<'a, V> {
+    pub fn over<V: Datum>(self, values: &'a [V]) -> CategoricalOver<'a, V, W> {
         CategoricalOver { index: self, values }
     }
 
-    #[inline]
-    fn log_share(&self, weight: f64) -> f64 {
-        let share = weight / self.total;
-        if share >= f64::MIN_POSITIVE { ln_recurring(share) } else { weight.ln() - self.total.ln() }
+    #[inline(always)]
+    pub(super) fn density<N: Number>(&self, at: Point<usize>) -> N {
+        let Some(&weight) = self.weights.get(*at.value) else { return f64::NEG_INFINITY.into() };
+        let (weight, total) = (cast::<N>(weight), cast::<N>(self.total));
+        if self.are_logs {
+            return weight - total;
+        }
+        let is_plain = !N::RECORDS && weight.raw() / total.raw() >= f64::MIN_POSITIVE;
+        if is_plain { ln_again(weight / total) } else { weight.ln() - total.ln() }
     }
 
     /// Tells apart the patterns of zero weights.
     #[inline]
     pub(super) fn key(&self) -> u64 {
-        let zeros = (1..).zip(self.weights).filter(|&(_, &weight)| weight == 0.0);
+        let never = if self.are_logs { f64::NEG_INFINITY } else { 0.0 };
+        let zeros = (1..).zip(self.weights).filter(|&(_, weight)| weight.raw() == never);
         zeros.fold(0, |key, (place, _)| Random::derive_seed(key, place))
     }
 }
 
-impl Distribution for Categorical<'_> {
+impl<W: Number> Distribution for Categorical<'_, W> {
     type Value = usize;
 
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
-        random.pick_of_total(self.weights.iter().copied(), self.total)
+        let (weights, total) = (self.weights.iter().map(|weight| weight.raw()), self.total.raw());
+        if self.are_logs {
+            return random.pick_of_total(weights.map(|logit| (logit - total).exp()), 1.0);
+        }
+        random.pick_of_total(weights, total)
     }
 
-    #[inline]
-    fn log_prob(&self, &index: &usize) -> f64 {
-        self.weights.get(index).map_or(f64::NEG_INFINITY, |&weight| self.log_share(weight))
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -75,11 +91,22 @@ impl Distribution for Categorical<'_> {
 
     #[inline]
     fn check(&self) -> Checked {
-        require::weights("Categorical's weights", self.total)
+        if self.are_logs {
+            return require::finite("the largest of Categorical's logits", self.total);
+        }
+        require::weights("Categorical's weights", self.total.raw())
     }
 }
 
-impl<V: Datum> Distribution for CategoricalOver<'_, V> {
+impl<V: Datum, W: Number> CategoricalOver<'_, V, W> {
+    fn density<N: Number>(&self, at: Point<V>) -> N {
+        let value = at.get();
+        let matching = self.values.iter().enumerate().filter(|(_, own)| *own == value);
+        ln_sum_exp(matching.map(|(index, _)| self.index.density((&index).into())))
+    }
+}
+
+impl<V: Datum, W: Number> Distribution for CategoricalOver<'_, V, W> {
     type Value = V;
 
     /// # Panics
@@ -89,10 +116,7 @@ impl<V: Datum> Distribution for CategoricalOver<'_, V> {
         self.values[self.index.sample(random)].clone()
     }
 
-    fn log_prob(&self, value: &V) -> f64 {
-        let matching = self.values.iter().zip(self.index.weights).filter(|(own, _)| *own == value);
-        self.index.log_share(matching.map(|(_, weight)| weight).sum())
-    }
+    by_density!();
 
     fn support(&self) -> Support {
         Support::of(self.values).restricted(self.index.key())

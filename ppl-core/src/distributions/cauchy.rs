@@ -1,9 +1,12 @@
 use std::f64::consts::PI;
 
+use super::density::{by_density, ln_again};
 use super::require::{self, Checked};
 use super::special::{ln_one_plus_square, shifted};
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The Cauchy distribution: half of its mass is within `scale` of `location`.
 ///
@@ -13,15 +16,31 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cauchy {
-    location: f64,
-    scale: f64,
+    location: Real,
+    scale: Real,
 }
 
 impl Cauchy {
     /// Needs a finite `location` and `scale` > 0.
     #[inline]
-    pub fn new(location: f64, scale: f64) -> Self {
-        Self { location, scale }
+    pub fn new(location: impl Into<Real>, scale: impl Into<Real>) -> Self {
+        Self { location: location.into(), scale: scale.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (gap, scale) = (at.number::<N>() - N::of(self.location), N::of(self.scale));
+        -ln_again(scale) - ln_one_plus_square(gap, scale, 1.0.into()) - PI.ln()
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        let (gap, scale) = (at.number::<N>() - N::of(self.location), N::of(self.scale));
+        let log_beyond = |gap: N| {
+            let angle = scale.atan2(gap);
+            let is_tiny = angle.raw() < 1e-17 && angle < 1e-17;
+            (if is_tiny { scale.ln() - gap.ln() } else { angle.ln() }) - PI.ln()
+        };
+        Tails { log_below: log_beyond(-gap), log_above: log_beyond(gap) }
     }
 }
 
@@ -30,13 +49,10 @@ impl Distribution for Cauchy {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        shifted(self.location, self.scale * (PI * (random.uniform() - 0.5)).tan())
+        shifted(self.location.raw(), self.scale.raw() * (PI * (random.uniform() - 0.5)).tan())
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        -PI.ln() - self.scale.ln() - ln_one_plus_square(x - self.location, self.scale, 1.0)
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -51,10 +67,5 @@ impl Distribution for Cauchy {
 }
 
 impl Truncatable for Cauchy {
-    fn tails(&self, x: f64) -> Tails {
-        let gap = x - self.location;
-        let angle = self.scale.atan2(gap.abs());
-        let log_angle = if angle < 1e-17 { self.scale.ln() - gap.abs().ln() } else { angle.ln() };
-        Tails::symmetric(gap, log_angle - PI.ln())
-    }
+    by_tails_in!();
 }

@@ -1,8 +1,10 @@
 use super::counts::{Logged, ln_poisson};
+use super::density::{by_density, cast, is_at, outside};
 use super::gamma::sample_shares;
 use super::require::{self, Checked};
-use super::special::{at_zero, ln_slope, outside};
-use crate::{Distribution, Random, Support};
+use super::special::{at_zero, ln_slope};
+use crate::real::Number;
+use crate::{Distribution, Point, Random, Support};
 
 /// Probabilities that sum to one, with means in proportion to `concentrations`.
 ///
@@ -12,48 +14,50 @@ use crate::{Distribution, Random, Support};
 /// assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-12);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Dirichlet<'a> {
-    concentrations: &'a [f64],
+pub struct Dirichlet<'a, W = f64> {
+    concentrations: &'a [W],
 }
 
-impl<'a> Dirichlet<'a> {
+impl<'a, W: Number> Dirichlet<'a, W> {
     /// Needs at least one concentration, and each > 0.
-    pub fn new(concentrations: &'a [f64]) -> Self {
+    pub fn new(concentrations: &'a [W]) -> Self {
         Self { concentrations }
     }
-}
 
-impl Distribution for Dirichlet<'_> {
-    type Value = Vec<f64>;
-
-    fn sample(&self, random: &mut Random) -> Vec<f64> {
-        let mut shares = self.concentrations.to_vec();
-        sample_shares(&mut shares, &mut vec![0.0; self.concentrations.len()], random);
-        shares
-    }
-
-    fn log_prob(&self, shares: &Vec<f64>) -> f64 {
+    fn density<N: Number>(&self, at: Point<Vec<f64>>) -> N {
         // Wide enough for shares that were written down to eight places.
         const TOLERANCE: f64 = 1e-7;
-        let total: f64 = shares.iter().sum();
-        let fits = shares.len() == self.concentrations.len()
+        let total: f64 = at.value.iter().sum();
+        let fits = at.value.len() == self.concentrations.len()
             && (total - 1.0).abs() < TOLERANCE
-            && shares.iter().all(|&share| share >= 0.0);
+            && at.value.iter().all(|&share| share >= 0.0);
         if !fits {
-            return outside(total);
+            return outside(N::from(total));
         }
         // Independent gammas, given their sum.
-        let sum = Logged::new(self.concentrations.iter().sum());
-        let term = |(&shape, &share): (&f64, &f64)| {
-            if share == 0.0 {
+        let shapes = self.concentrations.iter().map(|&shape| cast::<N>(shape));
+        let sum = Logged::new(shapes.clone().sum());
+        let term = |(shape, share): (N, N)| {
+            if is_at(share, 0.0) {
                 return at_zero(shape, sum.ln);
             }
             let share = Logged::new(share);
             ln_poisson(shape, sum.times(share)) + ln_slope(share.value, share.ln, shape)
         };
-        let terms: f64 = self.concentrations.iter().zip(shares).map(term).sum();
-        terms - ln_poisson(sum.value, sum) - sum.ln
+        shapes.zip(at.numbers()).map(term).sum::<N>() - ln_poisson(sum.value, sum) - sum.ln
     }
+}
+
+impl<W: Number> Distribution for Dirichlet<'_, W> {
+    type Value = Vec<f64>;
+
+    fn sample(&self, random: &mut Random) -> Vec<f64> {
+        let mut shares: Vec<f64> = self.concentrations.iter().map(|shape| shape.raw()).collect();
+        sample_shares(&mut shares, &mut vec![0.0; self.concentrations.len()], random);
+        shares
+    }
+
+    by_density!();
 
     fn support(&self) -> Support {
         match self.concentrations.len() {
@@ -73,6 +77,9 @@ impl Distribution for Dirichlet<'_> {
         )?;
         let check = |&shape| require::positive("Dirichlet's concentration", shape);
         self.concentrations.iter().try_for_each(check)?;
-        require::finite("the sum of Dirichlet's concentrations", self.concentrations.iter().sum())
+        require::finite(
+            "the sum of Dirichlet's concentrations",
+            self.concentrations.iter().map(|shape| shape.raw()).sum::<f64>(),
+        )
     }
 }

@@ -1,5 +1,5 @@
 use super::require::{self, Checked};
-use super::special::ln_recurring;
+use crate::real::special::ln_recurring;
 use crate::{Datum, Distribution, Random, Support};
 
 /// Any integer from `low` to `high`, **both included**, each as likely as any other.

@@ -1,8 +1,10 @@
 use super::counts::Logged;
+use super::density::{by_density, outside};
 use super::require::{self, Checked};
-use super::special::outside;
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The waiting time for an event that comes at `rate`. Its mean is 1 / `rate`.
 ///
@@ -12,14 +14,24 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exponential {
-    rate: f64,
+    rate: Real,
 }
 
 impl Exponential {
     /// Needs `rate` > 0.
     #[inline]
-    pub fn new(rate: f64) -> Self {
-        Self { rate }
+    pub fn new(rate: impl Into<Real>) -> Self {
+        Self { rate: rate.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (x, rate) = (at.number::<N>(), N::of(self.rate));
+        if x >= 0.0 { rate.ln() - rate * x } else { outside(x) }
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        Tails::from_hazard(Logged::new(N::of(self.rate)).times(Logged::new(at.number())))
     }
 }
 
@@ -28,13 +40,10 @@ impl Distribution for Exponential {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        (random.exponential() / self.rate).min(f64::MAX)
+        (random.exponential() / self.rate.raw()).min(f64::MAX)
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if x >= 0.0 { self.rate.ln() - self.rate * x } else { outside(x) }
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -48,11 +57,9 @@ impl Distribution for Exponential {
 }
 
 impl Truncatable for Exponential {
-    fn tails(&self, x: f64) -> Tails {
-        Tails::from_hazard(Logged::new(self.rate).times(Logged::new(x)))
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
-        self.rate * (from - x)
+        self.rate.value() * (from - x)
     }
 }

@@ -1,11 +1,14 @@
 use rand::RngExt;
 
 use super::counts::{Logged, ln_poisson};
+use super::density::{by_density, ln_again, outside};
 use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{at_zero, is_positive, ln_ratio, ln_slope, nearest_positive, outside};
+use super::special::{at_zero, is_positive, ln_ratio, ln_slope, nearest_positive};
+use super::tails::{by_tails_in, differenced};
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The gamma distribution, by shape and **rate**. Its mean is `shape / rate`.
 ///
@@ -17,15 +20,31 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gamma {
-    shape: f64,
-    rate: f64,
+    shape: Real,
+    rate: Real,
 }
 
 impl Gamma {
     /// Needs `shape` > 0 and `rate` > 0.
     #[inline]
-    pub fn new(shape: f64, rate: f64) -> Self {
-        Self { shape, rate }
+    pub fn new(shape: impl Into<Real>, rate: impl Into<Real>) -> Self {
+        Self { shape: shape.into(), rate: rate.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (x, shape, rate) = (at.number::<N>(), N::of(self.shape), N::of(self.rate));
+        if !is_positive(x) {
+            return if x == 0.0 { at_zero(shape, rate.ln()) } else { outside(x) };
+        }
+        let (x, rate) = (Logged::new(x), Logged { value: rate, ln: ln_again(rate) });
+        ln_poisson(shape, rate.times(x)) + ln_slope(x.value, x.ln, shape)
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        differenced([N::of(self.shape), N::of(self.rate), at.number()], |[shape, rate, x]| {
+            gamma_tails(shape, Logged::new(rate).times(Logged::new(x)))
+        })
     }
 }
 
@@ -35,21 +54,15 @@ impl Distribution for Gamma {
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
         // With a smaller shape, a draw can underflow before the rate brings it back.
-        if self.shape < 0.1 {
-            return nearest_positive((sample_log(self.shape, random) - self.rate.ln()).exp());
+        if self.shape.raw() < 0.1 {
+            return nearest_positive(
+                (sample_log(self.shape.raw(), random) - self.rate.raw().ln()).exp(),
+            );
         }
-        nearest_positive(sample_standard(self.shape, random) / self.rate)
+        nearest_positive(sample_standard(self.shape.raw(), random) / self.rate.raw())
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if !is_positive(x) {
-            return if x == 0.0 { at_zero(self.shape, self.rate.ln()) } else { outside(x) };
-        }
-        let x = Logged::new(x);
-        ln_poisson(self.shape, Logged::new(self.rate).times(x))
-            + ln_slope(x.value, x.ln, self.shape)
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -64,12 +77,10 @@ impl Distribution for Gamma {
 }
 
 impl Truncatable for Gamma {
-    fn tails(&self, x: f64) -> Tails {
-        gamma_tails(self.shape, Logged::new(self.rate).times(Logged::new(x)))
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
-        (self.shape - 1.0) * ln_ratio(x, from) + self.rate * (from - x)
+        (self.shape.value() - 1.0) * ln_ratio(x, from) + self.rate.value() * (from - x)
     }
 }
 

@@ -1,7 +1,10 @@
+use super::density::{by_density, times_ln};
 use super::require::{self, Checked};
-use super::special::{steps, times_ln};
+use super::special::steps;
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The number of **failures** before the first success: 0, 1, 2 and so on.
 ///
@@ -11,14 +14,24 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Geometric {
-    p: f64,
+    p: Real,
 }
 
 impl Geometric {
     /// Needs 10⁻¹⁷ ≤ `p` ≤ 1, the probability of success.
     #[inline]
-    pub fn new(p: f64) -> Self {
-        Self { p }
+    pub fn new(p: impl Into<Real>) -> Self {
+        Self { p: p.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<usize>) -> N {
+        let p = N::of(self.p);
+        p.ln() + times_ln(N::from(*at.value as f64), (-p).ln_1p())
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<usize>) -> Tails<N> {
+        Tails::from_log_above((-N::of(self.p)).ln_1p() * (*at.value as f64 + 1.0))
     }
 }
 
@@ -27,17 +40,14 @@ impl Distribution for Geometric {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
-        (random.exponential() / -(-self.p).ln_1p()) as usize
+        (random.exponential() / -(-self.p.raw()).ln_1p()) as usize
     }
 
-    #[inline]
-    fn log_prob(&self, &k: &usize) -> f64 {
-        self.p.ln() + times_ln(k as f64, (-self.p).ln_1p())
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
-        if self.p < 1.0 { Support::COUNTS } else { Support::first(1) }
+        if self.p.raw() < 1.0 { Support::COUNTS } else { Support::first(1) }
     }
 
     #[inline]
@@ -47,21 +57,15 @@ impl Distribution for Geometric {
 
     #[inline]
     fn check(&self) -> Checked {
-        require::that(
-            (1e-17..=1.0).contains(&self.p),
-            "Geometric's p",
-            "between 1e-17 and 1",
-            self.p,
-        )
+        let p = self.p.raw();
+        require::that((1e-17..=1.0).contains(&p), "Geometric's p", "between 1e-17 and 1", p)
     }
 }
 
 impl Truncatable for Geometric {
-    fn tails(&self, k: usize) -> Tails {
-        Tails::from_log_above((k as f64 + 1.0) * (-self.p).ln_1p())
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, k: usize, from: usize) -> f64 {
-        steps(from, k) * (-self.p).ln_1p()
+        steps(from, k) * (-self.p.value()).ln_1p()
     }
 }

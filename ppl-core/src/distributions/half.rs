@@ -1,10 +1,12 @@
 use std::f64::consts::LN_2;
 
+use super::density::{by_density, outside, score};
 use super::panels::Panels;
 use super::require::Checked;
-use super::special::outside;
+use super::tails::{by_tails_in, tails_of};
 use super::{Cauchy, Normal, Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real, Recording};
+use crate::{Distribution, Point, Random, Support};
 
 /// The absolute value of a distribution that is symmetric about zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +26,7 @@ pub type HalfCauchy = Half<Cauchy>;
 impl HalfNormal {
     /// Needs `scale` > 0.
     #[inline]
-    pub fn new(scale: f64) -> Self {
+    pub fn new(scale: impl Into<Real>) -> Self {
         Self(Normal::new(0.0, scale))
     }
 }
@@ -32,8 +34,31 @@ impl HalfNormal {
 impl HalfCauchy {
     /// Needs `scale` > 0.
     #[inline]
-    pub fn new(scale: f64) -> Self {
+    pub fn new(scale: impl Into<Real>) -> Self {
         Self(Cauchy::new(0.0, scale))
+    }
+}
+
+impl<D: Distribution<Value = f64>> Half<D> {
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let x = at.number::<N>();
+        if x >= 0.0 { score::<N, _>(&self.0, at) + LN_2 } else { outside(x) }
+    }
+}
+
+impl<D: Truncatable<Value = f64>> Half<D> {
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        let tails = Tails::from_log_above(tails_of::<N, _>(&self.0, at).log_above + LN_2);
+        if tails.log_below.raw() > -7.0 {
+            return tails;
+        }
+        // Near zero the mass below is the small difference of two halves.
+        let below = Panels { law: &self.0, anchor: 0.0, other_end: *at.value, falls: false };
+        let log_peak = self.density::<N>((&0.0).into());
+        let log_below = log_peak.raw() + Recording::overlooking(|| below.log_mass());
+        let nearly: Real = (log_peak + at.number::<N>().ln()).into();
+        Tails::from_log_above(N::of(nearly.pinned_at(log_below))).mirrored()
     }
 }
 
@@ -45,10 +70,7 @@ impl<D: Distribution<Value = f64>> Distribution for Half<D> {
         self.0.sample(random).abs()
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if x >= 0.0 { self.0.log_prob(&x) + LN_2 } else { outside(x) }
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -62,15 +84,7 @@ impl<D: Distribution<Value = f64>> Distribution for Half<D> {
 }
 
 impl<D: Truncatable<Value = f64>> Truncatable for Half<D> {
-    fn tails(&self, x: f64) -> Tails {
-        let tails = Tails::from_log_above(self.0.tails(x).log_above + LN_2);
-        if tails.log_below > -7.0 {
-            return tails;
-        }
-        // Near zero the mass below is the small difference of two halves.
-        let below = Panels { law: &self.0, anchor: 0.0, other_end: x, falls: false };
-        Tails::from_log_above(self.log_prob(&0.0) + below.log_mass()).mirrored()
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
         self.0.log_ratio(x, from)

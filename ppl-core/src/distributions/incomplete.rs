@@ -6,7 +6,7 @@
 use super::Tails;
 use super::counts::{Logged, deviance, expected, ln_binomial, ln_poisson, ln_share};
 use super::normal::standard_tails;
-use super::special::ln_rising;
+use crate::real::Number;
 
 /// Past this shape the expansions are slow, and the saddle point is within 10⁻⁹.
 const NEARLY_NORMAL: f64 = 1e6;
@@ -32,7 +32,7 @@ pub(super) fn gamma_tails(shape: f64, x: Logged) -> Tails {
     let log_below = if shape < 1.0 {
         // Every part is of the order of the shape, so the upper tail keeps its digits too.
         let sum = series(|n| -x / n, |n| shape / (shape + n));
-        shape * ln_x - ln_rising(1.0, shape) + sum.ln_1p()
+        shape * ln_x - 1.0_f64.ln_rising(shape) + sum.ln_1p()
     } else {
         log_front + series(|n| x / (shape + n), |_| 1.0).ln_1p()
     };
@@ -64,7 +64,7 @@ fn beta_tails_below_mean(a: f64, b: f64, shares: [Logged; 2]) -> Tails {
     }
     let log_below = if a < 1.0 {
         let sum = series(|n| (n - b) * x / n, |n| a / (a + n));
-        a * ln_x - ln_rising(1.0, a) + ln_rising(b, a) + sum.ln_1p()
+        a * ln_x - 1.0_f64.ln_rising(a) + b.ln_rising(a) + sum.ln_1p()
     } else {
         let term = |n: f64| {
             let m = (n / 2.0).floor();

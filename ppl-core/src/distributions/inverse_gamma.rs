@@ -1,9 +1,12 @@
 use super::counts::{Logged, ln_poisson};
+use super::density::{by_density, outside};
 use super::incomplete::gamma_tails;
 use super::require::{self, Checked};
-use super::special::{is_positive, ln_ratio, ln_slope, outside};
+use super::special::{is_positive, ln_ratio, ln_slope};
+use super::tails::{by_tails_in, differenced};
 use super::{Gamma, Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// A value whose reciprocal is `Gamma(shape, rate = scale)`.
 ///
@@ -13,21 +16,31 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InverseGamma {
-    shape: f64,
-    scale: f64,
+    shape: Real,
+    scale: Real,
 }
 
 impl InverseGamma {
     /// Needs `shape` > 0 and `scale` > 0.
     #[inline]
-    pub fn new(shape: f64, scale: f64) -> Self {
-        Self { shape, scale }
+    pub fn new(shape: impl Into<Real>, scale: impl Into<Real>) -> Self {
+        Self { shape: shape.into(), scale: scale.into() }
     }
 
-    /// The value of `Gamma(shape, 1)` that gives `x`.
     #[inline]
-    fn standard(&self, x: f64) -> Logged {
-        Logged { value: self.scale / x, ln: self.scale.ln() - x.ln() }
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (x, shape) = (at.number::<N>(), N::of(self.shape));
+        if !is_positive(x) {
+            return outside(x);
+        }
+        // The slope is that of the reciprocal, whose draw may have been rounded up.
+        ln_poisson(shape, standard(N::of(self.scale), x)) + ln_slope(x.recip(), x.ln(), shape)
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        differenced([N::of(self.shape), N::of(self.scale), at.number()], |[shape, scale, x]| {
+            gamma_tails(shape, standard(scale, x)).mirrored()
+        })
     }
 }
 
@@ -36,18 +49,10 @@ impl Distribution for InverseGamma {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        Gamma::new(self.shape, self.scale).sample(random).recip()
+        Gamma::new(self.shape.raw(), self.scale.raw()).sample(random).recip()
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if !is_positive(x) {
-            return outside(x);
-        }
-        // The slope is that of the reciprocal, whose draw may have been rounded up.
-        let ln_x = x.ln();
-        ln_poisson(self.shape, self.standard(x)) + ln_slope(x.recip(), ln_x, self.shape)
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -62,11 +67,16 @@ impl Distribution for InverseGamma {
 }
 
 impl Truncatable for InverseGamma {
-    fn tails(&self, x: f64) -> Tails {
-        gamma_tails(self.shape, self.standard(x)).mirrored()
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
-        (x - from) / x * (self.scale / from) - (self.shape + 1.0) * ln_ratio(x, from)
+        (x - from) / x * (self.scale.value() / from)
+            - (self.shape.value() + 1.0) * ln_ratio(x, from)
     }
+}
+
+/// The value of `Gamma(shape, 1)` that gives `x`.
+#[inline]
+fn standard<N: Number>(scale: N, x: N) -> Logged<N> {
+    Logged { value: scale / x, ln: scale.ln() - x.ln() }
 }

@@ -1,9 +1,12 @@
 use std::f64::consts::LN_2;
 
+use super::density::by_density;
 use super::require::{self, Checked};
 use super::special::shifted;
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The double exponential distribution, with density exp(−|x − location| / scale) / (2 scale).
 ///
@@ -13,15 +16,26 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Laplace {
-    location: f64,
-    scale: f64,
+    location: Real,
+    scale: Real,
 }
 
 impl Laplace {
     /// Needs a finite `location` and `scale` > 0.
     #[inline]
-    pub fn new(location: f64, scale: f64) -> Self {
-        Self { location, scale }
+    pub fn new(location: impl Into<Real>, scale: impl Into<Real>) -> Self {
+        Self { location: location.into(), scale: scale.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (gap, scale) = (at.number::<N>() - N::of(self.location), N::of(self.scale));
+        -scale.ln() - gap.abs() / scale - LN_2
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        let z = (at.number::<N>() - N::of(self.location)) / N::of(self.scale);
+        Tails::symmetric(z, -z.abs() - LN_2)
     }
 }
 
@@ -30,13 +44,13 @@ impl Distribution for Laplace {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        shifted(self.location, self.scale * random.exponential().copysign(random.uniform() - 0.5))
+        shifted(
+            self.location.raw(),
+            self.scale.raw() * random.exponential().copysign(random.uniform() - 0.5),
+        )
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        -LN_2 - self.scale.ln() - (x - self.location).abs() / self.scale
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -51,16 +65,13 @@ impl Distribution for Laplace {
 }
 
 impl Truncatable for Laplace {
-    fn tails(&self, x: f64) -> Tails {
-        let z = (x - self.location) / self.scale;
-        Tails::symmetric(z, -z.abs() - LN_2)
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
-        let (gap, from_gap) = (x - self.location, from - self.location);
+        let (gap, from_gap) = (x - self.location.value(), from - self.location.value());
         let is_same_side = (gap < 0.0) == (from_gap < 0.0);
         let nearer =
             if is_same_side { (from - x) * gap.signum() } else { from_gap.abs() - gap.abs() };
-        nearer / self.scale
+        nearer / self.scale.value()
     }
 }

@@ -1,7 +1,11 @@
+use super::density::{by_density, outside, score};
+use super::normal::standard_tails;
 use super::require::{self, Checked};
-use super::special::{is_positive, ln_ratio, nearest_positive, outside};
+use super::special::{is_positive, ln_ratio, nearest_positive, rounded};
+use super::tails::by_tails_in;
 use super::{Normal, Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// A positive value whose logarithm is `Normal(log_mean, log_sd)`.
 ///
@@ -11,15 +15,31 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LogNormal {
-    log_mean: f64,
-    log_sd: f64,
+    log_mean: Real,
+    log_sd: Real,
 }
 
 impl LogNormal {
     /// Needs a finite `log_mean` and `log_sd` > 0.
     #[inline]
-    pub fn new(log_mean: f64, log_sd: f64) -> Self {
-        Self { log_mean, log_sd }
+    pub fn new(log_mean: impl Into<Real>, log_sd: impl Into<Real>) -> Self {
+        Self { log_mean: log_mean.into(), log_sd: log_sd.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let x = at.number::<N>();
+        if !is_positive(x) {
+            return outside(x);
+        }
+        let (ln, normal) = (x.ln(), Normal::new(self.log_mean, self.log_sd));
+        rounded(x, || self.tails_in(at))
+            .unwrap_or_else(|| score(&normal, Point::new(&ln.raw(), &[ln.into()])))
+            - ln
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        standard_tails((at.number::<N>().ln() - N::of(self.log_mean)) / N::of(self.log_sd))
     }
 }
 
@@ -28,22 +48,10 @@ impl Distribution for LogNormal {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        nearest_positive(Normal::new(self.log_mean, self.log_sd).sample(random).exp())
+        nearest_positive(Normal::new(self.log_mean.raw(), self.log_sd.raw()).sample(random).exp())
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if !is_positive(x) {
-            return outside(x);
-        }
-        // A draw that was rounded into range stands for all the mass beyond it.
-        let log_density = match x {
-            f64::MIN_POSITIVE => self.tails(x).log_below,
-            f64::MAX => self.tails(x).log_above,
-            _ => Normal::new(self.log_mean, self.log_sd).log_prob(&x.ln()),
-        };
-        log_density - x.ln()
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -58,12 +66,12 @@ impl Distribution for LogNormal {
 }
 
 impl Truncatable for LogNormal {
-    fn tails(&self, x: f64) -> Tails {
-        Normal::new(self.log_mean, self.log_sd).tails(x.ln())
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
         let step = ln_ratio(x, from);
-        -step / self.log_sd * ((from.ln() - self.log_mean + 0.5 * step) / self.log_sd) - step
+        -step / self.log_sd.value()
+            * ((from.ln() - self.log_mean.value() + 0.5 * step) / self.log_sd.value())
+            - step
     }
 }

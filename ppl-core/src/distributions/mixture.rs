@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
+use super::Categorical;
+use super::density::{by_density, score};
 use super::require::{self, Checked};
-use super::{Categorical, log_sum_exp};
-use crate::{Datum, Distribution, Random, Support};
+use crate::real::{Number, Real, ln_sum_exp};
+use crate::{Datum, Distribution, Point, Random, Support};
 
 /// A draw from one of several components, with the choice of component summed out.
 ///
@@ -17,19 +19,19 @@ use crate::{Datum, Distribution, Random, Support};
 /// assert_eq!(rainfall.log_prob(&2.0), 0.75_f64.ln() - 2.0);
 /// ```
 #[derive(Debug, PartialEq)]
-pub struct Mixture<'a, C: ?Sized> {
-    index: Categorical<'a>,
+pub struct Mixture<'a, C: ?Sized, W = f64> {
+    index: Categorical<'a, W>,
     count: usize,
     components: &'a C,
 }
 
-impl<C: ?Sized> Clone for Mixture<'_, C> {
+impl<C: ?Sized, W: Copy> Clone for Mixture<'_, C, W> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<C: ?Sized> Copy for Mixture<'_, C> {}
+impl<C: ?Sized, W: Copy> Copy for Mixture<'_, C, W> {}
 
 /// The components of a [`Mixture`]: a list of distributions, or a tuple of two to five.
 pub trait Components {
@@ -73,17 +75,30 @@ macro_rules! tuples {
 
 tuples!(2: B 1; 3: B 1 C 2; 4: B 1 C 2 D 3; 5: B 1 C 2 D 3 E 4;);
 
-impl<'a, C: Components + ?Sized> Mixture<'a, C> {
+impl<'a, C: Components + ?Sized, W: Number> Mixture<'a, C, W> {
     /// Needs a component for each weight. The weights need not sum to one.
     #[inline]
-    pub fn new(weights: &'a [f64], components: &'a C) -> Self {
+    pub fn new(weights: &'a [W], components: &'a C) -> Self {
         Self { index: Categorical::new(weights), count: weights.len(), components }
     }
 
     #[inline(always)]
-    fn parts(&self) -> impl Iterator<Item = &'a dyn Distribution<Value = C::Value>> + use<'a, C> {
+    fn parts(
+        &self,
+    ) -> impl Iterator<Item = &'a dyn Distribution<Value = C::Value>> + use<'a, C, W> {
         let components = self.components;
         (0..components.count()).map(move |index| components.at(index))
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<C::Value>) -> N {
+        let is_atom = self.is_atom(at.value);
+        let parts =
+            self.parts().enumerate().filter(|&(_, part)| !is_atom || has_atom(part, at.value));
+        let term = |(index, part): (usize, _)| {
+            self.index.density::<N>((&index).into()) + score::<N, _>(part, at)
+        };
+        ln_sum_exp(parts.map(term))
     }
 }
 
@@ -124,7 +139,7 @@ fn union(left: Support, right: Support) -> Support {
     }
 }
 
-impl<C: Components + ?Sized> Distribution for Mixture<'_, C> {
+impl<C: Components + ?Sized, W: Number> Distribution for Mixture<'_, C, W> {
     type Value = C::Value;
 
     /// # Panics
@@ -134,12 +149,7 @@ impl<C: Components + ?Sized> Distribution for Mixture<'_, C> {
         self.components.at(self.index.sample(random)).sample(random)
     }
 
-    #[inline]
-    fn log_prob(&self, value: &C::Value) -> f64 {
-        let is_atom = self.is_atom(value);
-        let parts = self.parts().enumerate().filter(|&(_, part)| !is_atom || has_atom(part, value));
-        log_sum_exp(parts.map(|(index, part)| self.index.log_prob(&index) + part.log_prob(value)))
-    }
+    by_density!();
 
     #[inline]
     fn is_atom(&self, value: &C::Value) -> bool {
@@ -155,6 +165,16 @@ impl<C: Components + ?Sized> Distribution for Mixture<'_, C> {
             Support::Mixed { .. } if !Support::is_real::<C::Value>() => Support::Other,
             support => support,
         }
+    }
+
+    fn bounds(&self) -> Option<[Real; 2]> {
+        let ends = |part: &dyn Distribution<Value = C::Value>| {
+            let Support::Interval { low, high } = part.support() else { return None };
+            Some(part.bounds().unwrap_or([low.into(), high.into()]))
+        };
+        self.parts().filter_map(ends).reduce(|[low, high], [other_low, other_high]| {
+            [low.min(other_low), high.max(other_high)]
+        })
     }
 
     fn outcome(&self, index: u64) -> Option<C::Value> {

@@ -1,7 +1,9 @@
 use super::counts::{Logged, ln_poisson};
+use super::density::by_density;
 use super::require::{self, Checked};
 use super::{Binomial, Categorical};
-use crate::{Distribution, Random, Support};
+use crate::real::Number;
+use crate::{Distribution, Point, Random, Support};
 
 /// How often each index comes up in `trials` draws from `Categorical(weights)`.
 ///
@@ -10,15 +12,30 @@ use crate::{Distribution, Random, Support};
 /// assert_eq!(Multinomial::new(2, &[1.0, 0.0]).log_prob(&vec![2, 0]), 0.0);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Multinomial<'a> {
+pub struct Multinomial<'a, W = f64> {
     trials: usize,
-    weights: &'a [f64],
+    weights: &'a [W],
 }
 
-impl<'a> Multinomial<'a> {
+impl<'a, W: Number> Multinomial<'a, W> {
     /// Needs weights that are finite, not negative, and not all zero.
-    pub fn new(trials: usize, weights: &'a [f64]) -> Self {
+    pub fn new(trials: usize, weights: &'a [W]) -> Self {
         Self { trials, weights }
+    }
+
+    fn density<N: Number>(&self, at: Point<Vec<usize>>) -> N {
+        let trials = at.value.iter().try_fold(0, |sum: usize, &count| sum.checked_add(count));
+        if at.value.len() != self.weights.len() || trials != Some(self.trials) {
+            return f64::NEG_INFINITY.into();
+        }
+        // Independent Poisson counts, given their sum.
+        let (index, trials) =
+            (Categorical::new(self.weights), Logged::new(N::from(self.trials as f64)));
+        let term = |(part, &count): (usize, &usize)| {
+            let share = Logged::from_ln(index.density((&part).into()));
+            ln_poisson(N::from(count as f64), trials.times(share))
+        };
+        at.value.iter().enumerate().map(term).sum::<N>() - ln_poisson(trials.value, trials)
     }
 }
 
@@ -29,16 +46,17 @@ fn splits(trials: usize, parts: usize) -> u64 {
     (1..parts as u128).try_fold(1, next).unwrap_or(u64::MAX)
 }
 
-impl Distribution for Multinomial<'_> {
+impl<W: Number> Distribution for Multinomial<'_, W> {
     type Value = Vec<usize>;
 
     fn sample(&self, random: &mut Random) -> Vec<usize> {
         // Backwards over running totals, so that the first positive weight gets exactly the rest.
+        let weights = self.weights.iter().map(|weight| weight.raw());
         let running = |total: &mut f64, weight| Some(std::mem::replace(total, *total + weight));
-        let before: Vec<f64> = self.weights.iter().scan(0.0, running).collect();
+        let before: Vec<f64> = weights.clone().scan(0.0, running).collect();
         let mut counts = vec![0; before.len()];
         let mut left = self.trials;
-        for ((count, &weight), before) in counts.iter_mut().zip(self.weights).zip(before).rev() {
+        for ((count, weight), before) in counts.iter_mut().zip(weights).zip(before).rev() {
             // The smaller side is drawn, since a share near 1 has lost the digits of the other.
             let share = if weight > 0.0 { weight.min(before) / (weight + before) } else { 0.0 };
             let fewer = Binomial::new(left, share).sample(random);
@@ -48,20 +66,7 @@ impl Distribution for Multinomial<'_> {
         counts
     }
 
-    fn log_prob(&self, counts: &Vec<usize>) -> f64 {
-        let trials = counts.iter().try_fold(0, |sum: usize, &count| sum.checked_add(count));
-        if counts.len() != self.weights.len() || trials != Some(self.trials) {
-            return f64::NEG_INFINITY;
-        }
-        let index = Categorical::new(self.weights);
-        // Independent Poisson counts, given their sum.
-        let trials = Logged::new(self.trials as f64);
-        let term = |(part, &count): (usize, &usize)| {
-            let ln = index.log_prob(&part);
-            ln_poisson(count as f64, trials.times(Logged { value: ln.exp(), ln }))
-        };
-        counts.iter().enumerate().map(term).sum::<f64>() - ln_poisson(trials.value, trials)
-    }
+    by_density!();
 
     fn support(&self) -> Support {
         let all = Support::Finite {
@@ -86,7 +91,7 @@ impl Distribution for Multinomial<'_> {
     }
 
     fn check(&self) -> Checked {
-        Binomial::new(self.trials, 0.0).check()?;
-        require::weights("Multinomial's weights", require::total_of(self.weights))
+        require::trials("Multinomial's trials", self.trials)?;
+        require::weights("Multinomial's weights", require::total_of(self.weights).raw())
     }
 }

@@ -1,6 +1,9 @@
+use super::Cholesky;
+use super::density::{by_density, cast};
 use super::require::{self, Checked};
-use super::special::LN_SQRT_TAU;
-use crate::{Distribution, InvalidParameter, Random, Support};
+use crate::real::Number;
+use crate::real::special::LN_SQRT_TAU;
+use crate::{Distribution, InvalidParameter, Point, Random, Support};
 
 /// A normal distribution over vectors, by its mean and the rows of its covariance.
 ///
@@ -13,43 +16,59 @@ use crate::{Distribution, InvalidParameter, Random, Support};
 /// assert_eq!(pair.sample(&mut Random::new(1)).len(), 2);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct MultivariateNormal {
-    mean: Vec<f64>,
-    factor: Result<Cholesky, InvalidParameter>,
+pub struct MultivariateNormal<M = f64, C = f64> {
+    mean: Vec<M>,
+    /// With its log determinant.
+    factor: Result<(Cholesky<C>, C), InvalidParameter>,
 }
 
-impl MultivariateNormal {
+impl<M: Number, C: Number> MultivariateNormal<M, C> {
     /// Needs a finite mean, and a symmetric, positive definite covariance of its size.
-    pub fn new(mean: &[f64], covariance: &[impl AsRef<[f64]>]) -> Self {
-        let rows = covariance.len();
-        let parameter = "MultivariateNormal's number of rows";
-        let factor = require::that(rows == mean.len(), parameter, "the mean's length", rows as f64)
-            .and_then(|()| Cholesky::of(covariance));
-        Self { mean: mean.to_vec(), factor }
+    pub fn new(mean: &[M], covariance: &[impl AsRef<[C]>]) -> Self {
+        Self::with(mean, Cholesky::of(covariance))
+    }
+
+    /// By the Cholesky factor of its covariance, which must be of the mean's size.
+    pub fn from_cholesky(mean: &[M], factor: &Cholesky<C>) -> Self {
+        Self::with(mean, Ok(factor.clone()))
+    }
+
+    fn with(mean: &[M], factor: Result<Cholesky<C>, InvalidParameter>) -> Self {
+        let fitted = |factor: Cholesky<C>| {
+            let (rows, log_determinant) = (factor.rows().len(), factor.log_determinant());
+            let parameter = "MultivariateNormal's number of rows";
+            require::that(rows == mean.len(), parameter, "the mean's length", rows as f64)?;
+            require::finite("the log determinant of a Cholesky factor", log_determinant)?;
+            Ok((factor, log_determinant))
+        };
+        Self { mean: mean.to_vec(), factor: factor.and_then(fitted) }
+    }
+
+    fn density<N: Number>(&self, at: Point<Vec<f64>>) -> N {
+        let Ok((factor, log_determinant)) = &self.factor else { return f64::NAN.into() };
+        if at.value.len() != self.mean.len() {
+            return f64::NEG_INFINITY.into();
+        }
+        let centred = |(x, &mean): (N, &M)| x - cast::<N>(mean);
+        let mut z: Vec<N> = at.numbers().zip(&self.mean).map(centred).collect();
+        factor.whiten(&mut z);
+        z.iter().map(|z| z.square() * -0.5 - LN_SQRT_TAU).sum::<N>() - cast::<N>(*log_determinant)
     }
 }
 
-impl Distribution for MultivariateNormal {
+impl<M: Number, C: Number> Distribution for MultivariateNormal<M, C> {
     type Value = Vec<f64>;
 
     fn sample(&self, random: &mut Random) -> Vec<f64> {
         let mut x: Vec<f64> = self.mean.iter().map(|_| random.normal()).collect();
-        if let Ok(factor) = &self.factor {
+        if let Ok((factor, _)) = &self.factor {
             factor.correlate(&mut x);
         }
-        x.iter_mut().zip(&self.mean).for_each(|(x, mean)| *x += mean);
+        x.iter_mut().zip(&self.mean).for_each(|(x, mean)| *x += mean.raw());
         x
     }
 
-    fn log_prob(&self, x: &Vec<f64>) -> f64 {
-        let Ok(factor) = &self.factor else { return f64::NAN };
-        if x.len() != self.mean.len() {
-            return f64::NEG_INFINITY;
-        }
-        let mut z: Vec<f64> = x.iter().zip(&self.mean).map(|(x, mean)| x - mean).collect();
-        factor.whiten(&mut z);
-        z.iter().map(|z| -0.5 * z * z - LN_SQRT_TAU).sum::<f64>() - factor.log_determinant
-    }
+    by_density!();
 
     fn support(&self) -> Support {
         Support::Vector(self.mean.len())
@@ -59,71 +78,4 @@ impl Distribution for MultivariateNormal {
         self.factor.as_ref().map_err(|invalid| *invalid)?;
         self.mean.iter().try_for_each(|&mean| require::finite("MultivariateNormal's mean", mean))
     }
-}
-
-/// The lower triangular L for which L·Lᵀ is a covariance.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cholesky {
-    /// Row i has i + 1 entries.
-    rows: Vec<Vec<f64>>,
-    log_determinant: f64,
-}
-
-impl Cholesky {
-    /// Factorises a covariance.
-    ///
-    /// # Errors
-    /// Says that it is not square, not symmetric or not positive definite.
-    pub fn of(covariance: &[impl AsRef<[f64]>]) -> Result<Self, InvalidParameter> {
-        let size = covariance.len();
-        for length in covariance.iter().map(|row| row.as_ref().len()) {
-            let parameter = "the length of a covariance's row";
-            require::that(length == size, parameter, "the number of rows", length as f64)?;
-        }
-        let entry = |i: usize, j: usize| covariance[i].as_ref()[j];
-        let mut rows: Vec<Vec<f64>> = Vec::with_capacity(size);
-        for i in 0..size {
-            let mut row = Vec::with_capacity(i + 1);
-            for (j, above) in rows.iter().enumerate() {
-                let gap = entry(i, j) - entry(j, i);
-                let symmetric = gap.abs() <= 1e-9 * (entry(i, i).abs() + entry(j, j));
-                require::that(symmetric, "a covariance's difference from its transpose", "0", gap)?;
-                row.push((entry(i, j) - dot(&row, above)) / above[j]);
-            }
-            let pivot = entry(i, i) - dot(&row, &row);
-            require::positive("each conditional variance of a covariance", pivot)?;
-            row.push(pivot.sqrt());
-            rows.push(row);
-        }
-        let log_determinant = rows.iter().enumerate().map(|(i, row)| row[i].ln()).sum();
-        Ok(Self { rows, log_determinant })
-    }
-
-    /// Multiplies `x` by L, which gives independent standard normals the covariance.
-    ///
-    /// # Panics
-    /// If `x` is shorter than the covariance.
-    #[inline]
-    pub fn correlate(&self, x: &mut [f64]) {
-        for (i, row) in self.rows.iter().enumerate().rev() {
-            x[i] = dot(row, x);
-        }
-    }
-
-    /// Undoes [`correlate`](Self::correlate).
-    ///
-    /// # Panics
-    /// If `x` is shorter than the covariance.
-    #[inline]
-    pub fn whiten(&self, x: &mut [f64]) {
-        for (i, row) in self.rows.iter().enumerate() {
-            x[i] = (x[i] - dot(&row[..i], x)) / row[i];
-        }
-    }
-}
-
-/// Over the length of the shorter.
-#[inline]
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }

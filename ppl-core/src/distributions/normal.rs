@@ -1,9 +1,11 @@
-use std::f64::consts::SQRT_2;
-
+use super::density::by_density;
 use super::require::{self, Checked};
-use super::special::{LN_SQRT_TAU, shifted};
+use super::special::shifted;
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::special::LN_SQRT_TAU;
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// The normal distribution, by its mean and standard deviation.
 ///
@@ -16,16 +18,28 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Normal {
-    mean: f64,
-    sd: f64,
+    mean: Real,
+    sd: Real,
     log_peak: f64,
 }
 
 impl Normal {
     /// Needs a finite `mean` and `sd` > 0.
     #[inline(always)]
-    pub fn new(mean: f64, sd: f64) -> Self {
-        Self { mean, sd, log_peak: -LN_SQRT_TAU - sd.ln() }
+    pub fn new(mean: impl Into<Real>, sd: impl Into<Real>) -> Self {
+        let (mean, sd): (Real, Real) = (mean.into(), sd.into());
+        Self { mean, sd, log_peak: -LN_SQRT_TAU - sd.raw().ln() }
+    }
+
+    #[inline(always)]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (mean, sd) = (N::of(self.mean), N::of(self.sd));
+        let log_peak = if N::RECORDS { -sd.ln() - LN_SQRT_TAU } else { self.log_peak.into() };
+        log_peak - ((at.number::<N>() - mean) / sd).square() * 0.5
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        standard_tails((at.number::<N>() - N::of(self.mean)) / N::of(self.sd))
     }
 }
 
@@ -34,14 +48,10 @@ impl Distribution for Normal {
 
     #[inline(always)]
     fn sample(&self, random: &mut Random) -> f64 {
-        shifted(self.mean, self.sd * random.normal())
+        shifted(self.mean.raw(), self.sd.raw() * random.normal())
     }
 
-    #[inline(always)]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        let z = (x - self.mean) / self.sd;
-        self.log_peak - 0.5 * z * z
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -56,24 +66,14 @@ impl Distribution for Normal {
 }
 
 impl Truncatable for Normal {
-    fn tails(&self, x: f64) -> Tails {
-        standard_tails((x - self.mean) / self.sd)
-    }
+    by_tails_in!();
 
     fn log_ratio(&self, x: f64, from: f64) -> f64 {
-        (from - x) / self.sd * ((x - self.mean).midpoint(from - self.mean) / self.sd)
+        let (mean, sd) = (self.mean.value(), self.sd.value());
+        (from - x) / sd * ((x - mean).midpoint(from - mean) / sd)
     }
 }
 
-pub(super) fn standard_tails(z: f64) -> Tails {
-    Tails::symmetric(z, ln_upper_tail(z.abs()))
-}
-
-/// ln P(Z > z). Where the probability would underflow, the asymptotic series takes over.
-fn ln_upper_tail(z: f64) -> f64 {
-    if z < 35.0 {
-        return (0.5 * libm::erfc(z / SQRT_2)).ln();
-    }
-    let series = [9.0, 7.0, 5.0, 3.0, 1.0].iter().fold(1.0, |rest, odd| 1.0 - odd * rest / (z * z));
-    -0.5 * z * z - LN_SQRT_TAU - z.ln() + series.ln()
+pub(super) fn standard_tails<N: Number>(z: N) -> Tails<N> {
+    Tails { log_below: (-z).ln_normal_tail(), log_above: z.ln_normal_tail() }
 }

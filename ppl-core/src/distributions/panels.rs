@@ -1,9 +1,9 @@
 //! The mass of an interval from the density alone, for where the tails cannot give it: they cancel
 //! when the interval holds little of either, and lose their digits very far from the mode.
 
-use super::special::{ln_complement, log_sum_exp};
 use super::{Ordered, Truncatable};
 use crate::Random;
+use crate::real::{Number, log_sum_exp};
 
 /// The nodes in [0, ½] and the weights of Gauss-Legendre rules. Each node counts at both ends.
 const THREE_POINTS: [(f64, f64); 2] = [(0.112_701_665_379_258_3, 5.0 / 18.0), (0.5, 2.0 / 9.0)];
@@ -39,6 +39,11 @@ impl<D: Truncatable> Panels<'_, D> {
     /// The mass, divided by the density at the anchor.
     pub fn log_mass(&self) -> f64 {
         self.walk(|_, _| {})
+    }
+
+    /// Visits the middle of each panel, with its mass on the same scale.
+    pub fn for_each(&self, mut visit: impl FnMut(D::Value, f64)) {
+        self.walk(|panel, _| visit(panel.low.toward(panel.high, 0.5), panel.log_mass));
     }
 
     pub fn sample(&self, random: &mut Random) -> D::Value {
@@ -96,7 +101,7 @@ impl<D: Truncatable> Panels<'_, D> {
         if steps <= u64::from(D::Value::IS_CONTINUOUS) {
             // Between neighbouring numbers the density is taken to fall exponentially.
             let fall = (most - least).min(f64::MAX);
-            let log_mean = if fall > 0.0 { ln_complement(-fall) - fall.ln() } else { 0.0 };
+            let log_mean = if fall > 0.0 { (-fall).ln_complement() - fall.ln() } else { 0.0 };
             return (
                 Panel { low, high, log_peak: most, log_mass: most + log_mean + log_width },
                 true,

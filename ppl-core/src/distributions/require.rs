@@ -1,6 +1,7 @@
 //! Checks of parameters. Each fails for NaN.
 
 use crate::InvalidParameter;
+use crate::real::Number;
 
 pub(super) type Checked = Result<(), InvalidParameter>;
 
@@ -15,24 +16,27 @@ pub(super) fn that(
 }
 
 #[inline(always)]
-pub(super) fn finite(parameter: &'static str, value: f64) -> Checked {
+pub(super) fn finite(parameter: &'static str, value: impl Number) -> Checked {
+    let value = value.raw();
     that(value.abs() < f64::INFINITY, parameter, "finite", value)
 }
 
 #[inline(always)]
-pub(super) fn positive(parameter: &'static str, value: f64) -> Checked {
+pub(super) fn positive(parameter: &'static str, value: impl Number) -> Checked {
+    let value = value.raw();
     that(value > 0.0 && value < f64::INFINITY, parameter, "positive and finite", value)
 }
 
 #[inline(always)]
-pub(super) fn probability(parameter: &'static str, value: f64) -> Checked {
-    that((0.0..=1.0).contains(&value), parameter, "between 0 and 1", value)
+pub(super) fn trials(parameter: &'static str, trials: usize) -> Checked {
+    that(trials as f64 <= 1e18, parameter, "at most 1e18", trials as f64)
 }
 
 /// The sum of `weights`, or else the first that is negative, for [`weights`] to report.
 #[inline]
-pub(super) fn total_of(weights: &[f64]) -> f64 {
-    weights.iter().copied().find(|&weight| weight < 0.0).unwrap_or_else(|| weights.iter().sum())
+pub(super) fn total_of<N: Number>(weights: &[N]) -> N {
+    let negative = weights.iter().copied().find(|weight| weight.raw() < 0.0);
+    negative.unwrap_or_else(|| weights.iter().copied().sum())
 }
 
 #[inline(always)]

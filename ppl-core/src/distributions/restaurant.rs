@@ -1,5 +1,7 @@
+use super::density::by_density;
 use super::require::{self, Checked};
-use crate::{Context, Distribution, Halt, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Context, Distribution, Halt, Point, Random, Support};
 
 /// A Chinese restaurant process: a partition with no fixed number of parts.
 ///
@@ -20,21 +22,22 @@ use crate::{Context, Distribution, Halt, Random, Support};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Restaurant {
-    concentration: f64,
-    discount: f64,
+    concentration: Real,
+    discount: Real,
     sizes: Vec<usize>,
     customers: usize,
 }
 
 impl Restaurant {
     /// An empty restaurant. Needs `concentration` > 0.
-    pub fn new(concentration: f64) -> Self {
+    pub fn new(concentration: impl Into<Real>) -> Self {
         Self::pitman_yor(concentration, 0.0)
     }
 
     /// An empty restaurant whose table sizes follow a power law. Needs 0 ≤ `discount` < 1 and
     /// `concentration` > −`discount`.
-    pub fn pitman_yor(concentration: f64, discount: f64) -> Self {
+    pub fn pitman_yor(concentration: impl Into<Real>, discount: impl Into<Real>) -> Self {
+        let (concentration, discount) = (concentration.into(), discount.into());
         Self { concentration, discount, sizes: Vec::new(), customers: 0 }
     }
 
@@ -58,14 +61,20 @@ impl Restaurant {
         &self.sizes
     }
 
-    fn probability(&self, table: usize) -> f64 {
-        let total = self.customers as f64 + self.concentration;
+    fn probability<N: Number>(&self, table: usize) -> N {
+        let (concentration, discount) = (N::of(self.concentration), N::of(self.discount));
+        let total = concentration + self.customers as f64;
         match self.sizes.get(table) {
-            Some(&size) => (size as f64 - self.discount) / total,
-            None if table > self.sizes.len() => 0.0,
-            None if table == 0 => 1.0,
-            None => (self.concentration + self.discount * table as f64) / total,
+            Some(&size) => (-discount + size as f64) / total,
+            None if table > self.sizes.len() => 0.0.into(),
+            None if table == 0 => 1.0.into(),
+            None => (concentration + discount * table as f64) / total,
         }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<usize>) -> N {
+        self.probability::<N>(*at.value).ln()
     }
 }
 
@@ -77,9 +86,7 @@ impl Distribution for Restaurant {
         random.pick_of_total((0..tables).map(|table| self.probability(table)), 1.0)
     }
 
-    fn log_prob(&self, &table: &usize) -> f64 {
-        self.probability(table).ln()
-    }
+    by_density!();
 
     fn support(&self) -> Support {
         Support::first(self.sizes.len() + 1)
@@ -90,11 +97,16 @@ impl Distribution for Restaurant {
     }
 
     fn check(&self) -> Checked {
-        let in_range = (0.0..1.0).contains(&self.discount);
-        require::that(in_range, "Restaurant's discount", "at least 0 and below 1", self.discount)?;
+        let discount = self.discount.raw();
+        require::that(
+            (0.0..1.0).contains(&discount),
+            "Restaurant's discount",
+            "at least 0 and below 1",
+            discount,
+        )?;
         require::positive(
             "Restaurant's concentration plus discount",
-            self.concentration + self.discount,
+            self.concentration.raw() + discount,
         )
     }
 }

@@ -1,14 +1,16 @@
 use std::f64::consts::LN_2;
 
 use super::counts::Logged;
+use super::density::{by_density, ln_again};
 use super::gamma::sample_log;
 use super::incomplete::beta_tails;
 use super::require::{self, Checked};
-use super::special::{
-    LN_SQRT_TAU, farthest, ln_complement, ln_one_plus_square, ln_rising, shifted,
-};
+use super::special::{farthest, ln_one_plus_square, shifted};
+use super::tails::{by_tails_in, differenced};
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::special::LN_SQRT_TAU;
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// Student's t distribution with `df` degrees of freedom, shifted and scaled.
 ///
@@ -18,16 +20,39 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StudentT {
-    df: f64,
-    location: f64,
-    scale: f64,
+    df: Real,
+    location: Real,
+    scale: Real,
 }
 
 impl StudentT {
     /// Needs `df` > 0, a finite `location` and `scale` > 0.
     #[inline]
-    pub fn new(df: f64, location: f64, scale: f64) -> Self {
-        Self { df, location, scale }
+    pub fn new(df: impl Into<Real>, location: impl Into<Real>, scale: impl Into<Real>) -> Self {
+        Self { df: df.into(), location: location.into(), scale: scale.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (x, df, scale) = (at.number::<N>(), N::of(self.df), N::of(self.scale));
+        let (gap, half) = (x - N::of(self.location), df * 0.5);
+        if gap.raw().abs() > 1e290 && x == farthest(self.location.raw(), gap.raw()) {
+            // A draw that was rounded into range stands for all the mass beyond it.
+            let tails = self.tails_in::<N>(at);
+            return tails.log_below.smaller(tails.log_above) - gap.abs().ln();
+        }
+        let log_peak = half.ln_rising(0.5.into()) - ln_again(half) * 0.5 - LN_SQRT_TAU - scale.ln();
+        log_peak - (half + 0.5) * ln_one_plus_square(gap, scale, df)
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        let gap = at.number::<N>() - N::of(self.location);
+        differenced([gap, N::of(self.scale), N::of(self.df)], |[gap, scale, df]| {
+            let ln = -ln_one_plus_square(gap, scale, df);
+            let shares =
+                [Logged::from_ln(ln), Logged { value: -ln.exp_m1(), ln: ln.ln_complement() }];
+            Tails::symmetric(gap, beta_tails(df / 2.0, 0.5, shares).log_below - LN_2)
+        })
     }
 }
 
@@ -36,22 +61,12 @@ impl Distribution for StudentT {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        let half = self.df / 2.0;
-        let log_spread = self.scale.ln() + 0.5 * (half.ln() - sample_log(half, random));
-        shifted(self.location, random.normal() * log_spread.exp())
+        let half = self.df.raw() / 2.0;
+        let log_spread = self.scale.raw().ln() + 0.5 * (half.ln() - sample_log(half, random));
+        shifted(self.location.raw(), random.normal() * log_spread.exp())
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        let (gap, half) = (x - self.location, self.df / 2.0);
-        if gap.abs() > 1e290 && x == farthest(self.location, gap) {
-            // A draw that was rounded into range stands for all the mass beyond it.
-            let tails = self.tails(x);
-            return tails.log_below.min(tails.log_above) - gap.abs().ln();
-        }
-        let log_peak = ln_rising(half, 0.5) - 0.5 * half.ln() - LN_SQRT_TAU - self.scale.ln();
-        log_peak - (half + 0.5) * ln_one_plus_square(gap, self.scale, self.df)
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
@@ -67,11 +82,5 @@ impl Distribution for StudentT {
 }
 
 impl Truncatable for StudentT {
-    fn tails(&self, x: f64) -> Tails {
-        let gap = x - self.location;
-        let ln = -ln_one_plus_square(gap, self.scale, self.df);
-        let shares =
-            [Logged { value: ln.exp(), ln }, Logged { value: -ln.exp_m1(), ln: ln_complement(ln) }];
-        Tails::symmetric(gap, beta_tails(self.df / 2.0, 0.5, shares).log_below - LN_2)
-    }
+    by_tails_in!();
 }

@@ -1,9 +1,11 @@
+use super::bounds::{Bound, Bounds};
+use super::density::{by_density, outside, score};
 use super::panels::Panels;
 use super::require::{self, Checked};
-use super::special::{ln_complement, log_sum_exp, outside};
 use super::tails::tails_at;
 use super::{Ordered, Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real, Recording, log_sum_exp};
+use crate::{Distribution, Point, Random, Support};
 
 /// A distribution restricted to `low..=high`, and normalised again.
 ///
@@ -18,8 +20,7 @@ use crate::{Distribution, Random, Support};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Truncated<D: Truncatable> {
     inner: D,
-    low: D::Value,
-    high: D::Value,
+    bounds: Bounds<D::Value>,
     /// On either side of the boundary just below `low`.
     outside_low: Tails,
     outside_high: Tails,
@@ -35,40 +36,35 @@ const REMOTE: f64 = -1e6;
 
 impl<D: Truncatable> Truncated<D> {
     /// Needs some mass between the bounds, which are both included and may be infinite.
-    pub fn new(inner: D, low: D::Value, high: D::Value) -> Self {
-        let outside_low = match low.rank().checked_sub(1) {
-            _ if inner.support().dimension() > 0 => tails_at(&inner, low),
-            Some(before) => tails_at(&inner, Ordered::from_rank(before)),
-            None => Tails::new(0.0, 1.0),
-        };
-        let outside_high = tails_at(&inner, high);
-        let (larger, smaller) = if outside_low.log_above < outside_high.log_below {
-            (outside_low.log_above, outside_high.log_above)
-        } else {
-            (outside_high.log_below, outside_low.log_below)
-        };
-        let log_mass = larger + ln_complement(smaller - larger);
-        let mut law = Self { inner, low, high, outside_low, outside_high, log_mass, anchor: None };
-        let is_plain = larger - smaller > CANCELLING && log_mass > REMOTE;
-        if !is_plain && law.inner.check().is_ok() {
-            law.anchor = law.panels().map(|panels| (panels.anchor, -panels.log_mass()));
-            law.log_mass = f64::NEG_INFINITY;
-        }
-        law
+    pub fn new(inner: D, low: impl Bound<D::Value>, high: impl Bound<D::Value>) -> Self {
+        let bounds = Bounds::new(low, high);
+        // A recording works the mass out again, with its derivatives.
+        Recording::overlooking(|| {
+            let (outside_low, outside_high) =
+                (bounds.tails_before_low(&inner), bounds.tails_at_high(&inner));
+            let (log_mass, gap) = mass_between(outside_low, outside_high);
+            let mut law = Self { inner, bounds, outside_low, outside_high, log_mass, anchor: None };
+            let is_plain = gap > CANCELLING && log_mass > REMOTE;
+            if !is_plain && law.inner.check().is_ok() {
+                law.anchor = law.panels().map(|panels| (panels.anchor, -panels.log_mass()));
+                law.log_mass = f64::NEG_INFINITY;
+            }
+            law
+        })
     }
 
     /// The first and last values that can be drawn: finite, and not at an end of the inner law's
     /// support, where its density may be infinite.
     fn ends(&self) -> (u64, u64) {
         let (first, last) = match self.inner.support() {
-            Support::Interval { low: 0.0, high } if self.high.real() > f64::MIN_POSITIVE => {
+            Support::Interval { low: 0.0, high } if self.bounds.high.real() > f64::MIN_POSITIVE => {
                 (f64::MIN_POSITIVE.rank(), high.next_down().rank())
             }
             Support::Interval { low, high } => (low.next_up().rank(), high.next_down().rank()),
             Support::Finite { count, .. } => (0, count.saturating_sub(1)),
             _ => (0, u64::MAX),
         };
-        (first.max(self.low.rank()), last.min(self.high.rank()))
+        (first.max(self.bounds.low.rank()), last.min(self.bounds.high.rank()))
     }
 
     fn panels(&self) -> Option<Panels<'_, D>> {
@@ -83,12 +79,13 @@ impl<D: Truncatable> Truncated<D> {
         };
         let (anchor, other_end) = if starts_low { (low, high) } else { (high, low) };
         let is_possible = D::Value::IS_CONTINUOUS || self.inner.log_prob(&anchor).is_finite();
-        let has_room = first <= last && (self.low < self.high || !D::Value::IS_CONTINUOUS);
+        let has_room =
+            first <= last && (self.bounds.low < self.bounds.high || !D::Value::IS_CONTINUOUS);
         (has_room && is_possible).then_some(Panels { law: &self.inner, anchor, other_end, falls })
     }
 
     fn contains(&self, value: D::Value) -> bool {
-        self.low <= value && value <= self.high
+        self.bounds.low <= value && value <= self.bounds.high
     }
 
     /// The first value with at least `share` of the remaining mass up to it.
@@ -99,7 +96,7 @@ impl<D: Truncatable> Truncated<D> {
         let (mut first, mut last) = self.ends();
         while first < last {
             let middle = first.midpoint(last);
-            let tails = tails_at(&self.inner, Ordered::from_rank(middle));
+            let tails: Tails = tails_at(&self.inner, (&D::Value::from_rank(middle)).into());
             let reached = if log_below < log_above {
                 tails.log_below >= log_below
             } else {
@@ -109,6 +106,55 @@ impl<D: Truncatable> Truncated<D> {
         }
         Ordered::from_rank(first)
     }
+
+    fn density<N: Number>(&self, at: Point<D::Value>) -> N {
+        let Self { inner, bounds, .. } = self;
+        if !matches!(bounds.compare::<N>(at), [Some(low), Some(high)] if low.is_ge() && high.is_le())
+        {
+            return outside(N::from(at.value.real()));
+        }
+        match self.anchor {
+            None if N::RECORDS => {
+                let (low, high) = (bounds.tails_before_low(inner), bounds.tails_at_high(inner));
+                score::<N, _>(inner, at) - mass_between::<N>(low, high).0
+            }
+            None => score::<N, _>(inner, at) - self.log_mass,
+            Some((_, log_peak)) if N::RECORDS => N::of(self.anchored_real(at, log_peak)),
+            Some((anchor, log_peak)) if anchor == *at.value => log_peak.into(),
+            Some((anchor, log_peak)) => (log_peak + inner.log_ratio(*at.value, anchor)).into(),
+        }
+    }
+
+    /// The derivative of the log mass is the mean of that of the log density, and what the bounds
+    /// let in or out.
+    fn anchored_real(&self, at: Point<D::Value>, log_peak: f64) -> Real {
+        let plain = |value: &D::Value| Recording::overlooking(|| self.log_prob(value));
+        let mut parts = Vec::new();
+        let add = |value, log_mass: f64| parts.push((value, (log_mass + log_peak).exp()));
+        Recording::overlooking(|| self.panels().map(|panels| panels.for_each(add)));
+        let weighed =
+            |(value, share): &(D::Value, f64)| self.inner.log_prob_real(value.into()) * share;
+        let mut change = self.inner.log_prob_real(at) - parts.iter().map(weighed).sum::<Real>();
+        let Bounds { low, high, reals } = self.bounds;
+        for (end, real) in [(low, reals[0]), (high, -reals[1])] {
+            if !real.is_constant() {
+                change += real * plain(&end).exp();
+            }
+        }
+        change.pinned_at(plain(at.value))
+    }
+}
+
+/// The log mass between two points, and the difference of the log tails that it comes from.
+fn mass_between<N: Number>(low: Tails<N>, high: Tails<N>) -> (N, f64) {
+    let (larger, smaller) = if low.log_above.raw() < high.log_below.raw() {
+        (low.log_above, high.log_above)
+    } else {
+        (high.log_below, low.log_below)
+    };
+    let gap = larger.raw() - smaller.raw();
+    let is_one_tail = smaller.raw() == f64::NEG_INFINITY && smaller.into().is_constant();
+    (if is_one_tail { larger } else { larger + (smaller - larger).ln_complement() }, gap)
 }
 
 impl<D: Truncatable> Distribution for Truncated<D> {
@@ -127,43 +173,32 @@ impl<D: Truncatable> Distribution for Truncated<D> {
         drawn.unwrap_or_else(|| self.quantile(random.uniform().max(f64::EPSILON / 4.0)))
     }
 
-    fn log_prob(&self, value: &D::Value) -> f64 {
-        if !self.contains(*value) {
-            return outside(value.real());
-        }
-        match self.anchor {
-            None => self.inner.log_prob(value) - self.log_mass,
-            Some((anchor, log_peak)) if anchor == *value => log_peak,
-            Some((anchor, log_peak)) => log_peak + self.inner.log_ratio(*value, anchor),
+    by_density!();
+
+    fn support(&self) -> Support {
+        let Bounds { low: first, high: last, .. } = self.bounds;
+        match self.inner.support() {
+            Support::Interval { low, high } => {
+                Support::Interval { low: low.max(first.real()), high: high.min(last.real()) }
+            }
+            support => self.bounds.counts(support),
         }
     }
 
-    fn support(&self) -> Support {
-        let (first, last) = (self.low.rank(), self.high.rank());
-        let up_to =
-            |last: u64| Support::Finite { count: last.saturating_sub(first) + 1, key: first };
-        match self.inner.support() {
-            Support::Interval { low, high } => Support::Interval {
-                low: low.max(self.low.real()),
-                high: high.min(self.high.real()),
-            },
-            Support::Finite { count, .. } => up_to(last.min(count.saturating_sub(1))),
-            Support::Countable { .. } if last == usize::MAX.rank() => {
-                Support::Countable { key: first }
-            }
-            Support::Countable { .. } => up_to(last),
-            other => other,
-        }
+    fn bounds(&self) -> Option<[Real; 2]> {
+        let Support::Interval { low, high } = self.inner.support() else { return None };
+        let [low, high] = self.inner.bounds().unwrap_or([low.into(), high.into()]);
+        Some([low.max(self.bounds.reals[0]), high.min(self.bounds.reals[1])])
     }
 
     fn outcome(&self, index: u64) -> Option<D::Value> {
-        self.inner.outcome(self.low.rank().checked_add(index)?)
+        self.inner.outcome(self.bounds.low.rank().checked_add(index)?)
     }
 
     fn check(&self) -> Checked {
         self.inner.check()?;
         let log_scale = self.anchor.map_or(self.log_mass, |(_, log_peak)| log_peak);
-        let has_mass = log_scale.is_finite() && self.low <= self.high;
+        let has_mass = log_scale.is_finite() && self.bounds.low <= self.bounds.high;
         require::that(has_mass, "the mass between Truncated's bounds", "positive", 0.0)
     }
 }

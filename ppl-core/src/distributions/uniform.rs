@@ -1,7 +1,9 @@
+use super::density::{by_density, outside};
 use super::require::{self, Checked};
-use super::special::outside;
+use super::tails::by_tails_in;
 use super::{Tails, Truncatable};
-use crate::{Distribution, Random, Support};
+use crate::real::{Number, Real};
+use crate::{Distribution, Point, Random, Support};
 
 /// Any real between `low` and `high`, each as likely as any other.
 ///
@@ -11,15 +13,27 @@ use crate::{Distribution, Random, Support};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Uniform {
-    low: f64,
-    high: f64,
+    low: Real,
+    high: Real,
 }
 
 impl Uniform {
     /// Needs finite bounds with `low` < `high`.
     #[inline]
-    pub fn new(low: f64, high: f64) -> Self {
-        Self { low, high }
+    pub fn new(low: impl Into<Real>, high: impl Into<Real>) -> Self {
+        Self { low: low.into(), high: high.into() }
+    }
+
+    #[inline]
+    fn density<N: Number>(&self, at: Point<f64>) -> N {
+        let (x, low, high) = (at.number::<N>(), N::of(self.low), N::of(self.high));
+        if low <= x && x <= high { -(high - low).ln() } else { outside(x) }
+    }
+
+    fn tails_in<N: Number>(&self, at: Point<f64>) -> Tails<N> {
+        let (x, low, high) = (at.number::<N>(), N::of(self.low), N::of(self.high));
+        let log_width = (high - low).ln();
+        Tails { log_below: (x - low).ln() - log_width, log_above: (high - x).ln() - log_width }
     }
 }
 
@@ -28,29 +42,27 @@ impl Distribution for Uniform {
 
     #[inline]
     fn sample(&self, random: &mut Random) -> f64 {
-        (self.low + (self.high - self.low) * random.uniform()).min(self.high)
+        let (low, high) = (self.low.raw(), self.high.raw());
+        (low + (high - low) * random.uniform()).min(high)
     }
 
-    #[inline]
-    fn log_prob(&self, &x: &f64) -> f64 {
-        if self.low <= x && x <= self.high { -(self.high - self.low).ln() } else { outside(x) }
-    }
+    by_density!();
 
     #[inline]
     fn support(&self) -> Support {
-        Support::Interval { low: self.low, high: self.high }
+        Support::Interval { low: self.low.raw(), high: self.high.raw() }
+    }
+
+    fn bounds(&self) -> Option<[Real; 2]> {
+        Some([self.low, self.high])
     }
 
     #[inline]
     fn check(&self) -> Checked {
-        require::positive("Uniform's width (high - low)", self.high - self.low)
+        require::positive("Uniform's width (high - low)", self.high.raw() - self.low.raw())
     }
 }
 
 impl Truncatable for Uniform {
-    fn tails(&self, x: f64) -> Tails {
-        let log_share = |part: f64| part.ln() - (self.high - self.low).ln();
-        let (below, above) = (x - self.low, self.high - x);
-        Tails::symmetric(below - above, log_share(below.min(above)))
-    }
+    by_tails_in!();
 }

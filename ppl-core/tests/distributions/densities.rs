@@ -147,7 +147,7 @@ fn bad_parameters_are_refused() {
         ];
         assert_eq!(checks.iter().position(Result::is_ok), None, "{bad}");
     }
-    assert!(Categorical::new(&[]).check().is_err());
+    assert!(Categorical::<f64>::new(&[]).check().is_err());
     assert!(Categorical::new(&[1.0]).over::<u8>(&[]).check().is_err());
     assert!(MultivariateNormal::new(&[0.0, 0.0], &[[1.0, 2.0], [2.0, 1.0]]).check().is_err());
     assert!(MultivariateNormal::new(&[0.0, 0.0], &[[1.0, 0.5], [0.0, 1.0]]).check().is_err());

@@ -133,6 +133,7 @@ fn laws_on_part_of_the_line() {
     continuous(|random| Exponential::new(magnitude(random)));
     continuous(|random| Uniform::new(0.0, magnitude(random)));
     continuous(|random| LogNormal::new(random.normal(), magnitude(random).max(1e-10)));
+    continuous(|random| Weibull::new(magnitude(random).min(1e10), magnitude(random)));
     // Beyond these shapes, the whole law lies between two neighbouring numbers.
     continuous(|random| Gamma::new(magnitude(random).min(1e28), magnitude(random)));
     continuous(|random| InverseGamma::new(magnitude(random).min(1e28), magnitude(random)));

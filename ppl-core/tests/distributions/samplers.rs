@@ -65,6 +65,7 @@ fn continuous_scalars() {
     continuous(Beta::new(0.4, 0.7));
     continuous(Beta::new(6.0, 2.0));
     continuous(Uniform::new(3.0, 5.0));
+    continuous(Weibull::new(1.5, 2.0));
     continuous(Mixture::new(&[1.0, 3.0], &[Normal::new(0.0, 1.0), Normal::new(3.0, 0.5)]));
 }
 
@@ -97,6 +98,17 @@ fn discrete_scalars_and_counts() {
     discrete(Categorical::new(&[0.0, 1.0, 0.0, 3.0, 0.0]));
     discrete(Categorical::new(&[1.0, 2.0, 1.0]).over(&["a", "b", "a"]));
     discrete(Delta::new('x'));
+    discrete(Bernoulli::from_logit(-1.0));
+    discrete(Binomial::from_logit(9, 1.0));
+    discrete(Poisson::from_log_rate(1.0));
+    discrete(NegativeBinomial::from_mean(4.0, 2.0));
+    discrete(Categorical::from_logits(&[1.0, f64::NEG_INFINITY, 2.0]));
+    discrete(BetaBinomial::new(9, 2.0, 0.7));
+    discrete(OrderedLogistic::new(0.5, &[-1.0, 0.0, 2.0]));
+    discrete(ZeroInflated::new(0.2, Binomial::new(5, 0.3)));
+    discrete(Hurdle::new(0.2, Poisson::new(0.5)));
+    discrete(Censored::new(Poisson::new(3.0), 1, 4));
+    discrete(Censored::above(Geometric::new(0.3), 4));
     discrete(Multinomial::new(5, &[0.0, 4.0, 5.0, 1.0]));
     discrete(Restaurant::pitman_yor(-0.2, 0.5));
 }

@@ -87,7 +87,7 @@ fn rounding_and_the_order_of_the_data_do_not_make_another_model() {
     let run = |seed, readings: [f64; 3]| {
         let model = |cx: &mut Context| {
             let mean = cx.sample(Normal::new(0.0, 1.0))?;
-            cx.factor(readings.iter().sum())?;
+            cx.factor(readings.iter().sum::<f64>())?;
             cx.observe_all(Normal::new(mean, 1.0), &readings)
         };
         infer(&model, format!("importance seed={seed}")).unwrap()

@@ -120,7 +120,7 @@ fn saved_runs_of_different_models_do_not_merge() {
     let folder = tempfile::tempdir().unwrap();
     let paths = [1, 2].map(|seed| {
         let path = folder.path().join(format!("{seed}.json"));
-        let model = |cx: &mut Context| cx.sample(Normal::new(seed.into(), 1.0));
+        let model = |cx: &mut Context| cx.sample(Normal::new(f64::from(seed), 1.0));
         stream(Inference::new(format!("mh samples=9 seed={seed}")).unwrap(), &model, &path)
             .unwrap();
         path

@@ -50,7 +50,7 @@ impl<'de, T: Deserialize<'de> + Clone + Eq + Hash> Deserialize<'de> for Structur
         let sizes =
             sequences.iter().map(|(it, copies)| (it.len() as f64 + 1.0) * f64::from(*copies));
         let is_sound = tokens.len() == alphabet
-            && (1.0..=MAX_TOKENS as f64 + 1.0).contains(&sizes.sum())
+            && (1.0..=MAX_TOKENS as f64 + 1.0).contains(&sizes.sum::<f64>())
             && sequences.iter().flat_map(|it| &it.0).all(|&token| (token as usize) < alphabet);
         let damaged =
             || D::Error::custom("the structure is damaged: it does not fit its own sequences");

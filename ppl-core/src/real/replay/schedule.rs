@@ -1,0 +1,217 @@
+//! Orders the definitions of a graph so that like ones are neighbours, and makes steps of them.
+
+use std::cmp::Reverse;
+
+use super::graph::{Atom, Definition, Graph};
+use super::operand::{Operand, regular_length};
+use super::steps::{BATCH, Single, Slots, Step, Work};
+use crate::real::op::Op;
+
+/// The fewest operations for which a loop over arrays is quicker than one at a time.
+const MANY: usize = 8;
+
+/// What the members of a batch have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Given,
+    Linear(usize),
+    Apply(Op),
+    MulAdd,
+}
+
+/// A definition, with its operands as slots.
+struct Member {
+    atom: Atom,
+    operands: Vec<u32>,
+    factors: Vec<f64>,
+    constant: f64,
+}
+
+/// The steps that work out `needed`, their slots, and the slot of each atom.
+pub(super) fn schedule(graph: &Graph, needed: &[Atom]) -> (Vec<Step>, Slots, Vec<u32>) {
+    let (order, users) = order(graph, needed);
+    let mut slot_of = vec![0; graph.definitions.len()];
+    let mut values = vec![0.0; order.len()];
+    let (mut steps, mut singles, mut next) = (Steps::default(), Vec::new(), 0);
+    for group in order.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)) {
+        let kind = group[0].1;
+        let member = |&(_, _, atom): &(_, _, Atom)| Member::of(graph, atom, &users, &slot_of);
+        let mut members: Vec<Member> = group.iter().map(member).collect();
+        // Those that share an operand come together, and the rest follow their operands' order.
+        members.sort_by(|left, right| left.operands.cmp(&right.operands));
+        for member in &members {
+            if let Definition::Constant(value) = graph.get(member.atom) {
+                values[next] = *value;
+            }
+            slot_of[member.atom as usize] = next as u32;
+            next += 1;
+        }
+        match kind {
+            Kind::Given => steps.end = next,
+            Kind::Linear(terms) if terms >= 2 * MANY && members.len() < MANY => {
+                steps.add_singles(&mut singles);
+                members.iter().for_each(|member| steps.add(1, member.as_sum()));
+            }
+            _ if members.len() < MANY => singles.extend(members.iter().map(|own| own.alone(kind))),
+            _ => {
+                steps.add_singles(&mut singles);
+                steps.add_batches(kind, &members);
+            }
+        }
+    }
+    steps.add_singles(&mut singles);
+    (steps.list, Slots::new(values), slot_of)
+}
+
+/// The atoms that are needed, by level and kind, and how many users each has.
+///
+/// What is nearer the inputs goes as early as it can, and what is nearer the outputs as late. So
+/// the work before a chain and the work after it each line up, whichever link they belong to.
+fn order(graph: &Graph, needed: &[Atom]) -> (Vec<(u32, Kind, Atom)>, Vec<u32>) {
+    let mut heights = vec![None; graph.definitions.len()];
+    let mut users = vec![0; heights.len()];
+    needed.iter().for_each(|&atom| heights[atom as usize] = Some(0));
+    let last_level = graph.depths.iter().copied().max().unwrap_or(0);
+    let mut order = Vec::new();
+    for (atom, definition) in graph.definitions.iter().enumerate().rev() {
+        let is_input = *definition == Definition::Input;
+        let Some(height) = heights[atom].or(is_input.then_some(0)) else { continue };
+        for operand in definition.operands().map(|operand| operand as usize) {
+            heights[operand] = heights[operand].max(Some(height + 1));
+            users[operand] += 1;
+        }
+        let kind = match definition {
+            Definition::Input | Definition::Constant(_) => Kind::Given,
+            Definition::Linear(terms, _) => Kind::Linear(terms.len()),
+            Definition::Apply(op, _) => Kind::Apply(*op),
+            Definition::MulAdd(_) => Kind::MulAdd,
+        };
+        let depth = graph.depths[atom];
+        order.push((if depth <= height { depth } else { last_level - height }, kind, atom as Atom));
+    }
+    order.sort_unstable();
+    (order, users)
+}
+
+impl Member {
+    /// Where the order of the operands is free, the most widely shared comes first.
+    fn of(graph: &Graph, atom: Atom, users: &[u32], slot_of: &[u32]) -> Self {
+        let definition = graph.get(atom);
+        let (mut terms, constant) = match definition {
+            Definition::Linear(terms, constant) => (terms.to_vec(), *constant),
+            _ => (definition.operands().map(|operand| (operand, 1.0)).collect(), 0.0),
+        };
+        if matches!(definition, Definition::Linear(..) | Definition::Apply(Op::Mul, _)) {
+            terms.sort_by_key(|term| Reverse(users[term.0 as usize].checked_ilog2()));
+        }
+        let (operands, factors) = terms.iter().map(|&(x, by)| (slot_of[x as usize], by)).unzip();
+        Self { atom, operands, factors, constant }
+    }
+
+    fn terms(&self) -> Vec<(u32, f64)> {
+        self.operands.iter().copied().zip(self.factors.iter().copied()).collect()
+    }
+
+    fn alone(&self, kind: Kind) -> Single {
+        let operand = |index: usize| self.operands[index.min(self.operands.len() - 1)];
+        match kind {
+            Kind::Apply(Op::Mul | Op::Square) => Single::Mul([0, 1].map(operand)),
+            Kind::Apply(op) => Single::Apply(op, [0, 1].map(operand)),
+            Kind::MulAdd => Single::MulAdd([0, 1, 2].map(operand)),
+            Kind::Given | Kind::Linear(_) => Single::Linear(self.terms().into(), self.constant),
+        }
+    }
+
+    fn as_sum(&self) -> Work {
+        let mut terms = self.terms();
+        terms.sort_by_key(|term| term.0);
+        let (mut runs, mut others) = (Vec::new(), Vec::new());
+        for run in terms.chunk_by(|left, right| left.0 + 1 == right.0) {
+            if run.len() < MANY {
+                others.extend(run);
+            } else {
+                runs.push((run[0].0 as usize, run.iter().map(|term| term.1).collect()));
+            }
+        }
+        Work::Sum(runs, others, self.constant)
+    }
+}
+
+#[derive(Default)]
+struct Steps {
+    list: Vec<Step>,
+    /// The first slot of the next step.
+    end: usize,
+}
+
+impl Steps {
+    fn add(&mut self, count: usize, work: Work) {
+        if count > 0 {
+            self.list.push(Step { first: self.end, count, work });
+            self.end += count;
+        }
+    }
+
+    /// Cuts a group where that leaves long batches that need no list of slots.
+    fn add_batches(&mut self, kind: Kind, mut members: &[Member]) {
+        let regular = |members: &[Member], most: usize| {
+            (0..members[0].operands.len()).fold(most.min(members.len()), |length, column| {
+                regular_length(members[..length].iter().map(|member| member.operands[column]))
+            })
+        };
+        while !members.is_empty() {
+            let most = BATCH.min(members.len());
+            let starts_run = |&start: &usize| regular(&members[start..], 4 * MANY) == 4 * MANY;
+            let count = match (0..most).find(starts_run) {
+                Some(0) => regular(members, most),
+                start => start.unwrap_or(most),
+            };
+            let (batch, rest) = members.split_at(count);
+            self.add(count, batch_of(kind, batch));
+            members = rest;
+        }
+    }
+
+    /// Takes all of `singles`, and makes a recurrence of each long chain of links among them.
+    fn add_singles(&mut self, singles: &mut Vec<Single>) {
+        let (mut plain, mut rest) = (Vec::new(), singles.drain(..));
+        loop {
+            let first = (self.end + plain.len()) as u32;
+            let link = |(single, slot): (&Single, u32)| match *single {
+                Single::MulAdd([factor, before, term]) if before + 1 == slot => {
+                    (factor < first && term < first).then_some((factor, term))
+                }
+                _ => None,
+            };
+            let (factors, terms): (Vec<u32>, Vec<u32>) =
+                rest.as_slice().iter().zip(first..).take(BATCH).map_while(link).unzip();
+            if factors.len() >= MANY {
+                self.add(plain.len(), Work::Singles(std::mem::take(&mut plain)));
+                let operands = [Operand::of(&factors), Operand::of(&terms)];
+                self.add(factors.len(), Work::Recurrence(operands));
+                rest.nth(factors.len() - 1);
+            } else if let Some(single) = rest.next() {
+                plain.push(single);
+            } else {
+                return self.add(plain.len(), Work::Singles(plain));
+            }
+        }
+    }
+}
+
+fn batch_of(kind: Kind, members: &[Member]) -> Work {
+    let width = members[0].operands.len();
+    let operand = |column: usize| {
+        let slots = members.iter().map(|member| member.operands[column.min(width - 1)]);
+        Operand::of(&slots.collect::<Vec<_>>())
+    };
+    match kind {
+        Kind::Apply(op) => Work::Apply(op, [0, 1].map(operand)),
+        Kind::MulAdd => Work::MulAdd([0, 1, 2].map(operand)),
+        Kind::Given | Kind::Linear(_) => {
+            let factors = |column: usize| members.iter().map(|own| own.factors[column]).collect();
+            let columns = (0..width).map(|column| (operand(column), factors(column))).collect();
+            Work::Linear(columns, members.iter().map(|member| member.constant).collect())
+        }
+    }
+}
