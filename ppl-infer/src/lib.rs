@@ -35,6 +35,7 @@ mod enumerate;
 mod error;
 mod execution;
 mod filter;
+mod gradient;
 mod independent;
 mod inference;
 mod mcmc;
@@ -61,7 +62,7 @@ pub use inference::{Inference, enumerate, infer};
 pub use posterior::{Draw, Marginal, MergeError, Posterior};
 pub use ppl_core::{
     Address, Effect, Event, Failure, Fault, InvalidParameter, Items, Location, Model, Name, State,
-    Value, distributions, handler,
+    Value, distributions, handler, real,
 };
 pub use predict::predict_prior;
 pub use registry::register;
@@ -72,14 +73,16 @@ pub use sampler::Progress;
 pub mod prelude {
     pub use ordered_float::OrderedFloat;
     pub use ppl_core::distributions::{
-        Bernoulli, Beta, Binomial, Categorical, Cauchy, Delta, Dirichlet, DiscreteUniform,
-        Exponential, Gamma, Geometric, HalfCauchy, HalfNormal, InverseGamma, Laplace, LogNormal,
-        Mixture, Multinomial, MultivariateNormal, NegativeBinomial, Normal, Poisson, Restaurant,
-        StudentT, Truncated, Uniform, log_sum_exp,
+        Bernoulli, Beta, BetaBinomial, Binomial, Categorical, Cauchy, Censored, Cholesky, Delta,
+        Dirichlet, DiscreteUniform, Exponential, Gamma, Geometric, HalfCauchy, HalfNormal, Hurdle,
+        InverseGamma, Laplace, LkjCholesky, LogNormal, Mixture, Multinomial, MultivariateNormal,
+        NegativeBinomial, Normal, OrderedLogistic, Poisson, Restaurant, Sorted, StudentT,
+        Truncated, Uniform, Weibull, ZeroInflated, log_sum_exp,
     };
+    pub use ppl_core::real::Ode;
     pub use ppl_core::{
-        Change, Choices, Context, Distribution, Halt, LocalMove, Memo, Move, Proposal, Random,
-        Support, Sweep, Trace,
+        Change, Choices, Context, Distribution, Halt, LocalMove, Memo, Move, Point, Proposal,
+        Random, Real, Support, Sweep, Trace,
     };
 
     pub use crate::{

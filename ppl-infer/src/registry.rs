@@ -7,7 +7,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use dyn_clone::DynClone;
 use ppl_core::handler::Runner;
 
-use crate::algorithms::{Enumerate, Importance, Mh, Pg, Rejection, Smc};
+use crate::algorithms::{Enumerate, Importance, Map, Mh, Nuts, Pg, Rejection, Smc, Vi};
 use crate::contract::key::Key;
 use crate::error::{ConfigError, nearest};
 use crate::sampler::{Algorithm, Problem, Started};
@@ -20,6 +20,9 @@ static KNOWN: LazyLock<RwLock<Vec<Settings>>> = LazyLock::new(|| {
         Mh::default().into(),
         Smc::default().into(),
         Pg::default().into(),
+        Nuts::default().into(),
+        Vi::default().into(),
+        Map::default().into(),
     ])
 });
 

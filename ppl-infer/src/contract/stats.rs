@@ -71,6 +71,9 @@ pub struct Stats {
     pub inner: Trust,
     /// Anything else that it counts, by a plural noun. Merging adds them up.
     pub counts: BTreeMap<Cow<'static, str>, u64>,
+    /// What it measured at each step after warm-up, by ArviZ's name for it: a list for each chain.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub series: BTreeMap<Cow<'static, str>, Vec<Vec<f64>>>,
     /// Anything else that its summary should say, a phrase for each fact.
     pub notes: Vec<String>,
     /// Its own reasons for doubt. The summary adds those that show in the draws and in these fields.
@@ -110,6 +113,9 @@ impl Stats {
         for (what, &more) in &other.counts {
             let total = self.counts.entry(what.clone()).or_default();
             *total = total.saturating_add(more);
+        }
+        for (name, chains) in &other.series {
+            self.series.entry(name.clone()).or_default().extend_from_slice(chains);
         }
         self.warnings.extend_from_slice(&other.warnings);
     }

@@ -46,10 +46,20 @@ pub enum Concern {
     Constant,
     /// A column has infinite values or NaNs.
     NotFinite,
+    /// Trajectories lost their way, at a place that the draws may miss.
+    Divergences,
+    /// A chain's energy changed too little from one trajectory to the next.
+    SlowEnergy,
+    /// The weights of a fitted approximation's draws show that it misses much.
+    PoorApproximation,
     /// An algorithm's own reason for doubt.
     Other,
     /// A `fold` would be faster. The result is not in doubt.
     SlowReplay,
+    /// Over 5% of the trajectories were cut off. The result is not in doubt.
+    DeepTrees,
+    /// `sample_real` would be faster. The result is not in doubt.
+    FiniteDifferences,
 }
 
 impl Concern {
@@ -60,6 +70,6 @@ impl Concern {
 
     /// Whether it bears on the answer, and not only on the time that it took.
     pub fn casts_doubt(self) -> bool {
-        self != Self::SlowReplay
+        !matches!(self, Self::SlowReplay | Self::DeepTrees | Self::FiniteDifferences)
     }
 }

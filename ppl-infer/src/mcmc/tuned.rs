@@ -12,6 +12,7 @@ use super::single::Single;
 use super::step_size::StepSize;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
+use crate::error::Error;
 use crate::execution::record::{Address, Execution};
 use crate::transition::{Moved, Target, Transition};
 
@@ -177,8 +178,13 @@ impl Transition for Tuned {
         self.window = None;
     }
 
-    fn fit(&mut self, target: &mut Target, population: &[&Execution]) {
-        let Some(first) = population.first() else { return };
+    fn fit(
+        &mut self,
+        target: &mut Target,
+        population: &[&Execution],
+        _: &mut Runner,
+    ) -> Result<(), Error> {
+        let Some(first) = population.first() else { return Ok(()) };
         self.transient.clear();
         let moments = loop {
             let mut moments = self.moments(target, first);
@@ -187,7 +193,7 @@ impl Transition for Tuned {
             let known = self.transient.len();
             self.transient.extend(moments.layout.missing(lacking));
             if self.transient.len() == known {
-                return;
+                return Ok(());
             }
         };
         let is_fitted = self.adopt(&moments);
@@ -198,6 +204,7 @@ impl Transition for Tuned {
         if is_fitted || first.parameters().iter().any(|own| own.has_proposal) {
             self.share_out(target, first, false);
         }
+        Ok(())
     }
 
     fn report(&mut self, stats: &mut Stats) {

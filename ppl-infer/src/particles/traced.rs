@@ -66,7 +66,9 @@ impl<'a> Traced<'a> {
     ) -> Result<(), Error> {
         let mut target = Target::new(model);
         target.power = power;
-        self.transition.fit(&mut target, &self.executions.iter().flatten().collect::<Vec<_>>());
+        let population: Vec<_> = self.executions.iter().flatten().collect();
+        runner.random = Random::stream(stage.seed, u64::MAX);
+        self.transition.fit(&mut target, &population, runner)?;
         let stage = Stage { seed: !stage.seed, ..stage };
         let moved = self.for_each(model, stage, runner, |slot, target, transition, runner| {
             // Whether SMC goes on after a particle has finished depends on the others, so moving one

@@ -54,7 +54,14 @@ pub trait Transition: DynClone + Send + Sync {
     fn settle(&mut self, _target: &mut Target, _at: &Execution) {}
 
     /// Learns from particles that are spread as the target is, in place of a warm-up.
-    fn fit(&mut self, _target: &mut Target, _population: &[&Execution]) {}
+    fn fit(
+        &mut self,
+        _target: &mut Target,
+        _population: &[&Execution],
+        _runner: &mut Runner,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Adds to `stats` how its steps have fared since the last call, and any warnings.
     fn report(&mut self, _stats: &mut Stats) {}
@@ -189,7 +196,7 @@ impl Combination for Box<dyn Transition + '_> {
 fn for_each_part(
     whole: &mut impl Combination,
     target: &mut Target,
-    visit: impl Fn(&mut dyn Transition, &mut Target),
+    mut visit: impl FnMut(&mut dyn Transition, &mut Target),
 ) {
     let selection = whole.selection();
     let mut all =
@@ -222,8 +229,19 @@ impl<C: Combination> Transition for C {
         for_each_part(self, target, |part, target| part.settle(target, at));
     }
 
-    fn fit(&mut self, target: &mut Target, population: &[&Execution]) {
-        for_each_part(self, target, |part, target| part.fit(target, population));
+    fn fit(
+        &mut self,
+        target: &mut Target,
+        population: &[&Execution],
+        runner: &mut Runner,
+    ) -> Result<(), Error> {
+        let mut fitted = Ok(());
+        for_each_part(self, target, |part, target| {
+            if fitted.is_ok() {
+                fitted = part.fit(target, population, runner);
+            }
+        });
+        fitted
     }
 
     fn report(&mut self, stats: &mut Stats) {

@@ -9,6 +9,7 @@ mod enumeration;
 mod exact;
 mod failures;
 mod features;
+mod gradients;
 mod jacobians;
 mod rules;
 mod state_space;

@@ -1,0 +1,220 @@
+//! `nuts`, `vi` and `map` against exact answers, and on models that would fool a stale gradient.
+
+use ppl_infer::algorithm::{Concern, NoUTurn};
+use ppl_infer::prelude::*;
+
+fn concerns<T>(posterior: &Posterior<T>) -> Vec<Concern> {
+    posterior.report().stats.warnings.iter().map(|warning| warning.concern).collect()
+}
+
+/// Each mean is within five of its own standard errors, and those are small.
+#[track_caller]
+fn has_means<const N: usize>(
+    line: &str,
+    right: [f64; N],
+    model: impl Fn(&mut Context) -> Result<[f64; N], Halt> + Sync,
+) -> Posterior<[f64; N]> {
+    let posterior = infer(&model, line).unwrap();
+    for (index, right) in right.into_iter().enumerate() {
+        let summary = posterior.map(|all| all[index]).summary().unwrap();
+        let (mean, sd) = (summary.estimates[0].mean, summary.estimates[0].sd.value);
+        let error = mean.error.unwrap();
+        assert!((mean.value - right).abs() < 5.0 * error, "{line}, {index}: {mean:?}, not {right}");
+        assert!(error < 0.08 * sd, "{line}, {index}: {mean:?}");
+    }
+    posterior
+}
+
+/// P(x > 0) = 1/2 in the prior, and the mean of a half is this.
+const HALF_MEAN: f64 = 0.797_884_560_8;
+
+#[test]
+fn every_support_under_every_algorithm() {
+    let model = |cx: &mut Context| {
+        let rate = cx.sample_real(Gamma::new(3.0, 2.0))?;
+        cx.observe(Poisson::new(rate), 4)?;
+        let bias = cx.sample_real(Beta::new(2.0, 2.0))?;
+        cx.observe(Binomial::new(10, bias), 7)?;
+        let below = cx.sample_real(Uniform::new(-bias, bias * 3.0))?;
+        let shares = cx.sample_real(Dirichlet::new(&[2.0, 3.0, 4.0]))?;
+        cx.observe(Categorical::new(&shares), 1)?;
+        let sorted = cx.sample_real(Sorted::new(Uniform::new(0.0, 1.0), 2))?;
+        let factor = cx.sample_real(LkjCholesky::new(2, 2.0))?;
+        Ok([rate, bias, below, shares[1], sorted[1], factor[2].powi(2)].map(Real::value))
+    };
+    let right = [7.0 / 3.0, 9.0 / 14.0, 9.0 / 14.0, 0.4, 2.0 / 3.0, 0.2];
+    let log_evidence = NegativeBinomial::new(3.0, 2.0 / 3.0).log_prob(&4)
+        + BetaBinomial::new(10, 2.0, 2.0).log_prob(&7)
+        - 3.0_f64.ln();
+    for line in ["nuts", "vi", "vi family=diagonal", "map", "mh", "importance samples=20000"] {
+        let posterior = has_means(line, right, model);
+        assert_eq!(concerns(&posterior), [], "{line}");
+        let found = posterior.log_evidence();
+        assert!(found.is_none_or(|found| (found - log_evidence).abs() < 0.05), "{line}: {found:?}");
+    }
+}
+
+#[test]
+fn a_logit_keeps_the_observation_that_a_probability_would_lose() {
+    let model = |cx: &mut Context| {
+        let b = cx.sample_real(Normal::new(0.0, 2.0))?;
+        cx.observe(Binomial::from_logit(2000, b), 1500)?;
+        cx.observe(Bernoulli::from_logit(50.0 * b), false)?;
+        Ok([b.value()])
+    };
+    for line in ["nuts", "map", "vi"] {
+        has_means(line, [0.96936], model);
+    }
+}
+
+#[test]
+fn a_model_of_plain_numbers_runs_by_differences_and_is_told_so() {
+    let model = |cx: &mut Context| {
+        let (x, y) = (cx.sample(Normal::new(0.0, 1.0))?, cx.sample_real(Normal::new(0.0, 1.0))?);
+        cx.observe(Normal::new(x + y, 0.01), 2.0)?;
+        Ok([x, y.value()])
+    };
+    for line in ["nuts", "vi", "map"] {
+        assert_eq!(concerns(&has_means(line, [1.0; 2], model)), [Concern::FiniteDifferences]);
+    }
+}
+
+#[test]
+fn a_replay_never_outlives_what_it_assumed() {
+    // Each makes the positive half of a standard normal three times as likely.
+    type Tilt = fn(&mut Context, Real) -> Result<(), Halt>;
+    let tilts: [Tilt; 5] = [
+        |cx, x| cx.factor(if x > 0.0 { 3.0_f64.ln() } else { 0.0 }),
+        |cx, x| if x > 0.0 { cx.factor(3.0_f64.ln()) } else { Ok(()) },
+        |cx, x| cx.factor(f64::from(x.value() > 0.0) * 3.0_f64.ln()),
+        |cx, x| if x.value() > 0.0 { cx.factor(3.0_f64.ln()) } else { Ok(()) },
+        |cx, x| {
+            let is_positive = std::thread::scope(|scope| scope.spawn(|| x > 0.0).join().unwrap());
+            cx.factor(f64::from(is_positive) * 3.0_f64.ln())
+        },
+    ];
+    for tilt in tilts {
+        has_means("nuts chains=2 samples=700 warmup=200", [0.5 * HALF_MEAN], |cx| {
+            let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+            tilt(cx, x).map(|()| [x.value()])
+        });
+    }
+}
+
+#[test]
+fn other_moves_cross_walls_branches_and_discrete_choices() {
+    has_means("nuts", [0.0], |cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.condition(x.abs() > 1.0).map(|()| [x.value()])
+    });
+    // The two sides have the evidence N(1; 0, √2) and N(1; 0, 1).
+    let [wide, narrow] = [2.0_f64, 1.0].map(|v| Normal::new(0.0, v.sqrt()).log_prob(&1.0).exp());
+    let share = wide / (wide + narrow);
+    for is_discrete in [true, false] {
+        let model = |cx: &mut Context| {
+            let has_effect = match is_discrete {
+                true => cx.sample(Bernoulli::new(0.5))?,
+                false => cx.sample_real(Normal::new(0.0, 1.0))? > 0.0,
+            };
+            let effect =
+                if has_effect { cx.sample_real(Normal::new(0.0, 1.0))? } else { 0.0.into() };
+            cx.observe(Normal::new(effect, 1.0), 1.0)?;
+            Ok([f64::from(has_effect), effect.value()])
+        };
+        has_means("nuts", [share, share / 2.0], model);
+        for line in ["vi", "map"] {
+            assert!(infer(&model, line).err().unwrap().to_string().contains("use `nuts`"));
+        }
+    }
+}
+
+#[test]
+fn choices_in_a_fold_and_given_values_are_differentiated() {
+    let walk = |cx: &mut Context| {
+        let last =
+            cx.fold(Real::from(0.0), 0..20, |cx, at, _| cx.sample_real(Normal::new(at, 1.0)))?;
+        cx.sample_real(Normal::new(last, 1.0).named("end")).map(|_| last)
+    };
+    let posterior = Inference::new("nuts").unwrap().given("end", 21.0).run(&walk).unwrap();
+    assert!((posterior.expectation(|last| last.value()) - 20.0).abs() < 0.1);
+    assert_eq!(concerns(&posterior), []);
+}
+
+#[test]
+fn the_metric_learns_scales_and_correlations() {
+    for size in [4, 40] {
+        let model = |cx: &mut Context| {
+            let scale = |index: usize| 10_f64.powi(index as i32 % 4 * 3 - 4);
+            let mut sum = Real::from(0.0);
+            for index in 0..size {
+                sum += cx.sample_real(Normal::new(0.0, scale(index)))? / scale(index);
+            }
+            cx.observe(Normal::new(sum, 0.03), 3.0).map(|()| [sum.value()])
+        };
+        let posterior = has_means("nuts chains=2 samples=500", [3.0], model);
+        assert!(posterior.report().stats.counts["gradients"] < 20 * 1000, "{size}");
+    }
+}
+
+#[test]
+fn a_centred_funnel_is_never_quiet() {
+    let funnel = |cx: &mut Context| {
+        let v = cx.sample_real(Normal::new(0.0, 3.0).named("v"))?;
+        cx.repeat(9, |cx| cx.sample_real(Normal::new(0.0, (v / 2.0).exp()))).map(|_| v)
+    };
+    for seed in 0..5 {
+        let posterior = infer(&funnel, format!("nuts samples=500 seed={seed}")).unwrap();
+        let warnings = &posterior.report().stats.warnings;
+        assert!(
+            warnings.iter().any(|own| own.message.contains("mean + scale * z")),
+            "{warnings:?}"
+        );
+    }
+    let variational = infer(&funnel, "vi").unwrap();
+    assert_eq!(concerns(&variational), [Concern::PoorApproximation]);
+}
+
+#[test]
+fn a_fault_of_the_model_is_named() {
+    let model = |cx: &mut Context| {
+        let sd = cx.sample_real(Normal::new(1.0, 0.4))?;
+        cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.observe(Exponential::new(sd), 3.0)
+    };
+    let text = match infer(&model, "nuts samples=1000") {
+        Ok(posterior) => format!("{:?}", posterior.report().stats.warnings),
+        Err(error) => error.to_string(),
+    };
+    assert!(text.contains("Exponential's rate must be positive"), "{text}");
+}
+
+#[test]
+fn approximations_weigh_their_peaks_and_give_the_mode() {
+    let peaks = |cx: &mut Context| {
+        let parts = [Normal::new(-3.0, 0.2), Normal::new(3.0, 0.2)];
+        Ok([cx.sample_real(Mixture::new(&[1.0, 3.0], &parts))?.value()])
+    };
+    has_means("map", [1.5], peaks);
+    has_means("vi starts=12", [1.5], peaks);
+    let coin = |cx: &mut Context| {
+        let bias = cx.sample_real(Beta::new(2.0, 2.0))?;
+        cx.observe(Binomial::new(10, bias), 7).map(|()| bias.value())
+    };
+    let mode = infer(&coin, "map samples=0").unwrap();
+    assert!((mode.expectation(|&bias| bias) - 8.0 / 12.0).abs() < 1e-5);
+    let log_evidence = BetaBinomial::new(10, 2.0, 2.0).log_prob(&7);
+    assert!((mode.log_evidence().unwrap() - log_evidence).abs() < 0.05);
+}
+
+#[test]
+fn tempered_particles_move_by_trajectories() {
+    let model = |cx: &mut Context| {
+        let means = cx.repeat(10, |cx| cx.sample_real(Normal::new(0.0, 1.0)))?;
+        cx.observe_each(&means, |mean| (Normal::new(*mean, 0.1), 1.0)).map(|()| means[0].value())
+    };
+    let tempered = Inference::new("smc temper=true particles=400 rejuvenate=2").unwrap();
+    let posterior = tempered.transition(NoUTurn::default()).run(&model).unwrap();
+    let log_evidence = 10.0 * Normal::new(0.0, 1.01_f64.sqrt()).log_prob(&1.0);
+    assert!((posterior.log_evidence().unwrap() - log_evidence).abs() < 0.8);
+    assert!((posterior.sd(|&mean| mean) - 0.0995).abs() < 0.015);
+}
