@@ -97,7 +97,7 @@ impl Args {
                 segment::write_boundaries(
                     &mut out,
                     &corpus,
-                    segment::all_stretches(&corpus),
+                    segment::stretches(&corpus).into_iter().flatten(),
                     &found.boundaries,
                 )?;
             } else {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use regex::Regex;
 use sequitur_model::TokenName;
 use sequitur_model::bayes::{Segmentation, WordModel};
 use sequitur_model::tokens::{Corpus, TokenId, TokenKind};
@@ -9,21 +10,26 @@ use sequitur_model::tokens::{Corpus, TokenId, TokenKind};
 use super::infer::{explain, show_progress, warn};
 use crate::terminal;
 
-/// The stretches of a sequence between its white space, which ends a word by itself.
-fn stretches<'a>(corpus: &Corpus, sequence: &'a [TokenId]) -> impl Iterator<Item = &'a [TokenId]> {
+/// The stretches that a word may not cross, of each sequence: white space lies between them, and
+/// a punctuation mark is one by itself.
+pub fn stretches(corpus: &Corpus) -> Vec<Vec<&[TokenId]>> {
     let vocabulary = &corpus.vocabulary;
-    let is_space = |&token: &TokenId| {
-        vocabulary.kind() == TokenKind::Chars && vocabulary.text(token).trim().is_empty()
+    let texts = || (0..vocabulary.len() as TokenId).map(|token| vocabulary.text(token));
+    // Phonemic alphabets take the other ASCII signs for letters. An apostrophe is part of its word.
+    let pattern = if texts().all(str::is_ascii) { r#"[\s.,;:!?"]"# } else { r"[\s\p{P}--['’]]" };
+    let breaks = Regex::new(pattern).expect("the pattern is valid");
+    let is_text = vocabulary.kind() == TokenKind::Chars;
+    let is_break: Vec<_> = texts().map(|text| is_text && breaks.is_match(text)).collect();
+    let join = |&one: &TokenId, &next: &TokenId| {
+        one == next || !(is_break[one as usize] || is_break[next as usize])
     };
-    sequence.split(is_space).filter(|stretch| !stretch.is_empty())
-}
-
-pub fn all_stretches(corpus: &Corpus) -> impl Iterator<Item = &[TokenId]> {
-    corpus.sequences().flat_map(|sequence| stretches(corpus, sequence))
+    let is_shown =
+        |stretch: &&[TokenId]| !(is_text && vocabulary.text(stretch[0]).trim().is_empty());
+    corpus.sequences().map(|it| it.chunk_by(join).filter(is_shown).collect()).collect()
 }
 
 pub fn find(corpus: &Corpus, line: &str, vowels: Option<&str>) -> anyhow::Result<Segmentation> {
-    let mut model = WordModel::new(all_stretches(corpus)).map_err(explain)?;
+    let mut model = WordModel::new(stretches(corpus).concat()).map_err(explain)?;
     if let Some(letters) = vowels {
         let number = |letter: char| corpus.vocabulary.get(letter.encode_utf8(&mut [0; 4]));
         let vowels: Vec<_> = letters.chars().filter_map(number).collect();
@@ -47,10 +53,8 @@ pub fn write_words(out: &mut impl Write, corpus: &Corpus, found: &Segmentation) 
     };
     let is_seen = io::stdout().is_terminal();
     let mut numbers = 0..;
-    for sequence in corpus.sequences() {
-        let words = stretches(corpus, sequence)
-            .zip(&mut numbers)
-            .flat_map(|(_, number)| found.words(number));
+    for stretches in stretches(corpus) {
+        let words = numbers.by_ref().take(stretches.len()).flat_map(|number| found.words(number));
         let line = words.map(spell).collect::<Vec<_>>().join(" ");
         if is_seen {
             write!(out, "{}", terminal::visible(&line))?;

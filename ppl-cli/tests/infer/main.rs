@@ -100,6 +100,17 @@ fn segmenting_takes_white_space_for_a_boundary() {
 }
 
 #[test]
+fn punctuation_ends_a_word() {
+    let words = |line: &str| {
+        let output =
+            String::from_utf8(printed(&["--segment"], format!("{line}\n").repeat(20))).unwrap();
+        output.lines().next().unwrap().to_owned()
+    };
+    assert_eq!(words("好，（的）。"), "好 ， （ 的 ） 。");
+    assert_eq!(words("a,b!"), "a , b !");
+}
+
+#[test]
 fn a_line_ends_at_a_certain_boundary() {
     let output = printed(&["--boundaries", "--each-line", "--infer", "enumerate"], "a\nb\n");
     assert_eq!(output, b"a\t1.000\n\nb\t1.000\n");

@@ -4,7 +4,7 @@ use ppl_infer::prelude::Random;
 
 use super::LEVELS;
 use super::seating::Seating;
-use super::spelling::Context;
+use super::spelling::Spelt;
 use crate::bayes::forest::{Forest, NodeId, SymbolId, WIDEST};
 use crate::tokens::TokenId;
 
@@ -61,7 +61,7 @@ impl<'a> Chart<'a> {
                 *sum += self.seating.weight(node, level) * self.ended[level][end];
             }
         }
-        let mut below = self.spelt_on(Context::START, position);
+        let mut below = self.spelt_on(Spelt::START, position);
         for (level, (new, scale)) in shares.iter().enumerate().take(self.top + 1) {
             below = new * below + scale * reused[level];
             self.starting[level][position] = below;
@@ -77,9 +77,9 @@ impl<'a> Chart<'a> {
         }
         let last = self.tokens[position - 1];
         if !self.seating.spelling.is_vowel(last) {
-            self.spelling[0][position] = self.spelt_on(Context::new(last, false), position);
+            self.spelling[0][position] = self.spelt_on(Spelt::new(last, false), position);
         }
-        let context = Context::new(last, true);
+        let context = Spelt::new(last, true);
         self.spelling[1][position] = self.spelt_on(context, position)
             + self.seating.spelling.probability(context, None) * above;
     }
@@ -90,7 +90,7 @@ impl<'a> Chart<'a> {
     }
 
     /// The probability of the rest, with the token at `position` next in a new word.
-    fn spelt_on(&self, context: Context, position: usize) -> f64 {
+    fn spelt_on(&self, context: Spelt, position: usize) -> f64 {
         let spelling = &self.seating.spelling;
         self.tokens.get(position).map_or(0.0, |&token| {
             let has_vowel = context.has_vowel() || spelling.is_vowel(token);
@@ -131,7 +131,7 @@ impl<'a> Chart<'a> {
     ) -> usize {
         let (new, scale) = self.seating.levels[level].shares();
         let below = match level {
-            0 => self.spelt_on(Context::START, start),
+            0 => self.spelt_on(Spelt::START, start),
             _ => self.starting[level - 1][start],
         };
         let (mut weights, mut nodes, mut longest) = ([0.0; WIDEST + 1], [0; WIDEST + 1], 0);
@@ -181,7 +181,7 @@ impl<'a> Chart<'a> {
         let ends = |&end: &usize| {
             let last = self.tokens[end - 1];
             has_vowel |= self.seating.spelling.is_vowel(last);
-            let onward = self.spelt_on(Context::new(last, true), end);
+            let onward = self.spelt_on(Spelt::new(last, true), end);
             has_vowel && !random.flip(onward / self.spelling[1][end])
         };
         (start + 1..self.tokens.len()).find(ends).unwrap_or(self.tokens.len())

@@ -1,6 +1,7 @@
 //! The word model: words, and three levels of collocations above them.
 
 mod chart;
+mod generate;
 mod layers;
 mod level;
 mod moves;
@@ -103,7 +104,7 @@ impl WordModel {
     pub fn config(&self, line: &str) -> Result<Config, Error> {
         require_mh(&line.parse()?)?;
         // Several short chains place boundaries better than one long one.
-        let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, 12 * CHAIN_SWEEPS);
+        let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, 8 * CHAIN_SWEEPS);
         let chains = (sweeps / CHAIN_SWEEPS).min(4);
         let half = sweeps / chains / 2;
         with_defaults(line, &format!("chains={chains} warmup={half} samples={half}"))

@@ -165,9 +165,11 @@ impl Seating {
     }
 }
 
-/// A normal density for ln x that puts most of its mass between 0.5 and 1,000.
+/// The mean and standard deviation of ln x, for a positive x that is most likely from 0.5 to 1,000.
+pub const VAGUE: (f64, f64) = (3.0, 2.0);
+
 fn vague(positive: f64) -> f64 {
-    -((positive.ln() - 3.0) / 2.0).powi(2) / 2.0
+    -((positive.ln() - VAGUE.0) / VAGUE.1).powi(2) / 2.0
 }
 
 fn grown<T: Clone + Default>(items: &mut Vec<T>, index: u32) -> &mut T {

@@ -12,9 +12,9 @@ const ENDING: f64 = 0.3;
 
 /// What the next token of a word depends on: the last one, and whether there has been a vowel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Context(u32);
+pub struct Spelt(u32);
 
-impl Context {
+impl Spelt {
     pub const START: Self = Self(0);
 
     pub fn new(last: TokenId, has_vowel: bool) -> Self {
@@ -34,7 +34,7 @@ pub struct Spelling {
     pub smoothing: f64,
     frequencies: Arc<[f64]>,
     vowels: Arc<[bool]>,
-    counts: FxHashMap<(Context, Option<TokenId>), u32>,
+    counts: FxHashMap<(Spelt, Option<TokenId>), u32>,
     totals: Vec<u32>,
 }
 
@@ -54,12 +54,12 @@ impl Spelling {
         self.vowels[token as usize]
     }
 
-    fn base(&self, context: Context, next: Option<TokenId>) -> f64 {
+    fn base(&self, context: Spelt, next: Option<TokenId>) -> f64 {
         let ending = if context.has_vowel() { ENDING } else { 0.0 };
         next.map_or(ending, |token| (1.0 - ending) * self.frequencies[token as usize])
     }
 
-    pub fn probability(&self, context: Context, next: Option<TokenId>) -> f64 {
+    pub fn probability(&self, context: Spelt, next: Option<TokenId>) -> f64 {
         let count = self.counts.get(&(context, next)).copied().unwrap_or(0);
         (f64::from(count) + self.smoothing * self.base(context, next))
             / (f64::from(self.totals[context.0 as usize]) + self.smoothing)
@@ -69,13 +69,13 @@ impl Spelling {
     fn walk(
         &mut self,
         word: &[TokenId],
-        visit: impl Fn(&mut Self, Context, Option<TokenId>) -> f64,
+        visit: impl Fn(&mut Self, Spelt, Option<TokenId>) -> f64,
     ) -> f64 {
         const NEAR_UNDERFLOW: f64 = 1e-200;
-        let (mut context, mut product, mut sum) = (Context::START, 1.0, 0.0);
+        let (mut context, mut product, mut sum) = (Spelt::START, 1.0, 0.0);
         for &token in word {
             product *= visit(self, context, Some(token));
-            context = Context::new(token, context.has_vowel() || self.is_vowel(token));
+            context = Spelt::new(token, context.has_vowel() || self.is_vowel(token));
             if product < NEAR_UNDERFLOW {
                 sum += std::mem::replace(&mut product, 1.0_f64).ln();
             }
@@ -90,12 +90,15 @@ impl Spelling {
 
     /// Counts a word, and gives the log probability that it had.
     pub fn add(&mut self, word: &[TokenId]) -> f64 {
-        self.walk(word, |spelling, context, next| {
-            let probability = spelling.probability(context, next);
-            *spelling.counts.entry((context, next)).or_default() += 1;
-            spelling.totals[context.0 as usize] += 1;
-            probability
-        })
+        self.walk(word, Self::count)
+    }
+
+    /// Counts one step of a word, and gives the probability that it had.
+    pub fn count(&mut self, context: Spelt, next: Option<TokenId>) -> f64 {
+        let probability = self.probability(context, next);
+        *self.counts.entry((context, next)).or_default() += 1;
+        self.totals[context.0 as usize] += 1;
+        probability
     }
 
     /// The reverse of [`add`](Self::add).
