@@ -31,7 +31,7 @@ fn main() -> Result<ExitCode, sequitur_model::bayes::Error> {
     let lines = [
         "importance samples=100000",
         "mh chains=4 warmup=5000 samples=50000",
-        "smc particles=50000",
+        "smc particles=100000",
         "pg chains=4 particles=50 sweeps=1000",
     ];
     Ok(Workbench::new("The phrases of bcdbcdbcefacef").lines(lines).main(&model))

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Error, MAX_TOKENS};
-use crate::tokens::TokenId;
+use crate::TokenId;
 
 /// Separate sequences over the tokens `0..alphabet`, end to end. There is at least one.
 #[derive(Clone, Debug)]

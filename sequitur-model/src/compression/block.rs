@@ -8,11 +8,11 @@ use crate::draft::{Draft, Step};
 
 /// Codes `bytes`, of which there are some, by way of `grammar`, a tidy grammar of them.
 pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
-    let outlines = grammar.outlines();
+    let extents = grammar.extents();
     let mut first_bytes = [0; 256];
     grammar.walk(|step| {
         if let Step::Symbol(symbol) = step {
-            first_bytes[outlines[symbol as usize].first as usize] += 1;
+            first_bytes[extents[symbol as usize].first as usize] += 1;
         }
     });
     let mut sender = Sender::default();
@@ -21,7 +21,7 @@ pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
     grammar.walk(|step| match step {
         Step::Symbol(symbol) => {
             model.pass_definition(0);
-            let length = outlines[symbol as usize].length as usize;
+            let length = extents[symbol as usize].length as usize;
             model.pass_symbol(&bytes[model.text().len()..][..length]);
         }
         Step::Defined(rule) => {

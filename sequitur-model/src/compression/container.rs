@@ -4,11 +4,10 @@ use std::io::{Read, Write};
 
 use crc32fast::Hasher;
 
+use super::error::VERSION;
 use super::{Error, block};
 
 const MAGIC: [u8; 4] = *b"\x89SEQ";
-
-pub(super) const VERSION: u8 = 1;
 
 /// The most bytes of input in a block. It bounds memory, and how far back a rule can reach.
 pub const BLOCK_BYTES: usize = 8 << 20;

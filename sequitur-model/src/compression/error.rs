@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::container::VERSION;
+/// The version of the format.
+pub(super) const VERSION: u8 = 1;
 
 /// Why compressing or decompressing failed.
 #[derive(Debug, thiserror::Error)]

@@ -22,8 +22,8 @@ mod container;
 mod block;
 
 mod model;
-mod phrases;
 mod plain;
+mod symbol_tree;
 
 mod alphabet;
 mod context;

@@ -5,8 +5,8 @@ use super::alphabet::Alphabet;
 use super::channel::Channel;
 use super::context::{CONTEXTS, Context, Family};
 use super::counter::Counter;
-use super::phrases::Phrases;
 use super::predictor::{Kind, Predictor};
+use super::symbol_tree::Phrases;
 
 /// A symbol that has been passed, and that no rule's body has taken in yet.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! Nothing here is part of the format. Prices are estimates, in sixteenths of a bit.
 
-use crate::draft::{Draft, Outline, Pair, Prices};
+use crate::draft::{Draft, Extent, Pair, Prices};
 
 const BIT: i32 = 16;
 
@@ -53,7 +53,7 @@ fn paying(draft: &Draft) -> Draft {
 /// A simple likeness of the coder: a symbol's first byte given the byte before it, then the symbol
 /// by its frequency among those with that first byte.
 struct Estimate {
-    outlines: Vec<Outline>,
+    extents: Vec<Extent>,
     /// How many symbols begin with each byte.
     first_bytes: [f32; 256],
     symbols: Vec<u16>,
@@ -64,12 +64,12 @@ impl Estimate {
     fn of(draft: &Draft) -> Self {
         /// How many joints' worth of trust goes to a first byte's frequency after any byte.
         const SMOOTHING: f32 = 16.0;
-        let outlines = draft.outlines();
+        let extents = draft.extents();
         let mut first_bytes = [0.5; 256];
         let mut counts = vec![[0.0_f32; 256]; 256];
         for pair in draft.rules().flat_map(|rule| draft.body(rule).windows(2)) {
-            let first = outlines[pair[1] as usize].first as usize;
-            counts[outlines[pair[0] as usize].last as usize][first] += 1.0;
+            let first = extents[pair[1] as usize].first as usize;
+            counts[extents[pair[0] as usize].last as usize][first] += 1.0;
             first_bytes[first] += 1.0;
         }
         let share = SMOOTHING / first_bytes.iter().sum::<f32>();
@@ -79,7 +79,7 @@ impl Estimate {
         });
 
         let mut estimate =
-            Self { outlines, first_bytes, symbols: Vec::new(), joints: joints.collect() };
+            Self { extents, first_bytes, symbols: Vec::new(), joints: joints.collect() };
         estimate.symbols =
             (0..).zip(draft.uses()).map(|(symbol, uses)| estimate.name(symbol, uses)).collect();
         estimate
@@ -87,7 +87,7 @@ impl Estimate {
 
     /// The price of naming a symbol once its first byte is known.
     fn name(&self, symbol: u32, uses: u32) -> u16 {
-        let Outline { first, length, .. } = self.outlines[symbol as usize];
+        let Extent { first, length, .. } = self.extents[symbol as usize];
         // A rule's first use is spelt out.
         let namings = uses.saturating_sub(u32::from(length > 1));
         price(self.first_bytes[first as usize], (namings as f32).max(0.5))
@@ -95,9 +95,9 @@ impl Estimate {
 
     /// The price of a body once its first byte is known.
     fn body(&self, body: &[u32]) -> i64 {
-        let outline = |symbol: u32| self.outlines[symbol as usize];
+        let extent = |symbol: u32| self.extents[symbol as usize];
         let joints =
-            body.windows(2).map(|pair| self.joint(outline(pair[0]).last, outline(pair[1]).first));
+            body.windows(2).map(|pair| self.joint(extent(pair[0]).last, extent(pair[1]).first));
         body.iter().map(|&symbol| self.symbol(symbol)).chain(joints).map(i64::from).sum()
     }
 }

@@ -26,9 +26,9 @@ pub(crate) struct Draft {
     offsets: Vec<usize>,
 }
 
-/// What a symbol expands to, in outline.
+/// The length and the ends of what a symbol expands to.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Outline {
+pub(crate) struct Extent {
     pub length: u32,
     pub first: u32,
     pub last: u32,
@@ -119,21 +119,21 @@ impl Draft {
         order
     }
 
-    /// The outline of each symbol but the start rule.
-    pub fn outlines(&self) -> Vec<Outline> {
-        let of_terminal = |terminal| Outline { length: 1, first: terminal, last: terminal };
-        let mut outlines: Vec<_> = (0..self.terminals).map(of_terminal).collect();
-        outlines.resize(self.symbol_count(), Outline::default());
+    /// The extent of each symbol but the start rule.
+    pub fn extents(&self) -> Vec<Extent> {
+        let of_terminal = |terminal| Extent { length: 1, first: terminal, last: terminal };
+        let mut extents: Vec<_> = (0..self.terminals).map(of_terminal).collect();
+        extents.resize(self.symbol_count(), Extent::default());
         for rule in self.parents_first().into_iter().rev() {
-            let parts = self.body(rule).iter().map(|&part| outlines[part as usize]);
-            let join = |left: Outline, right: Outline| Outline {
+            let parts = self.body(rule).iter().map(|&part| extents[part as usize]);
+            let join = |left: Extent, right: Extent| Extent {
                 length: left.length + right.length,
                 first: left.first,
                 last: right.last,
             };
-            outlines[rule as usize] = parts.reduce(join).unwrap_or_default();
+            extents[rule as usize] = parts.reduce(join).unwrap_or_default();
         }
-        outlines
+        extents
     }
 
     /// Goes through the start rule, entering each other rule at its first use only.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::matcher::{Matcher, START};
-use super::{BREAK, Draft, Outline};
+use super::{BREAK, Draft, Extent};
 
 /// What a body costs: the sum over its symbols, and over the joints between them.
 pub(crate) trait Prices {
@@ -59,18 +59,18 @@ impl Draft {
 
 /// Each short rule's terminals. Any other symbol is spelt as itself.
 struct Spellings {
-    outlines: Vec<Outline>,
+    extents: Vec<Extent>,
     text: Vec<u32>,
     places: Vec<Range<usize>>,
 }
 
 impl Spellings {
     fn new(draft: &Draft, longest: u16) -> Self {
-        let outlines = draft.outlines();
+        let extents = draft.extents();
         let mut text: Vec<u32> = (0..draft.symbol_count() as u32).collect();
         let mut places: Vec<_> = (0..text.len()).map(|symbol| symbol..symbol + 1).collect();
         for rule in draft.parents_first().into_iter().rev() {
-            if outlines[rule as usize].length <= u32::from(longest) {
+            if extents[rule as usize].length <= u32::from(longest) {
                 let start = text.len();
                 for &part in draft.body(rule) {
                     text.extend_from_within(places[part as usize].clone());
@@ -78,7 +78,7 @@ impl Spellings {
                 places[rule as usize] = start..text.len();
             }
         }
-        Self { outlines, text, places }
+        Self { extents, text, places }
     }
 
     fn of(&self, symbol: u32) -> &[u32] {
@@ -112,7 +112,7 @@ impl Parser<'_> {
         prices: &P,
         parsed: &mut Vec<u32>,
     ) {
-        let outlines = &self.spellings.outlines;
+        let extents = &self.spellings.extents;
         let ring = self.costs.len() - 1;
         self.costs[0] = 0;
         self.choices.clear();
@@ -133,7 +133,7 @@ impl Parser<'_> {
                     best = std::hint::select_unpredictable(other.0 < best.0, other, best);
                 }
                 let joint = text.get(end).map_or(0, |&next| {
-                    prices.joint(outlines[token as usize].last, outlines[next as usize].first)
+                    prices.joint(extents[token as usize].last, extents[next as usize].first)
                 });
                 self.costs[end & ring] = best.0 + P::FLAT + u64::from(joint);
                 self.choices.push(best.1);
@@ -153,7 +153,7 @@ impl Parser<'_> {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng};
+    use rand::RngExt;
 
     use super::*;
 
@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn every_body_gets_its_cheapest_parse() {
-        let mut random = rand_pcg::Pcg32::seed_from_u64(1);
+        let mut random = ppl_infer::prelude::Random::new(1);
         for length in 0..300 {
             let input: Vec<u32> =
                 (0..length).map(|_| random.random_range(0..2 + length % 2)).collect();
@@ -206,7 +206,7 @@ mod tests {
                 let body = parsed.body(rule);
                 let joints = body.windows(2).map(|pair| {
                     let [left, right] =
-                        [pair[0], pair[1]].map(|part| spellings.outlines[part as usize]);
+                        [pair[0], pair[1]].map(|part| spellings.extents[part as usize]);
                     Uneven.joint(left.last, right.first)
                 });
                 let cost: u16 = body.iter().map(|&part| Uneven.symbol(part)).chain(joints).sum();

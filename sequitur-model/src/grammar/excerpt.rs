@@ -5,7 +5,7 @@ use std::ops::Range;
 use ppl_input::visible;
 
 use super::Grammar;
-use crate::tokens::{TokenId, TokenKind, Vocabulary};
+use crate::{TokenId, TokenKind, Vocabulary};
 
 /// How many characters are shown of a rule's start.
 const LENGTH: usize = 60;

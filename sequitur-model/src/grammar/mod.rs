@@ -3,14 +3,14 @@
 mod check;
 mod excerpt;
 mod expand;
-mod phrases;
 mod print;
+mod ranking;
 mod saved;
 
 pub use check::GrammarError;
 pub use expand::Expansion;
-pub use phrases::Phrase;
 pub use print::{JsonRules, RuleName, TokenName};
+pub use ranking::Phrase;
 
 /// One item of a rule's right-hand side.
 #[derive(

@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{Grammar, Symbol};
-use crate::tokens::{TokenId, Vocabulary};
+use crate::{TokenId, Vocabulary};
 
 /// Prints a rule's number as its name: `S`, `R1`, `R2` and so on.
 #[derive(Clone, Copy, Debug)]

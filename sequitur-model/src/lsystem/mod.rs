@@ -21,7 +21,8 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use schedule::{MAX_DEPTH, MAX_SIZE, MAX_VARIABLES};
+pub use schedule::MAX_SIZE;
+pub use search::{MAX_DEPTH, MAX_VARIABLES};
 pub use turtle::Turtle;
 
 /// The most symbols that an expansion may have.

@@ -8,16 +8,10 @@ use std::collections::BinaryHeap;
 
 use super::LSystem;
 use super::factors::INDEXED;
-use super::search::{Likeness, Method, Scope, Search};
-
-/// The most generations that are looked for.
-pub const MAX_DEPTH: usize = 40;
+use super::search::{Likeness, MAX_DEPTH, MAX_VARIABLES, Method, Scope, Search};
 
 /// The largest [`LSystem::size`] that is looked for.
 pub const MAX_SIZE: usize = 256;
-
-/// The most variables that are looked for.
-pub const MAX_VARIABLES: usize = 8;
 
 /// The steps for all searches together: some in any case, and some for each symbol of the text.
 const STEPS: u64 = 90_000_000;

@@ -28,12 +28,12 @@ mod parse;
 mod reader;
 mod records;
 mod split;
-mod vocabulary;
 
 pub use corpus::Corpus;
 pub use error::TokenError;
 pub use lines::LineMap;
-pub use options::{Field, TokenKind, TokenOptions};
+pub use options::{Field, TokenOptions};
 pub use parse::Parse;
 pub use reader::{MAX_TOKENS, MAX_VOCABULARY_BYTES, Run, Token, TokenReader};
-pub use vocabulary::{TokenId, Vocabulary};
+
+pub use crate::{TokenId, TokenKind, Vocabulary};

@@ -1,18 +1,6 @@
 //! How to cut an input into tokens.
 
-/// What one token is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum TokenKind {
-    /// A Unicode character. Every line end is the one token `\n`.
-    #[default]
-    Chars,
-    /// A byte, exactly as saved. Its text is the character of that number.
-    Bytes,
-    /// A stretch without white space.
-    Words,
-    /// A line without its end, or the whole of a [`Field`].
-    Lines,
-}
+use crate::TokenKind;
 
 /// The part of each record to read. Records that lack it are skipped.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::SymbolId;
-use crate::tokens::TokenId;
+use crate::TokenId;
 
 /// Stands for one string of tokens, for as long as some phrase begins with it.
 pub type NodeId = u32;

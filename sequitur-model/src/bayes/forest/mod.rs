@@ -13,7 +13,7 @@ use ppl_infer::prelude::Random;
 use roster::{Roster, store};
 
 use super::text::Text;
-use crate::tokens::TokenId;
+use crate::TokenId;
 
 /// The tokens come first, then one symbol for each sequence, then the phrases.
 pub type SymbolId = u32;

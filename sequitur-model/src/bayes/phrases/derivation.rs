@@ -1,6 +1,6 @@
 //! Gathers a grammar from choices that are made left to right.
 
-use crate::tokens::TokenId;
+use crate::TokenId;
 use crate::{Grammar, Symbol};
 
 /// Rules are numbered from 1 as they are completed.

@@ -5,10 +5,10 @@
 
 use super::Prior;
 use super::prior::CLOSING_ODDS;
+use crate::TokenId;
 use crate::bayes::forest::{Forest, Gap, SymbolId};
 use crate::bayes::maths::log_rising;
 use crate::bayes::text::Text;
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 pub(super) struct Editor<'a> {

@@ -8,9 +8,9 @@ use ppl_infer::{Posterior, Report};
 
 use super::Prior;
 use crate::Grammar;
+use crate::TokenId;
 use crate::bayes::boundaries::Boundaries;
 use crate::bayes::engine::warnings;
-use crate::tokens::TokenId;
 
 /// The evidence is measured against this many of the best grammars, however many are listed.
 const ANCHORS: usize = 10;

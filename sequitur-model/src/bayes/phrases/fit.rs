@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Prior;
+use crate::TokenId;
 use crate::bayes::maths::{log_openings, log_rising};
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 impl Prior {

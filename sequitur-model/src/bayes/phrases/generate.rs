@@ -7,8 +7,8 @@ use ppl_infer::prelude::{Bernoulli, Categorical, Context, Halt};
 use super::derivation::Derivation;
 use super::prior::Counts;
 use super::{PhraseModel, Prior};
+use crate::TokenId;
 use crate::bayes::text::Text;
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 impl Prior {

@@ -5,8 +5,8 @@ use ppl_infer::prelude::log_sum_exp;
 
 use super::PhraseModel;
 use super::editor::{to_forest, weight};
+use crate::TokenId;
 use crate::bayes::text::Text;
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 /// The most credit, in nats, for the tokens that a phrase covers ahead. More would leave the

@@ -9,9 +9,9 @@ use super::editor::{to_forest, to_grammar};
 use super::reparse::reparse;
 use super::rules::{dissolve, form};
 use super::{PhraseModel, Prior};
+use crate::TokenId;
 use crate::bayes::Progress;
 use crate::bayes::forest::Forest;
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 /// The search's budget.

@@ -29,7 +29,7 @@ pub use prior::Prior;
 use super::engine::{AnyParse, algorithm, check_size, count, stream, with_defaults};
 use super::text::Text;
 use super::{Error, Progress};
-use crate::tokens::TokenId;
+use crate::TokenId;
 use crate::{Grammar, Sequitur};
 
 /// About how many tokens an algorithm reads by default, over all of its executions.

@@ -1,7 +1,7 @@
 //! The prior over grammars: its parameters, its weights, and a grammar's probability.
 
+use crate::TokenId;
 use crate::bayes::Error;
-use crate::tokens::TokenId;
 use crate::{Grammar, Symbol};
 
 /// Before any phrase is complete, the odds that a phrase ends and that it takes another part.

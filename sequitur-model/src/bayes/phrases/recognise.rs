@@ -8,7 +8,7 @@ use super::PhraseModel;
 use super::derivation::Derivation;
 use super::guide::Guide;
 use super::prior::Counts;
-use crate::tokens::TokenId;
+use crate::TokenId;
 use crate::{Grammar, Symbol};
 
 /// Copies share the two maps, so a copy costs no more than its few open phrases.

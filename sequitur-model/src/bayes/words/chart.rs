@@ -5,8 +5,8 @@ use ppl_infer::prelude::Random;
 use super::LEVELS;
 use super::seating::Seating;
 use super::spelling::Spelt;
+use crate::TokenId;
 use crate::bayes::forest::{Forest, NodeId, SymbolId, WIDEST};
-use crate::tokens::TokenId;
 
 /// A parse is a list of these, each phrase before its parts.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,7 +7,7 @@ use ppl_infer::prelude::{Bernoulli, Categorical, Context, Halt, LogNormal, Unifo
 use super::seating::{Habits, VAGUE};
 use super::spelling::{Spelling, Spelt};
 use super::{LEVELS, WordModel};
-use crate::tokens::TokenId;
+use crate::TokenId;
 
 impl WordModel {
     /// Generates sequences from four levels of phrases, conditioned on making this model's. For each

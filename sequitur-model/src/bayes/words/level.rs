@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::cut;
 use super::spelling::Spelling;
+use crate::TokenId;
 use crate::bayes::text::Text;
-use crate::tokens::TokenId;
 
 /// A level is passed over if a higher one describes the text in this much less.
 const MARGIN: f64 = 0.02;

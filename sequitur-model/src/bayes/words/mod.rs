@@ -25,7 +25,7 @@ use super::boundaries::Boundaries;
 use super::engine::{AnyParse, algorithm, check_size, stream, warnings, with_defaults};
 use super::text::Text;
 use super::{Error, Progress};
-use crate::tokens::TokenId;
+use crate::TokenId;
 
 /// Level 0 is spelt from tokens. The levels above take up the dependence between neighbouring words, which
 /// would otherwise be explained by joining them.
@@ -104,7 +104,10 @@ impl WordModel {
     pub fn config(&self, line: &str) -> Result<Config, Error> {
         require_mh(&line.parse()?)?;
         // Several short chains place boundaries better than one long one.
-        let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, 8 * CHAIN_SWEEPS);
+        // Where each sign is a syllable, words are a few signs long and settle sooner.
+        let most =
+            if self.text.alphabet > vowels::LARGEST_ALPHABET { 4 } else { 12 } * CHAIN_SWEEPS;
+        let sweeps = (WORK / self.sweep_length()).clamp(CHAIN_SWEEPS, most);
         let chains = (sweeps / CHAIN_SWEEPS).min(4);
         let half = sweeps / chains / 2;
         with_defaults(line, &format!("chains={chains} warmup={half} samples={half}"))

@@ -2,9 +2,9 @@
 
 use super::LEVELS;
 use super::spelling::Spelling;
+use crate::TokenId;
 use crate::bayes::forest::{Forest, NodeId, SymbolId};
 use crate::bayes::maths::{log_openings, log_rising};
-use crate::tokens::TokenId;
 
 /// A level's hyperparameters.
 #[derive(Clone, Copy, Debug, PartialEq)]

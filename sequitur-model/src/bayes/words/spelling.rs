@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::TokenId;
 use crate::bayes::maths::log_rising;
-use crate::tokens::TokenId;
 
 /// Before any counts, a word that may end does so with this probability.
 const ENDING: f64 = 0.3;

@@ -103,30 +103,32 @@ fn the_sampler_has_the_posterior_of_the_generative_closure() {
     let model = WordModel::new(lines).unwrap().with_vowels(&[0]);
     let habits = [(0.7, 0.1, 0.3), (1.5, 0.6, 0.6), (0.4, 0.3, 0.2), (2.0, 0.2, 0.5)]
         .map(|(concentration, discount, more)| Habits { concentration, discount, more });
-    let gaps = |posterior: Marginal<[Vec<u32>; LEVELS]>, retuning| {
-        const DRAWS: u32 = 20_000;
-        let mut random = Random::new(1);
-        let mut layers = Layers::random(&model.text, model.vowels.as_deref(), &mut random);
-        layers.seating.levels.iter_mut().zip(habits).for_each(|(level, it)| level.habits = it);
-        layers.seating.spelling.smoothing = 1.5;
-        let (mut layers, sweep) = (Arc::new(layers), Sweep::new(Revise { retuning }, 20));
-        let mut gaps: BTreeMap<_, _> = posterior.iter().map(|(it, p)| (it.clone(), p)).collect();
-        for _ in 0..DRAWS {
-            layers = sweep.propose(&layers, &mut random).unwrap().value;
-            *gaps.entry(layers.ends()).or_default() -= 1.0 / f64::from(DRAWS);
-        }
-        gaps
-    };
+    let gaps =
+        |model: &WordModel, posterior: Marginal<[Vec<u32>; LEVELS]>, retuning, draws: u32| {
+            let mut random = Random::new(1);
+            let mut layers = Layers::random(&model.text, model.vowels.as_deref(), &mut random);
+            layers.seating.levels.iter_mut().zip(habits).for_each(|(level, it)| level.habits = it);
+            layers.seating.spelling.smoothing = 1.5;
+            let (mut layers, sweep) = (Arc::new(layers), Sweep::new(Revise { retuning }, 20));
+            let mut gaps: BTreeMap<_, _> =
+                posterior.iter().map(|(it, p)| (it.clone(), p)).collect();
+            for _ in 0..draws {
+                layers = sweep.propose(&layers, &mut random).unwrap().value;
+                *gaps.entry(layers.ends()).or_default() -= 1.0 / f64::from(draws);
+            }
+            gaps
+        };
     let given = |cx: &mut Context| model.generate_with(cx, &habits, 1.5);
-    let exact = gaps(enumerate(&given, "enumerate").unwrap().0, 0.0);
+    let exact = gaps(&model, enumerate(&given, "enumerate").unwrap().0, 0.0, 20_000);
     assert!(exact.values().map(|gap| gap.abs() / 2.0).sum::<f64>() < 0.015, "{exact:?}");
     // The hyperparameters cannot be enumerated, so with them only each boundary is compared.
-    let whole = enumerate(&|cx: &mut Context| model.generate(cx), "importance samples=1000000");
-    let estimated = gaps(whole.unwrap().0, 0.7);
+    let model = WordModel::new([&[0, 0, 0][..]]).unwrap();
+    let whole = enumerate(&|cx: &mut Context| model.generate(cx), "importance samples=300000");
+    let estimated = gaps(&model, whole.unwrap().0, 0.7, 100_000);
     for (level, end) in (0..LEVELS).flat_map(|level| [(level, 1), (level, 2)]) {
         let gap: f64 =
             estimated.iter().filter(|it| it.0[level].contains(&end)).map(|it| it.1).sum();
-        assert!(gap.abs() < 0.05, "{gap} at {level}, {end}");
+        assert!(gap.abs() < 0.03, "{gap} at {level}, {end}");
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::bayes::text::Text;
 
 /// A script with more signs than this writes syllables or words.
-const LARGEST_ALPHABET: usize = 256;
+pub const LARGEST_ALPHABET: usize = 256;
 /// With fewer distinct contexts for each token, some split alternates by chance.
 const CONTEXTS_PER_TOKEN: usize = 20;
 /// The correlation of neighbours' classes must be below this. In English it is about −0.5.

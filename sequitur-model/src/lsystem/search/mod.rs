@@ -11,7 +11,12 @@ use std::ops::Range;
 
 use super::LSystem;
 use super::factors::{EMPTY, Factor, Factors};
-use super::schedule::{MAX_DEPTH, MAX_VARIABLES};
+
+/// The most generations that are looked for.
+pub const MAX_DEPTH: usize = 40;
+
+/// The most variables that are looked for.
+pub const MAX_VARIABLES: usize = 8;
 
 /// Comparing this many symbols of the text counts as one step.
 const SYMBOLS_A_STEP: usize = 128;

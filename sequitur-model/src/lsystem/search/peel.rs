@@ -4,9 +4,8 @@
 //! usually a substring of the text too. Walking through the text's substrings gives its symbols, and
 //! leaves only the length of each rule to guess, whatever the depth.
 
-use super::{Likeness, Method, Role, Search};
+use super::{Likeness, MAX_DEPTH, Method, Role, Search};
 use crate::lsystem::factors::{EMPTY, Factor};
-use crate::lsystem::schedule::MAX_DEPTH;
 
 /// The walk gives up if it goes this many symbols without meeting a variable that it still lacks.
 pub(super) const PATIENCE: usize = 100;

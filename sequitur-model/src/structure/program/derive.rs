@@ -1,12 +1,10 @@
 //! Parses sequences with a program, counts what each decision did, and narrows the program to that.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
 use super::lookahead::Lookahead;
 use super::machine::{LEAVE, Op, Place, Stacks};
-use super::{Block, Item, Machine, Program, cost};
+use super::{Block, Item, Machine, Program, Tally, Usage, cost};
 use crate::structure::budget::Budget;
 
 /// A program that needs more moves than this for a token is too ambiguous to be worth keeping.
@@ -18,12 +16,6 @@ const SPARE_PLACES: usize = 100_000;
 
 /// Remembering a place takes about as long as this many steps.
 const STEPS_TO_REMEMBER: usize = 24;
-
-/// How often each outcome occurred: each arm of a choice, or each count of a loop.
-pub(crate) type Tally = BTreeMap<u32, u32>;
-
-/// The tally of each decision site.
-pub(crate) type Usage = Vec<Tally>;
 
 impl Machine {
     /// Tallies the first derivation of each sequence, or gives `None` if one has none.

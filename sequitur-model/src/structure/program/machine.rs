@@ -1,8 +1,16 @@
 //! A program compiled to a pushdown machine. Parsing, following and sampling all step through it.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::{Count, Item, Program};
+
+/// How often each outcome occurred: each arm of a choice, or each count of a loop.
+pub(crate) type Tally = BTreeMap<u32, u32>;
+
+/// The tally of each decision site.
+pub(crate) type Usage = Vec<Tally>;
 
 /// An instruction. Those that decide carry a `site`, numbered in the order of compilation: rule by
 /// rule, a block from its end, an item before those inside it.

@@ -13,11 +13,10 @@ mod tidy;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cost::{choice_bits, count_bits, log2_factorial, token_bits};
-pub(crate) use derive::{Tally, Usage};
 pub(crate) use follow::{Follower, TooAmbiguous};
 pub(crate) use lattice::Lattice;
 pub(crate) use lookahead::mask;
-pub(crate) use machine::{Machine, Place};
+pub(crate) use machine::{Machine, Place, Tally, Usage};
 pub(crate) use model::Model;
 
 /// Items that run one after another.

@@ -3,7 +3,19 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::TokenKind;
+/// What one token is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A Unicode character. Every line end is the one token `\n`.
+    #[default]
+    Chars,
+    /// A byte, exactly as saved. Its text is the character of that number.
+    Bytes,
+    /// A stretch without white space.
+    Words,
+    /// A line without its end, or the whole of a field.
+    Lines,
+}
 
 /// A token's number in its [`Vocabulary`]: 0, 1, 2 and so on, in order of first appearance.
 pub type TokenId = u32;
@@ -52,12 +64,12 @@ impl Vocabulary {
     }
 
     /// About how much memory it takes.
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.text_bytes + 64 * self.len()
     }
 
     #[inline]
-    pub(super) fn intern_char(&mut self, character: char) -> TokenId {
+    pub(crate) fn intern_char(&mut self, character: char) -> TokenId {
         match self.latin.get(character as usize) {
             Some(&Some(token)) => token,
             _ => self.intern_rare_char(character),
