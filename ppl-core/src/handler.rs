@@ -26,7 +26,7 @@
 //! # Ok::<(), ppl_core::Failure>(())
 //! ```
 
-pub use crate::context::{Fold, Handler, Plan, Series};
+pub use crate::context::{Fold, Handler, Plan, Reached, Series, Spread};
 pub use crate::runner::{
     Environment, Held, Outcome, Runner, Tally, Trust, has_room_for, stack_size, with_deep_stack,
 };

@@ -55,6 +55,11 @@ pub enum Support {
         /// Tells where the point masses are: a value is scored in other units once they move.
         key: u64,
     },
+    /// The seeds of an unbiased estimate. A chain keeps one only while nothing before it changes.
+    Seed {
+        /// How many particles or samples the estimate is made from.
+        size: u64,
+    },
     /// A set that cannot be listed or walked, such as all trees.
     Other,
 }
@@ -111,7 +116,11 @@ impl Support {
             Self::Vector(length) | Self::Sorted { length, .. } => length,
             Self::Correlation(size) => size * size.saturating_sub(1) / 2,
             Self::Simplex(length) => length.saturating_sub(1),
-            Self::Finite { .. } | Self::Countable { .. } | Self::Mixed { .. } | Self::Other => 0,
+            Self::Finite { .. }
+            | Self::Countable { .. }
+            | Self::Mixed { .. }
+            | Self::Seed { .. }
+            | Self::Other => 0,
         }
     }
 }

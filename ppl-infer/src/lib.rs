@@ -38,6 +38,7 @@ mod filter;
 mod gradient;
 mod independent;
 mod inference;
+mod marginalize;
 mod mcmc;
 mod particles;
 mod posterior;
@@ -59,6 +60,7 @@ pub use contract::rates::{Acceptance, EssByStep, Moves};
 pub use error::Error;
 pub use filter::Filter;
 pub use inference::{Inference, enumerate, infer};
+pub use marginalize::Marginalize;
 pub use posterior::{Draw, Marginal, MergeError, Posterior};
 pub use ppl_core::{
     Address, Effect, Event, Failure, Fault, InvalidParameter, Items, Location, Model, Name, State,
@@ -86,6 +88,7 @@ pub mod prelude {
     };
 
     pub use crate::{
-        Cache, Config, Filter, Inference, Marginal, Posterior, enumerate, infer, predict_prior,
+        Cache, Config, Filter, Inference, Marginal, Marginalize, Posterior, enumerate, infer,
+        predict_prior,
     };
 }

@@ -6,6 +6,8 @@ mod measure;
 mod models;
 pub mod scaling;
 pub mod shapes;
+pub mod sums;
+pub mod tree;
 
 pub use data::Data;
 pub use measure::{Answer, Workload, fastest};

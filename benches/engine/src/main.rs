@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use engine_bench::{Data, scaling, shapes, workloads};
+use engine_bench::{Data, scaling, shapes, sums, tree, workloads};
 
 fn main() -> ExitCode {
     let data = Data::simulate();
@@ -20,8 +20,18 @@ fn main() -> ExitCode {
         ["sizes"] => scaling::print_sizes(&data),
         ["threads"] => scaling::print_threads(&data),
         ["shapes"] => shapes::print(&data),
+        ["sums"] => sums::print(&data),
+        ["tree", path] => {
+            let printed = std::fs::read_to_string(path).and_then(|json| Ok(tree::print(&json)?));
+            if let Err(error) = printed {
+                eprintln!("{path}: {error}");
+                return ExitCode::FAILURE;
+            }
+        }
         _ => {
-            eprintln!("usage: engine-bench data | workloads [NAME…] | sizes | threads | shapes");
+            eprintln!(
+                "usage: engine-bench data | workloads [NAME…] | sizes | threads | shapes | sums | tree FILE"
+            );
             return ExitCode::from(2);
         }
     }

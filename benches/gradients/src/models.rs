@@ -150,8 +150,13 @@ fn gauss_mix(cx: &mut Context, data: &Data) -> Result<Vec<Real>, Halt> {
     let mu = cx.sample_real(Sorted::new(Normal::new(0.0, 2.0), 2))?;
     let sigma = cx.repeat(2, |cx| cx.sample_real(HalfNormal::new(2.0)))?;
     let w = cx.sample_real(Beta::new(5.0, 5.0))?;
-    let parts = [Normal::new(mu[0], sigma[0]), Normal::new(mu[1], sigma[1])];
-    cx.observe_all(Mixture::new(&[w, 1.0 - w], &parts), &data.y)?;
+    let parts = [Normal::new(mu[1], sigma[1]), Normal::new(mu[0], sigma[0])];
+    cx.marginalize("enumerate", &|cx: &mut Context| {
+        cx.fold((), &data.y, |cx, (), &y| {
+            let is_first = cx.sample(Bernoulli::new(w))?;
+            cx.observe(&parts[usize::from(is_first)], y)
+        })
+    })?;
     Ok([mu, sigma, vec![w]].concat())
 }
 
@@ -160,13 +165,13 @@ fn hmm(cx: &mut Context, data: &Data) -> Result<Vec<Real>, Halt> {
     let mu =
         [cx.sample_real(positive(Normal::new(3.0, 1.0)))?, cx.sample_real(Normal::new(10.0, 1.0))?];
     cx.condition(mu[0] < mu[1])?;
-    let (stays, leaves) = ([0, 1].map(|k| stay[k].ln()), [0, 1].map(|k| (1.0 - stay[k]).ln()));
-    let mut ahead = [Real::from(0.5).ln(); 2];
-    for y in &data.y {
-        let seen = [0, 1].map(|k| ahead[k] + Normal::new(mu[k], 1.0).log_prob_real(y.into()));
-        ahead = [0, 1].map(|k| log_sum_exp([seen[k] + stays[k], seen[1 - k] + leaves[1 - k]]));
-    }
-    cx.factor(log_sum_exp(ahead))?;
+    cx.marginalize("enumerate", &|cx: &mut Context| {
+        cx.fold(None, &data.y, |cx, before: Option<usize>, &y| {
+            let stays = cx.sample(Bernoulli::new(before.map_or(0.5.into(), |k| stay[k])))?;
+            let state = before.unwrap_or(0) ^ usize::from(!stays);
+            cx.observe(Normal::new(mu[state], 1.0), y).map(|()| Some(state))
+        })
+    })?;
     Ok([&stay[..], &mu].concat())
 }
 

@@ -8,4 +8,4 @@ mod slow;
 mod state;
 
 pub use run::{Plan, Series};
-pub use state::{Context, Fold, Handler};
+pub use state::{Context, Fold, Handler, Reached, Spread};

@@ -55,7 +55,7 @@ impl Context<'_> {
 
     /// Whether the handler differentiates. One that does also watches, so it is never given fuel.
     #[inline(always)]
-    pub(super) fn is_recording(&self) -> bool {
+    pub fn is_recording(&self) -> bool {
         self.progress.fuel == 0 && self.differentiates()
     }
 

@@ -27,6 +27,16 @@ impl Context<'_> {
         result
     }
 
+    /// For handlers: takes the next of the values to replay, if any is left.
+    pub fn take_replayed(&mut self) -> Option<Value> {
+        self.replay.next().cloned()
+    }
+
+    /// For handlers: the stages that have ended, and the log weight so far.
+    pub fn so_far(&self) -> (u64, f64) {
+        (self.progress.stage, self.progress.log_weight)
+    }
+
     /// For handlers: ends the execution.
     #[track_caller]
     pub fn halt(&mut self, stop: Stop) -> Halt {

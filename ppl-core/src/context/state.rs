@@ -107,7 +107,7 @@ pub trait Handler {
         None
     }
 
-    /// May take over a `fold` or `scan` that is not inside another. One that is left without a
+    /// May take over a `fold`, `scan` or `iterate` that is not inside another. One that is left without a
     /// result runs as a plain loop. `cx` has no handler during the call; see
     /// [`Context::with_handler`].
     ///
@@ -121,7 +121,7 @@ pub trait Handler {
     fn begin_member(&mut self, _member: usize) {}
 }
 
-/// A call of `fold` or `scan` with its types erased, as a handler sees it.
+/// A call of `fold`, `scan` or `iterate` with its types erased, as a handler sees it.
 ///
 /// [`rerun`](Self::rerun) and [`finish_as`](Self::finish_as) give the call its result.
 #[expect(clippy::missing_errors_doc, reason = "each passes on the halts of the steps")]
@@ -150,6 +150,42 @@ pub trait Fold {
     /// Runs the next step for each living member of `cohort`. False when there is no such step.
     fn advance(&self, cx: &mut Context, cohort: &mut Cohort, how: Advance) -> Result<bool, Halt>;
 
+    /// The loop at its initial state, to be taken every way that it can go.
+    fn spread(&self) -> Box<dyn Spread + '_>;
+
     /// Takes the result from a member of a cohort that has run every step.
     fn finish_as(&mut self, cx: &mut Context, cohort: &Cohort, member: usize) -> Result<(), Halt>;
+}
+
+/// The distinct states of a loop, a step at a time. They are numbered in the order in which they are
+/// reached. Outputs are not kept.
+pub trait Spread {
+    /// The fewest and the most steps to come.
+    fn size_hint(&self) -> (usize, Option<usize>);
+
+    /// The bytes in a state, unless it owns other memory.
+    fn state_size(&self) -> Option<usize>;
+
+    /// Moves on to the states that the last step reached. False if no step follows.
+    fn begin_step(&mut self) -> bool;
+
+    /// Runs the step from state number `from`, as the whole of `cx`'s execution. `run` counts the runs
+    /// from that state. Without it, the state that is reached is dropped.
+    ///
+    /// # Errors
+    /// Passes on the step's halt.
+    fn run(&mut self, cx: &mut Context, from: usize, run: Option<usize>) -> Result<Reached, Halt>;
+
+    /// Gives up the last states: the [`End`](Reached::End)s of an `iterate`, or else those that no
+    /// step followed.
+    fn ends(&mut self) -> Cohort;
+}
+
+/// The number of the state that a step of a [`Spread`] came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reached {
+    /// Among those of the next step.
+    Next(usize),
+    /// Among those at which an `iterate` has ended, at any step.
+    End(usize),
 }

@@ -64,6 +64,14 @@ impl Distribution for Poisson {
     #[inline]
     fn sample(&self, random: &mut Random) -> usize {
         let rate = self.rate(self.given.raw()).value;
+        // A few waits between arrivals cost less than the exponential that `rand_distr` starts with.
+        if rate < 8.0 {
+            let (mut count, mut time) = (0, random.exponential());
+            while time < rate {
+                (count, time) = (count + 1, time + random.exponential());
+            }
+            return count;
+        }
         // Here `rand_distr`'s test cancels, and a skewed normal is within 10⁻¹⁰.
         if rate > 1e10 {
             let z = random.normal();
@@ -71,7 +79,6 @@ impl Distribution for Poisson {
             let count = (rate as u128).saturating_add_signed(offset.round().max(-1e30) as i128);
             return count.try_into().unwrap_or(usize::MAX);
         }
-        // `rand_distr` refuses a rate of zero, whose only value is zero.
         rand_distr::Poisson::new(rate).map_or(0, |poisson| random.sample(poisson) as usize)
     }
 

@@ -1,11 +1,11 @@
 //! Takes a cohort through a step, in a loop that is compiled for the step's own types.
 
 use super::step::{Batch, Steps, unrepeatable};
-use crate::saved::{Advance, BLOCK, Cohort, Output, State};
+use crate::saved::{Advance, BLOCK, Cohort, Kind, Output, State};
 use crate::{Context, Failure, Fault, Halt, Location, Random};
 
 /// False when the fold has no next step.
-pub(super) fn advance<S, O, I, F>(
+pub(super) fn advance<K: Kind<S>, S, O, I, F>(
     steps: &Steps<I, F>,
     cx: &mut Context,
     cohort: &mut Cohort,
@@ -17,6 +17,9 @@ where
     I: Iterator<Item: Clone> + Clone + Sync,
     F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt> + Sync,
 {
+    if cohort.has_ended() {
+        return Ok(false);
+    }
     // Items need not be `Send`, so each thread takes its own from a copy of the iterator.
     let mut upcoming = steps.items.clone();
     if let Some(last_done) = cohort.steps_done().checked_sub(1) {

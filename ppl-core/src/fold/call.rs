@@ -1,12 +1,17 @@
-//! The effects `fold` and `scan`, and their calls as a handler sees them.
+//! The effects `fold`, `scan` and `iterate`, and their calls as a handler sees them.
 
+use std::marker::PhantomData;
+use std::ops::ControlFlow;
 use std::panic::Location as Caller;
 
 use super::advance::advance;
 use super::rerun::rerun;
+use super::spread::Layers;
 use super::step::{Steps, unrepeatable};
-use crate::context::Fold;
-use crate::saved::{Advance, Checkpoints, Cohort, Output, Rerun};
+use crate::context::{Fold, Spread};
+use crate::saved::{
+    Advance, Checkpoints, Cohort, Folding, Iterating, Kind, Output, Rerun, Scanning,
+};
 use crate::{Context, Halt, Location, State};
 
 /// The items of a `fold`, such as a slice or a range. Every type with these bounds is one.
@@ -45,7 +50,7 @@ impl Context<'_> {
     ) -> Result<S, Halt> {
         let step = move |cx: &mut Context, state, item| Ok((step(cx, state, item)?, ()));
         let steps = Steps { location: Caller::caller(), items: items.into_iter(), step };
-        Ok(self.run_loop::<_, _, _, _, false>(init, steps)?.0)
+        Ok(self.run_loop::<Folding, _, _, _, _>(init, steps)?.0)
     }
 
     /// Like [`fold`](Self::fold), but each step also gives an output, and the result is the outputs
@@ -69,25 +74,55 @@ impl Context<'_> {
         step: impl Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt> + Sync,
     ) -> Result<Vec<O>, Halt> {
         let steps = Steps { location: Caller::caller(), items: items.into_iter(), step };
-        Ok(self.run_loop::<_, _, _, _, true>(init, steps)?.1)
+        Ok(self.run_loop::<Scanning, _, _, _, _>(init, steps)?.1)
     }
 
-    fn run_loop<S, O, I, F, const SCAN: bool>(
+    /// Like [`fold`](Self::fold), for a loop that decides when to end: runs `step` until it breaks,
+    /// and returns what it broke with. A recursion can be written so, with its stack in the state.
+    ///
+    /// ```
+    /// # use ppl_core::{Context, Halt, distributions::Bernoulli};
+    /// use std::ops::ControlFlow::{Break, Continue};
+    ///
+    /// # fn failures(cx: &mut Context) -> Result<u32, Halt> {
+    /// cx.iterate(0, |cx, count| {
+    ///     Ok(if cx.sample(Bernoulli::new(0.2))? { Break(count) } else { Continue(count + 1) })
+    /// })
+    /// # }
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn iterate<S: State, B: State>(
+        &mut self,
+        init: S,
+        step: impl Fn(&mut Context, S) -> Result<ControlFlow<B, S>, Halt> + Sync,
+    ) -> Result<B, Halt> {
+        let step = move |cx: &mut Context, state, ()| match state {
+            ControlFlow::Continue(state) => Ok((step(cx, state)?, ())),
+            ended => Ok((ended, ())),
+        };
+        let steps = Steps { location: Caller::caller(), items: std::iter::repeat(()), step };
+        let (last, _) =
+            self.run_loop::<Iterating, _, _, _, _>(ControlFlow::Continue(init), steps)?;
+        last.break_value().ok_or_else(|| unrepeatable(self))
+    }
+
+    fn run_loop<K: Kind<S>, S: 'static, O, I, F>(
         &mut self,
         init: S,
         steps: Steps<I, F>,
     ) -> Result<(S, Vec<O>), Halt>
     where
-        Loop<S, O, I, F, SCAN>: Fold,
+        Loop<K, S, O, I, F>: Fold,
         I: Iterator<Item: Clone>,
         F: Fn(&mut Context, S, I::Item) -> Result<(S, O), Halt>,
     {
         let location = steps.location;
         self.count_effect(location)?;
         if self.progress.fold.is_some() {
-            return steps.run_all(self, init, false);
+            return steps.run_all::<K, _, _>(self, init, false);
         }
-        let mut call = Loop::<_, _, _, _, SCAN> { init, steps, result: None };
+        let mut call = Loop { init, steps, result: None, kind: PhantomData::<K> };
         self.progress.fold = Some((location, self.progress.stage));
         self.progress.stride = 0;
         if let Some(handler) = self.handler.take() {
@@ -98,7 +133,7 @@ impl Context<'_> {
         }
         let result = match call.result {
             Some(result) => result,
-            None => call.steps.run_all(self, call.init, true)?,
+            None => call.steps.run_all::<K, _, _>(self, call.init, true)?,
         };
         self.progress.fold = None;
         self.progress.stride = 1;
@@ -106,15 +141,17 @@ impl Context<'_> {
     }
 }
 
-/// A call of `scan`, or of `fold` with `()` for its outputs.
-struct Loop<S, O, I, F, const SCAN: bool> {
+/// A call of any kind. All but `scan` have `()` for their outputs.
+struct Loop<K, S, O, I, F> {
+    kind: PhantomData<K>,
     init: S,
     steps: Steps<I, F>,
     result: Option<(S, Vec<O>)>,
 }
 
-impl<S, O, I, F, const SCAN: bool> Fold for Loop<S, O, I, F, SCAN>
+impl<K, S, O, I, F> Fold for Loop<K, S, O, I, F>
 where
+    K: Kind<S>,
     S: State,
     O: Output,
     I: Iterator<Item: Clone> + Clone + Sync,
@@ -125,7 +162,7 @@ where
     }
 
     fn has_outputs(&self) -> bool {
-        SCAN
+        K::HAS_OUTPUTS
     }
 
     fn rerun(
@@ -134,16 +171,20 @@ where
         earlier: Option<Rerun>,
         new: &mut Checkpoints,
     ) -> Result<(), Halt> {
-        self.result = Some(rerun::<_, _, _, _, SCAN>(&self.steps, &self.init, cx, earlier, new)?);
+        self.result = Some(rerun::<K, _, _, _, _>(&self.steps, &self.init, cx, earlier, new)?);
         Ok(())
     }
 
     fn cohort(&self, size: usize) -> Cohort {
-        Cohort::new::<S, O, SCAN>(&self.init, size)
+        Cohort::new::<K, S, O>(vec![Some(self.init.clone()); size])
     }
 
     fn advance(&self, cx: &mut Context, cohort: &mut Cohort, how: Advance) -> Result<bool, Halt> {
-        advance(&self.steps, cx, cohort, how)
+        advance::<K, _, _, _, _>(&self.steps, cx, cohort, how)
+    }
+
+    fn spread(&self) -> Box<dyn Spread + '_> {
+        Box::new(Layers::<K, _, _, _>::new(&self.steps, self.init.clone()))
     }
 
     fn finish_as(&mut self, cx: &mut Context, cohort: &Cohort, member: usize) -> Result<(), Halt> {

@@ -4,6 +4,7 @@
 //! makes SMC a fifth faster. So a lone execution goes through that loop too.
 
 use crate::runner::Outcome;
+use crate::saved::Kind;
 use crate::{Context, Failure, Fault, Halt, Location};
 
 /// The part of a call that threads share.
@@ -15,7 +16,7 @@ pub(super) struct Steps<I, F> {
 
 impl<I: Iterator<Item: Clone>, F> Steps<I, F> {
     /// The plain loop. Only the steps of an outermost fold are stages.
-    pub fn run_all<S, O>(
+    pub fn run_all<K: Kind<S>, S: 'static, O>(
         self,
         cx: &mut Context,
         mut state: S,
@@ -32,6 +33,9 @@ impl<I: Iterator<Item: Clone>, F> Steps<I, F> {
             outputs.push(output);
             cx.count_effect(self.location)?;
             cx.pass_stages(is_outermost.into())?;
+            if K::has_ended(&state) {
+                break;
+            }
         }
         Ok((state, outputs))
     }

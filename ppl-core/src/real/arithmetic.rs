@@ -185,7 +185,9 @@ macro_rules! out_of_line {
     };
 }
 
-out_of_line!(escape(tag: Tag) -> () = current(|own| own.escaped.extend(own.index(tag))));
+out_of_line!(escape(tag: Tag) -> () = current(|own| {
+    own.escaped.extend(own.index(tag).filter(|_| !own.overlooks));
+}));
 out_of_line!(record_apply(op: Op, x: f64, y: f64, x_tag: Tag, y_tag: Tag, value: f64) -> Tag =
     applied(op, Real::from_parts(x, x_tag), Real::from_parts(y, y_tag), value));
 

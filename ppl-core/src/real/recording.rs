@@ -62,6 +62,7 @@ pub struct Recording {
     /// The value of the last choice, while it is open whether the model takes it as `Real`s.
     pub(super) offered: Vec<u32>,
     pub(super) compares_tags: bool,
+    pub(super) overlooks: bool,
     adjoints: Vec<f64>,
 }
 
@@ -103,7 +104,7 @@ impl Recording {
         self.values.clear();
         self.guards.clear();
         [&mut self.inputs, &mut self.escaped, &mut self.offered].into_iter().for_each(Vec::clear);
-        (self.escaped_early, self.is_local) = (0, false);
+        (self.escaped_early, self.is_local, self.overlooks) = (0, false, false);
         current(|outer| std::mem::swap(outer, self));
         let _lent = Lent(self);
         body()
@@ -149,9 +150,15 @@ impl Recording {
 
     /// Runs `body`, whose use of plain values the caller makes up for in another way.
     pub(crate) fn overlooking<R>(body: impl FnOnce() -> R) -> R {
-        let before = current(|recording| recording.escaped.len());
+        Self::heeding(false, body)
+    }
+
+    /// Runs `body`. Unless it `heeds` them, the plain values that it takes do not count as
+    /// [escaped](Self::escaped_inputs).
+    pub fn heeding<R>(heeds: bool, body: impl FnOnce() -> R) -> R {
+        let before = current(|recording| std::mem::replace(&mut recording.overlooks, !heeds));
         let result = body();
-        current(|recording| recording.escaped.truncate(before));
+        current(|recording| recording.overlooks = before);
         result
     }
 

@@ -10,10 +10,20 @@ use super::state::{Output, State};
 pub struct Checkpoints {
     saved: Option<Box<dyn Saved>>,
     first_step: usize,
-    log_weights: Vec<f64>,
-    /// Whether the items are known to end after the last step.
-    pub(crate) complete: bool,
+    pub(crate) course: Course,
 }
+
+/// The part of [`Checkpoints`] that has no type of the model's.
+#[derive(Clone, Default)]
+pub(crate) struct Course {
+    pub log_weights: Vec<f64>,
+    /// Whether the loop is known to end.
+    pub is_complete: bool,
+    pub has_rejoined: bool,
+}
+
+/// States and outputs. They are kept apart, so that a path is copied as one block.
+type Lists<S, O> = (Vec<S>, Vec<O>);
 
 /// An earlier run of a fold, and where a new one departs from it.
 #[derive(Clone, Copy)]
@@ -28,42 +38,56 @@ impl Checkpoints {
     /// The steps that it covers.
     #[inline]
     pub fn steps(&self) -> Range<usize> {
-        self.first_step..self.first_step + self.log_weights.len()
+        self.first_step..self.first_step + self.course.log_weights.len()
     }
 
     /// The log weight of each of those steps.
     #[inline]
     pub fn log_weights(&self) -> &[f64] {
-        &self.log_weights
+        &self.course.log_weights
     }
 
-    /// Takes the steps of `patch`, which came from a [`Rerun`] of these checkpoints.
+    /// Whether they came from a [`Rerun`] that stopped since the earlier run's later steps hold.
+    #[inline]
+    pub fn has_rejoined(&self) -> bool {
+        self.course.has_rejoined
+    }
+
+    /// The steps that `patch`, which came from a [`Rerun`] of these checkpoints, stands in for. An
+    /// `iterate` may have more or fewer than before.
+    #[inline]
+    pub fn replaced_by(&self, patch: &Self) -> Range<usize> {
+        patch.first_step..if patch.has_rejoined() { patch } else { self }.steps().end
+    }
+
+    /// Takes the steps of such a `patch`.
     pub fn apply(&mut self, patch: &mut Self) {
-        let steps = patch.steps();
-        let replaced = steps.start..steps.end.min(self.log_weights.len());
+        let replaced = self.replaced_by(patch);
         if let (Some(saved), Some(changed)) = (&mut self.saved, &mut patch.saved) {
             saved.splice(replaced.clone(), &mut **changed);
         }
-        self.log_weights.splice(replaced, patch.log_weights.drain(..));
-        self.complete |= patch.complete;
+        replace(&mut self.course.log_weights, replaced, &mut patch.course.log_weights);
+        self.course.is_complete = patch.course.is_complete;
     }
 
     /// Starts afresh at `first_step`, in the old memory if the types agree. Gives the lists to fill.
     pub(crate) fn restart<S: State, O: Output>(
         &mut self,
         first_step: usize,
-    ) -> (&mut Vec<(S, O)>, &mut Vec<f64>) {
-        (self.first_step, self.complete) = (first_step, false);
-        self.log_weights.clear();
-        self.saved.take_if(|saved| !(&**saved as &dyn Any).is::<Vec<(S, O)>>());
+    ) -> (&mut Lists<S, O>, &mut Course) {
+        let course = &mut self.course;
+        (self.first_step, course.is_complete, course.has_rejoined) = (first_step, false, false);
+        course.log_weights.clear();
+        self.saved.take_if(|saved| !(&**saved as &dyn Any).is::<Lists<S, O>>());
         let saved: &mut dyn Any =
-            &mut **self.saved.get_or_insert_with(|| Box::new(Vec::<(S, O)>::new()));
-        let list: &mut Vec<(S, O)> = saved.downcast_mut().expect("the type was checked above");
-        list.clear();
-        (list, &mut self.log_weights)
+            &mut **self.saved.get_or_insert_with(|| Box::new(Lists::<S, O>::default()));
+        let lists: &mut Lists<S, O> = saved.downcast_mut().expect("the type was checked above");
+        lists.0.clear();
+        lists.1.clear();
+        (lists, course)
     }
 
-    pub(crate) fn typed<S: State, O: Output>(&self) -> Option<&Vec<(S, O)>> {
+    pub(crate) fn typed<S: State, O: Output>(&self) -> Option<&Lists<S, O>> {
         (self.saved.as_deref()? as &dyn Any).downcast_ref()
     }
 }
@@ -71,7 +95,7 @@ impl Checkpoints {
 impl Clone for Checkpoints {
     fn clone(&self) -> Self {
         let saved = self.saved.as_ref().map(|saved| saved.duplicate());
-        Self { saved, log_weights: self.log_weights.clone(), ..*self }
+        Self { saved, course: self.course.clone(), ..*self }
     }
 }
 
@@ -80,14 +104,24 @@ trait Saved: Any + Send + Sync {
     fn splice(&mut self, replaced: Range<usize>, other: &mut dyn Any);
 }
 
-impl<S: State, O: Output> Saved for Vec<(S, O)> {
+impl<S: State, O: Output> Saved for Lists<S, O> {
     fn duplicate(&self) -> Box<dyn Saved> {
         Box::new(self.clone())
     }
 
     fn splice(&mut self, replaced: Range<usize>, other: &mut dyn Any) {
-        if let Some(other) = other.downcast_mut::<Self>() {
-            self.splice(replaced, other.drain(..));
+        if let Some((states, outputs)) = other.downcast_mut::<Self>() {
+            replace(&mut self.0, replaced.clone(), states);
+            replace(&mut self.1, replaced, outputs);
         }
+    }
+}
+
+/// `splice`, but quick in the usual case of as many steps as before.
+fn replace<T>(list: &mut Vec<T>, replaced: Range<usize>, new: &mut Vec<T>) {
+    if replaced.len() == new.len() {
+        list[replaced].swap_with_slice(new);
+    } else {
+        list.splice(replaced, new.drain(..));
     }
 }

@@ -30,36 +30,45 @@ pub(crate) const fn alike_steps_needed<S>() -> usize {
     1 + std::mem::needs_drop::<S>() as usize
 }
 
-/// Whether a word of one value is the sign bit alone, where the other has zero. No safe code can see
-/// the floats in a value of any type, and never skipping steps makes MH on 100 of them 20 times
-/// slower. Padding that happens to look so only costs a skip.
+/// Whether a word of one value is the sign bit alone, where the other has zero. Padding that happens
+/// to look so only costs a skip.
+#[inline]
+fn holds_opposite_zeros<S>(left: &S, right: &S) -> bool {
+    (0..size_of::<S>() / 4).any(|index| {
+        let pair = word_of(left, index).zip(word_of(right, index));
+        matches!(pair, None | Some((0, 0x8000_0000) | (0x8000_0000, 0)))
+    })
+}
+
+/// Four bytes of `value`, with zeros past its end, and with any bits at all for padding.
+///
+/// No safe code can see the floats in a value of any type, or hash it. Never skipping steps makes MH
+/// on 100 floats 20 times slower, and merging states by comparison alone is quadratic.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[inline]
 #[expect(unsafe_code)]
 #[allow(asm_sub_register, reason = "the register is named only in a comment")]
-fn holds_opposite_zeros<S>(left: &S, right: &S) -> bool {
-    let word = |value: &S, index: usize| {
-        let start = std::ptr::from_ref(value).cast::<std::mem::MaybeUninit<u32>>();
-        let settled: u32;
-        // SAFETY: the word lies within `value`, and is read as maybe uninitialised, which suits
-        // padding. The empty assembly gives back whatever bits its register held.
-        unsafe {
-            std::arch::asm!(
-                "/* {0} */",
-                inout(reg) start.add(index).read_unaligned() => settled,
-                options(pure, nomem, nostack, preserves_flags),
-            );
-        }
-        settled
-    };
-    (0..size_of::<S>() / 4).any(|index| {
-        matches!((word(left, index), word(right, index)), (0, 0x8000_0000) | (0x8000_0000, 0))
-    })
+pub(super) fn word_of<S: ?Sized>(value: &S, index: usize) -> Option<u32> {
+    let left = size_of_val(value).checked_sub(index.checked_mul(4)?).filter(|&left| left > 0)?;
+    let mut word = std::mem::MaybeUninit::<u32>::zeroed();
+    let settled: u32;
+    // SAFETY: the bytes lie within `value` and fit in `word`, and are copied as maybe uninitialised,
+    // which suits padding. The empty assembly gives back whatever bits its register held.
+    unsafe {
+        let start = std::ptr::from_ref(value).cast::<u8>().add(4 * index);
+        start.copy_to_nonoverlapping(word.as_mut_ptr().cast(), left.min(4));
+        std::arch::asm!(
+            "/* {0} */",
+            inout(reg) word => settled,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    Some(settled)
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-fn holds_opposite_zeros<S>(_: &S, _: &S) -> bool {
-    size_of::<S>() >= 4
+pub(super) fn word_of<S: ?Sized>(_: &S, _: usize) -> Option<u32> {
+    None
 }
 
 #[cfg(test)]

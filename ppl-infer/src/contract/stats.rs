@@ -67,6 +67,8 @@ pub struct Stats {
     /// The most stages outside any `fold` that had to be replayed to resume a particle. The time
     /// grows with its square.
     pub replayed_stages: u64,
+    /// The particles or samples of the estimates that its chains renewed, or 0.
+    pub estimate_size: u64,
     /// How far the posteriors that its model used fall short of exact.
     pub inner: Trust,
     /// Anything else that it counts, by a plural noun. Merging adds them up.
@@ -83,6 +85,9 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// The kind of move that renews the estimates of `marginalize` and nothing else.
+    pub(crate) const RENEWAL: &str = "estimate";
+
     /// Whether the draws are the distribution itself, apart from what is `unexplored`.
     #[inline]
     pub fn is_exact(&self) -> bool {
@@ -109,6 +114,7 @@ impl Stats {
         let histories = self.fewest_histories.zip(other.fewest_histories);
         self.fewest_histories = histories.map(|(own, other)| own.saturating_add(other));
         self.replayed_stages = self.replayed_stages.max(other.replayed_stages);
+        self.estimate_size = self.estimate_size.max(other.estimate_size);
         self.inner = self.inner.least(other.inner);
         for (what, &more) in &other.counts {
             let total = self.counts.entry(what.clone()).or_default();
@@ -147,6 +153,7 @@ impl Stats {
             (Concern::Bottleneck, self.bottleneck(particles)),
             (Concern::FewHistories, self.few_histories()),
             (Concern::RarelyAccepted, self.rarely_accepted()),
+            (Concern::NoisyEstimate, self.noisy_estimate()),
             (Concern::SlowReplay, self.slow_replay()),
         ];
         let found = messages.into_iter().filter_map(|(concern, text)| Some(concern.warn(text?)));
@@ -219,11 +226,28 @@ impl Stats {
         ))
     }
 
+    /// A log estimate with a normal error of σ is renewed at the rate erfc(σ/2), and a chain does
+    /// best at about σ = 1.2 (Doucet, Pitt, Deligiannidis and Kohn, 2015).
+    fn noisy_estimate(&self) -> Option<String> {
+        let (_, own) =
+            self.moves.iter().find(|&(kind, own)| kind == Self::RENEWAL && own.proposed >= 20)?;
+        let rate = (own.accepted as f64 + 0.5) / (own.proposed as f64 + 1.0);
+        let sd = 2.0 * statrs::function::erf::erfc_inv(rate);
+        (rate < 0.2).then(|| {
+            format!(
+                "The log evidence from `marginalize` has an sd of {sd:.1} or more, so the chains \
+                 stick. Raise its {} particles or samples to at least {:.0} for each estimate.",
+                self.estimate_size,
+                (self.estimate_size as f64 * (sd / 1.2).powi(2)).ceil()
+            )
+        })
+    }
+
     fn slow_replay(&self) -> Option<String> {
         (self.replayed_stages > 30).then(|| {
             format!(
-                "Particles replayed up to {} observations at each step; `fold` in place of the \
-                 loop would make the time linear.",
+                "Particles replayed up to {} observations or folds at each step; one `fold` in place \
+                 of the loop would make the time linear.",
                 count(self.replayed_stages as f64)
             )
         })

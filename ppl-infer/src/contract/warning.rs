@@ -42,6 +42,8 @@ pub enum Concern {
     RarelyRenewed,
     /// Under 1% of the proposals were accepted.
     RarelyAccepted,
+    /// Under 20% of fresh estimates in `marginalize` were accepted, with all else the same.
+    NoisyEstimate,
     /// A column has one value in all draws.
     Constant,
     /// A column has infinite values or NaNs.

@@ -1,8 +1,9 @@
 //! How much an execution that has not been run could weigh.
 
-use ppl_core::handler::{Handler, Plan, Runner, Site, Stop, Weight};
-use ppl_core::{Random, Value};
+use ppl_core::handler::{Fold, Handler, Plan, Runner, Site, Stop, Weight};
+use ppl_core::{Context, Halt, Random, Value};
 
+use super::passage::Passage;
 use crate::contract::program::Program;
 
 /// The log weight that the execution with these `choices` would have if each of its observations
@@ -24,6 +25,13 @@ struct Peaks {
 impl Handler for Peaks {
     fn choose(&mut self, _: &Site, _: &mut Random) -> Result<Value, Stop> {
         Err(Stop::Pause)
+    }
+
+    fn fold(&mut self, fold: &mut dyn Fold, cx: &mut Context) -> Result<(), Halt> {
+        if let Some(Passage::To { sum, .. }) = Passage::follow(fold, cx)? {
+            self.total += sum.peak;
+        }
+        Ok(())
     }
 
     fn watches(&self) -> bool {

@@ -59,6 +59,54 @@ impl Explorer {
         (self.depth, self.reach) = (path.len(), reach);
     }
 
+    /// Prepares to search another tree, depth first.
+    #[inline]
+    pub fn restart(&mut self, path: &mut Vec<Value>) {
+        self.frontier.stack.clear();
+        path.clear();
+        (self.depth, self.rest) = (0, Rest::default());
+    }
+
+    /// The log prior of this run's choices so far.
+    pub fn log_prior(&self) -> f64 {
+        self.rest.log_prior_before
+    }
+
+    /// The choices of this run after those that it replays.
+    pub fn fresh(&self) -> &[Value] {
+        &self.fresh
+    }
+
+    /// Goes on with the only one of `outcomes`, or else opens a branch for each and pauses.
+    pub fn choose_among(
+        &mut self,
+        outcomes: impl IntoIterator<Item = (Value, f64)>,
+        log_weight: f64,
+    ) -> Result<Value, Stop> {
+        let (first, mut outcomes) = (self.frontier.stack.len(), outcomes.into_iter().peekable());
+        self.switches = self.may_switch && self.seems_endless;
+        let mut taken = outcomes.next();
+        if outcomes.peek().is_some() {
+            for (value, log_prob) in taken.take().into_iter().chain(outcomes) {
+                self.open(Next::Value(value), log_prob, log_weight);
+            }
+        }
+        self.go_on(first, taken)
+    }
+
+    /// Files the branches from `first` on the stack, and goes on with what was `taken`.
+    #[inline(always)]
+    fn go_on(&mut self, first: usize, taken: Taken) -> Result<Value, Stop> {
+        self.frontier.arrange(first);
+        let (value, log_prob) = taken.ok_or(Stop::Pause)?;
+        let log_prior = self.rest.log_prior_before + log_prob;
+        self.frontier.descend(&value);
+        self.fresh.push(value.clone());
+        self.depth += 1;
+        self.rest = Rest { log_prior_before: log_prior, ..Rest::default() };
+        Ok(value)
+    }
+
     /// Completes `path` with the run's own choices, and gives its log prior.
     #[inline(always)]
     pub fn end(&mut self, path: &mut Vec<Value>) -> f64 {
@@ -73,9 +121,9 @@ impl Explorer {
     }
 
     #[inline(always)]
-    fn open(&mut self, next: Next, log_prob: f64, site: &Site) {
+    fn open(&mut self, next: Next, log_prob: f64, log_weight: f64) {
         let log_prior = self.rest.log_prior_before + log_prob;
-        let log_score = log_prior + site.log_weight;
+        let log_score = log_prior + log_weight;
         // Unlike `push`, this builds the branch in place.
         let branch = || Branch { depth: self.depth, next, log_prior, log_score };
         self.frontier.stack.extend(std::iter::once_with(branch));
@@ -104,7 +152,7 @@ impl Explorer {
             if takes_first && taken.is_none() {
                 taken = Some((value, log_prob));
             } else {
-                self.open(Next::Value(value), log_prob, site);
+                self.open(Next::Value(value), log_prob, site.log_weight);
             }
         }
         Ok(taken)
@@ -127,7 +175,11 @@ impl Explorer {
             })?;
             let found_any = last_two[1] > f64::NEG_INFINITY;
             if found_any && rest.first < count {
-                self.open(Next::Rest(Box::new(rest)), log_mass_after(rest, last_two), site);
+                self.open(
+                    Next::Rest(Box::new(rest)),
+                    log_mass_after(rest, last_two),
+                    site.log_weight,
+                );
             }
             // An endless support of which nothing is left may have only gaps to come.
             if found_any || count == u64::MAX && 1.0 - rest.listed < rounding(rest) {
@@ -174,9 +226,19 @@ fn rounding(rest: Rest) -> f64 {
 
 impl Handler for Explorer {
     fn choose(&mut self, site: &Site, _: &mut Random) -> Result<Value, Stop> {
+        self.choose_at(site)
+    }
+}
+
+impl Explorer {
+    #[inline(always)]
+    pub fn choose_at(&mut self, site: &Site) -> Result<Value, Stop> {
         let count = match site.distribution.support() {
             Support::Finite { count, .. } => count,
             Support::Countable { .. } => u64::MAX,
+            Support::Seed { .. } => Err(Fault::Unsupported(
+                "an estimate cannot be enumerated; `marginalize` by `enumerate` too, or use `mh`",
+            ))?,
             Support::Other => Err(UNLISTED)?,
             _ => Err(Fault::Unsupported(
                 "a continuous choice cannot be enumerated; use `importance`, `mh` or `smc`",
@@ -197,13 +259,6 @@ impl Handler for Explorer {
         if !is_depth_first {
             taken = self.take_likeliest(first);
         }
-        self.frontier.arrange(first);
-        let (value, log_prob) = taken.ok_or(Stop::Pause)?;
-        let log_prior = self.rest.log_prior_before + log_prob;
-        self.frontier.descend(&value);
-        self.fresh.push(value.clone());
-        self.depth += 1;
-        self.rest = Rest { log_prior_before: log_prior, ..Rest::default() };
-        Ok(value)
+        self.go_on(first, taken)
     }
 }

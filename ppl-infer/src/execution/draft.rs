@@ -88,10 +88,10 @@ impl Draft {
         for (index, fold) in old.folds.iter().enumerate() {
             let old_weights = fold.checkpoints.log_weights();
             let steps = match self.patches.get(index) {
-                Some(Some(_)) => self.folds[index].checkpoints.steps(),
+                Some(Some(_)) => fold.checkpoints.replaced_by(&self.folds[index].checkpoints),
                 _ => 0..old_weights.len(),
             };
-            gain -= old_weights[steps.start..steps.end.min(old_weights.len())].iter().sum::<f64>();
+            gain -= old_weights[steps].iter().sum::<f64>();
         }
         gain
     }
@@ -256,10 +256,11 @@ impl Handler for Writer<'_, '_> {
         let rerun = resumed.map(|(rerun, _)| rerun);
         let result = cx.with_handler(&mut steps, |cx| fold.rerun(cx, rerun, &mut new.checkpoints));
 
-        let end = new.checkpoints.steps().end;
-        let rejoined = intact.is_some_and(|old| end < old.checkpoints.steps().end);
-        self.outside.reviser.departed &= !rejoined || fold.has_outputs();
-        self.patches.push(intact.map(|old| first..end_of_steps(&old.choices, first, end as u32)));
+        self.outside.reviser.departed &= !new.checkpoints.has_rejoined() || fold.has_outputs();
+        self.patches.push(intact.map(|old| {
+            let end = old.checkpoints.replaced_by(&new.checkpoints).end;
+            first..end_of_steps(&old.choices, first, end as u32)
+        }));
         result
     }
 }

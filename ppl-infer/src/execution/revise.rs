@@ -1,7 +1,7 @@
 //! Settles each choice of a proposed execution, and adds up the choices' part of its ratio.
 
 use ppl_core::handler::Stop;
-use ppl_core::{Fault, Move, Random, Value};
+use ppl_core::{Fault, Move, Random, Support, Value};
 
 use super::coordinates::{correspond, shift};
 use super::edit::{Decision, Edit, Reach, Request};
@@ -76,7 +76,10 @@ impl<'a> Reviser<'a> {
 #[inline]
 fn carry(request: &Request) -> Result<Option<Move<Value>>, Stop> {
     let Some((_, old)) = request.old else { return Ok(None) };
-    if old.support == request.support {
+    if let Support::Seed { .. } = request.support {
+        // An estimate is renewed with whatever it is an estimate of.
+        return Ok(None);
+    } else if old.support == request.support {
         return Ok(Some(Move::symmetric(old.value.clone())));
     }
     if !correspond(old.support, request.support) {

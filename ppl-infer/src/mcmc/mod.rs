@@ -5,6 +5,7 @@ mod joint;
 mod monitor;
 pub mod named;
 pub mod redraw;
+mod renewal;
 pub mod single;
 mod step_size;
 pub mod tuned;

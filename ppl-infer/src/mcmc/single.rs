@@ -4,6 +4,7 @@ use ppl_core::handler::{Runner, Stop};
 use ppl_core::{Move, Random, Support, Value};
 use rustc_hash::FxHashMap;
 
+use super::renewal::Renewal;
 use super::step_size::StepSize;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
@@ -15,6 +16,7 @@ use crate::transition::{Moved, Target, Transition};
 /// Warm-up tunes the steps.
 #[derive(Clone, Default)]
 pub struct Single {
+    pub(super) renewal: Renewal,
     /// The steps of a fold share their sizes.
     pub(super) sizes: FxHashMap<Address, StepSize>,
     pub(super) tally: Acceptance,
@@ -42,11 +44,14 @@ impl Single {
     ) -> Moved {
         let Some((place, choice)) = target.pick(at, &mut runner.random) else { return Ok(false) };
         let way = self.way(choice, &mut runner.random);
+        if Renewal::is_due(place, choice, at) {
+            return self.renewal.step(choice.support, target, at, runner);
+        }
         let edit = &mut At::new(place, |request, random| way.take(request, random));
         let log_ratio = target.update(at, edit, runner)? + target.log_pick_ratio(at);
         if learns && matches!(way, Way::Walk(_)) {
             let size = self.sizes.entry(choice.address).or_insert(StepSize::new(1.0));
-            size.learn(log_ratio, choice.support.dimension());
+            size.learn_under(self.renewal.attainable(), log_ratio, choice.support.dimension());
         }
         Ok(self.tally.count(target.accept(at, log_ratio, &mut runner.random)))
     }
@@ -83,6 +88,7 @@ impl Transition for Single {
     }
 
     fn report(&mut self, stats: &mut Stats) {
+        self.renewal.report(stats);
         stats.moves.add("single", std::mem::take(&mut self.tally));
     }
 }

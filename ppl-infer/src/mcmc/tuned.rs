@@ -98,7 +98,11 @@ impl Tuned {
         joint.walk(self.walk_size.size, at.parameters(), shift, &mut runner.random);
         let log_ratio = target.update(at, shift, runner)?;
         if learns {
-            self.walk_size.learn(log_ratio, joint.dimension());
+            self.walk_size.learn_under(
+                self.single.renewal.attainable(),
+                log_ratio,
+                joint.dimension(),
+            );
         }
         Ok(self.walks.count(target.accept(at, log_ratio, &mut runner.random)))
     }

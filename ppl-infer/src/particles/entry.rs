@@ -13,6 +13,9 @@ pub(crate) trait Source {
     fn runs_to_end(&self) -> bool {
         false
     }
+
+    /// Hears that a particle did more than return after a `scan`, so its outputs may weigh on it.
+    fn note_effect_after_scan(&mut self) {}
 }
 
 /// Enters the model to reach the fold that a cohort is in.

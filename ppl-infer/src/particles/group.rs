@@ -68,9 +68,10 @@ impl Group {
         matches!(self.place, Place::InFold(_))
     }
 
-    pub fn stages_outside_folds(&self, stage: u64) -> u64 {
+    /// The stages outside any fold before `stage`, and one for each fold that it has left.
+    pub fn replayed_stages(&self, stage: u64) -> u64 {
         let finished: usize = self.prefix.folds.iter().map(|fold| fold.cohort.steps_done()).sum();
         let current = if let Place::InFold(cohort) = &self.place { cohort.steps_done() } else { 0 };
-        stage.saturating_sub((finished + current) as u64)
+        stage.saturating_sub((finished + current) as u64) + self.prefix.folds.len() as u64
     }
 }

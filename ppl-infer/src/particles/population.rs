@@ -19,14 +19,17 @@ pub(crate) struct Population {
     spare: Vec<Group>,
     /// The emptied lists of groups that were not resampled, for copies of the others to use.
     spare_lists: Vec<Vec<Value>>,
-    /// The most stages outside any fold that a particle has replayed.
+    /// The most stages outside any fold, and whole folds, that a particle has replayed.
     pub replayed_stages: u64,
+    /// Whether it has met an `iterate`, where one history may be divided among several groups.
+    has_runs: bool,
 }
 
 impl Population {
     pub fn new(size: usize) -> Self {
         let all = Group { size, prefix: Prefix::default(), place: Place::OutsideFold };
-        Self { groups: vec![all], spare: Vec::new(), spare_lists: Vec::new(), replayed_stages: 0 }
+        let (spare, spare_lists, replayed_stages, has_runs) = Default::default();
+        Self { groups: vec![all], spare, spare_lists, replayed_stages, has_runs }
     }
 
     /// About the memory that a particle takes at its peak, with its weight and its result.
@@ -45,8 +48,8 @@ impl Population {
         runner: &mut Runner,
     ) -> Result<(), Error> {
         if let Some(group) = self.groups.iter().find(|group| group.is_running()) {
-            self.replayed_stages =
-                self.replayed_stages.max(group.stages_outside_folds(stage.index));
+            self.replayed_stages = self.replayed_stages.max(group.replayed_stages(stage.index));
+            self.has_runs |= matches!(&group.place, Place::InFold(cohort) if cohort.is_open());
         }
         if self.replayed_stages > (runner.environment().effect_limit / 2000).max(10_000) {
             return Err(Error::Unsupported(
@@ -125,11 +128,14 @@ impl Population {
         !self.groups.iter().any(Group::is_running)
     }
 
-    /// See [`Cohort::merged`](ppl_core::handler::Cohort::merged).
-    pub fn merged(&self) -> Option<usize> {
+    /// See [`Cohort::merged`](ppl_core::handler::Cohort::merged). Particles in a `scan` never merge if
+    /// their `outputs_matter`.
+    pub fn merged(&self, outputs_matter: bool) -> Option<usize> {
         let mut living = self.groups.iter().filter(|group| !matches!(group.place, Place::Dead));
         match (living.next().map(|group| &group.place), living.next()) {
-            (Some(Place::InFold(cohort)), None) => cohort.merged(),
+            (Some(Place::InFold(cohort)), None) if !(outputs_matter && cohort.has_outputs()) => {
+                cohort.merged()
+            }
             _ => None,
         }
     }
@@ -137,7 +143,11 @@ impl Population {
     /// The number of distinct histories outside any fold, if they hold a real value.
     pub fn histories(&self) -> Option<usize> {
         let choices = &self.groups.first()?.prefix.choices;
-        choices.iter().find_map(Value::get::<f64>).map(|_| self.groups.len())
+        choices.iter().find_map(Value::get::<f64>)?;
+        let are_runs = |left: &Group, right: &Group| {
+            left.is_running() && left.prefix.choices == right.prefix.choices
+        };
+        Some(if self.has_runs { self.groups.chunk_by(are_runs).count() } else { self.groups.len() })
     }
 
     /// The index and result of each particle that has finished.

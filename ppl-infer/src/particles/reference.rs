@@ -1,7 +1,7 @@
 //! The execution that a conditional sweep must keep, and the two ways in which its values are used.
 
-use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop};
-use ppl_core::{Failure, Fault, Random, Value};
+use ppl_core::handler::{Fold, Handler, Outcome, Plan, Runner, Site, Stop, Weight};
+use ppl_core::{Context, Failure, Fault, Halt, Random, Value};
 
 use super::entry::Source;
 use super::history::History;
@@ -11,6 +11,10 @@ use crate::contract::program::Program;
 pub(crate) struct Reference {
     values: Vec<Value>,
     shapes: Vec<Shape>,
+    /// Whether it has any effect after a `scan`, if that was asked.
+    pub outputs_matter: bool,
+    watches: bool,
+    has_met_scan: bool,
 }
 
 /// What another execution must share with a choice to be scored on its value. Densities of
@@ -29,13 +33,16 @@ impl Shape {
 }
 
 impl Reference {
-    /// Runs `model` with `values` for its choices.
+    /// Runs `model` with `values` for its choices. If it `watches`, it finds whether outputs matter.
     pub fn of(
         model: &dyn Program,
         values: Vec<Value>,
+        watches: bool,
         runner: &mut Runner,
     ) -> Result<Self, Failure> {
-        let mut reference = Self { shapes: Vec::with_capacity(values.len()), values };
+        let shapes = Vec::with_capacity(values.len());
+        let mut reference =
+            Self { shapes, values, watches, outputs_matter: false, has_met_scan: false };
         match runner.run_with(|cx| model.run(cx, &mut None), Plan::handled_by(&mut reference))? {
             Outcome::Finished { .. } if reference.shapes.len() == reference.values.len() => {
                 Ok(reference)
@@ -59,7 +66,23 @@ impl Handler for Reference {
     fn choose(&mut self, site: &Site, _: &mut Random) -> Result<Value, Stop> {
         let value = self.values.get(self.shapes.len()).ok_or(Fault::NotRepeatable)?;
         self.shapes.push(Shape::of(site));
+        self.outputs_matter |= self.has_met_scan && site.position.step.is_none();
         Ok(value.clone())
+    }
+
+    fn watches(&self) -> bool {
+        self.watches
+    }
+
+    fn weigh(&mut self, weight: &Weight, _: &mut Random) -> f64 {
+        self.outputs_matter |= self.has_met_scan && weight.position.step.is_none();
+        weight.log_weight
+    }
+
+    fn fold(&mut self, fold: &mut dyn Fold, _: &mut Context) -> Result<(), Halt> {
+        self.outputs_matter |= self.has_met_scan;
+        self.has_met_scan |= fold.has_outputs();
+        Ok(())
     }
 }
 
@@ -68,6 +91,7 @@ pub(crate) struct Pinned<'a> {
     pub history: &'a mut History,
     pub particle: usize,
     pub values: std::slice::Iter<'a, Value>,
+    pub outputs_matter: &'a mut bool,
 }
 
 impl Source for Pinned<'_> {
@@ -78,6 +102,10 @@ impl Source for Pinned<'_> {
         }
         let value = self.values.next().ok_or(Fault::NotRepeatable)?;
         Ok(self.history.record(particle, value.clone()))
+    }
+
+    fn note_effect_after_scan(&mut self) {
+        *self.outputs_matter = true;
     }
 }
 

@@ -49,13 +49,34 @@ impl<'a, 's> Stepper<'a, 's> {
         mut first: usize,
         mut log_weights: &mut [f64],
     ) -> Result<(), Error> {
-        for group in groups {
+        for mut group in groups {
             require_time(self.runner)?;
             let size = group.size;
-            self.advance(group, first, log_weights.split_off_mut(..size).unwrap_or_default())?;
+            let own = log_weights.split_off_mut(..size).unwrap_or_default();
+            if let Place::InFold(cohort) = &mut group.place
+                && let Some(runs) = cohort.divide()
+            {
+                // An execution's stages depend on it alone, so those that have left go on at once.
+                let prefix = &group.prefix;
+                let group =
+                    |(run, size)| Group { size, prefix: prefix.clone(), place: Place::InFold(run) };
+                self.advance_runs(runs.map(group).collect(), first, own)?;
+            } else {
+                self.advance(group, first, own)?;
+            }
             first += size;
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn advance_runs(
+        &mut self,
+        runs: Vec<Group>,
+        first: usize,
+        own: &mut [f64],
+    ) -> Result<(), Error> {
+        self.advance_all(runs.into_iter(), first, own)
     }
 
     #[inline]
@@ -233,7 +254,14 @@ impl<'a, 's> Stepper<'a, 's> {
         let plan = Plan { replay: &prefix.choices, handler: Some(&mut entry), stages };
         let mut value = None;
         let outcome = self.runner.run_with(|cx| self.model.run(cx, &mut value), plan)?;
-        Ok(match (outcome, entry.entered) {
+        let entered = entry.entered;
+        if let Some(source) = &mut self.source
+            && leaving.is_some_and(|cohort| cohort.has_outputs())
+            && !(matches!(outcome, Outcome::Finished { .. }) && self.fresh.is_empty())
+        {
+            source.note_effect_after_scan();
+        }
+        Ok(match (outcome, entered) {
             // The run that takes the first step counts any weight from before the fold.
             (Outcome::Paused { .. }, Some(cohort)) => (Place::InFold(cohort), 0.0),
             (Outcome::Paused { log_weight }, None) => (Place::OutsideFold, log_weight),

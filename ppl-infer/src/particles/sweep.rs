@@ -25,6 +25,8 @@ pub struct Conditional {
     weights: Weights,
     history: History,
     resampler: Resampler,
+    /// Whether any particle so far has had an effect after a `scan`.
+    outputs_matter: bool,
 }
 
 #[expect(clippy::missing_errors_doc, reason = "each reports a fault of the model")]
@@ -32,8 +34,8 @@ impl Conditional {
     /// Sweeps of this many particles, the reference included.
     pub fn new(particles: usize) -> Self {
         let (population, weights) = (Population::new(particles), Weights::equal(particles));
-        let (history, resampler) = Default::default();
-        Self { ess: 0.5, draws_ancestors: false, population, weights, history, resampler }
+        let (draws_ancestors, history, resampler, outputs_matter) = Default::default();
+        Self { ess: 0.5, draws_ancestors, population, weights, history, resampler, outputs_matter }
     }
 
     /// About the memory that each particle takes.
@@ -51,8 +53,27 @@ impl Conditional {
         reference: Option<Vec<Value>>,
         runner: &mut Runner,
     ) -> Result<Option<Vec<Value>>, Error> {
-        let reference = reference.map(|values| Reference::of(model, values, runner)).transpose()?;
-        let (reference, count) = (reference.as_ref(), self.weights.log.len());
+        let follow = |values| Reference::of(model, values, self.draws_ancestors, runner);
+        let reference = reference.map(follow).transpose()?;
+        self.outputs_matter |= reference.as_ref().is_some_and(|own| own.outputs_matter);
+        // Ancestor sampling takes a `scan` for a `fold` until some effect is seen to follow it. That
+        // is exact if none ever can, and otherwise ends for good, with the sweep that shows it.
+        let ignores_outputs = self.draws_ancestors && !self.outputs_matter && reference.is_some();
+        let drawn = self.sweep(model, reference.as_ref(), runner);
+        if ignores_outputs && (self.outputs_matter || drawn.is_err()) {
+            self.outputs_matter = true;
+            return self.sweep(model, reference.as_ref(), runner);
+        }
+        drawn
+    }
+
+    fn sweep(
+        &mut self,
+        model: &dyn Program,
+        reference: Option<&Reference>,
+        runner: &mut Runner,
+    ) -> Result<Option<Vec<Value>>, Error> {
+        let count = self.weights.log.len();
         (self.population, self.weights) = (Population::new(count), Weights::equal(count));
         self.history.clear();
         let seed = runner.random.seed();
@@ -78,8 +99,8 @@ impl Conditional {
 
             let values = reference.map_or(&[][..], |own| own.values_from(index));
             let particle = pinned.unwrap_or(usize::MAX);
-            let mut source =
-                Pinned { history: self.history.next_stage(), particle, values: values.iter() };
+            let (history, outputs_matter) = (self.history.next_stage(), &mut self.outputs_matter);
+            let mut source = Pinned { history, particle, values: values.iter(), outputs_matter };
             self.population.advance(
                 model,
                 stage,
@@ -115,7 +136,7 @@ impl Conditional {
         let scored_stages = loop {
             population.advance(model, stage, &mut weights.log, Some(&mut future), runner)?;
             stage.index += 1;
-            let needed = population.merged();
+            let needed = population.merged(self.outputs_matter);
             alike_stages = needed.map_or(0, |_| alike_stages + 1);
             if population.is_finished() {
                 break u64::MAX;

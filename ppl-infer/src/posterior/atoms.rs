@@ -25,6 +25,11 @@ impl Atoms {
         }
     }
 
+    /// The first draw of each value, and the value's probability.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f64)> {
+        self.groups.atoms.iter().map(|atom| (atom.draw, atom.probability))
+    }
+
     pub fn pick(&self, random: &mut Random) -> usize {
         self.groups.atoms[self.cumulative.pick(random)].draw
     }

@@ -1,6 +1,6 @@
 //! A probability for each distinct value.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use indexmap::IndexMap;
 use ppl_core::handler::Trust;
@@ -70,4 +70,34 @@ impl<K: Datum + Eq + Hash> Distribution for Marginal<K> {
     fn outcome(&self, index: u64) -> Option<K> {
         Some(self.read().get_index(index.try_into().ok()?)?.0.clone())
     }
+}
+
+/// To about twelve digits, as for a [`Posterior`](crate::Posterior).
+impl<K: Eq + Hash> PartialEq for Marginal<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().len() == other.iter().len()
+            && self.iter().all(|(value, own)| rounded(other.probability(value)) == rounded(own))
+    }
+}
+
+impl<K: Eq + Hash> Eq for Marginal<K> {}
+
+impl<K: Eq + Hash> Hash for Marginal<K> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        hash_chances(self.iter(), state);
+    }
+}
+
+/// Without the last bits, which depend on the order in which the evidence came.
+pub(super) fn rounded(probability: f64) -> u64 {
+    (probability.to_bits() + (1 << 11)) >> 12
+}
+
+/// The same in any order.
+pub(super) fn hash_chances(
+    chances: impl Iterator<Item = (impl Hash, f64)>,
+    state: &mut impl Hasher,
+) {
+    let hash = |(value, own)| Random::derive_seed(FxBuildHasher.hash_one(value), rounded(own));
+    state.write_u64(chances.map(hash).fold(0, u64::wrapping_add));
 }

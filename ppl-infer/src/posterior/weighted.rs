@@ -1,15 +1,15 @@
 //! A model's results with their weights.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use ppl_core::handler::Trust;
-use ppl_core::{Datum, Distribution, Random, Support, Value};
+use ppl_core::{Datum, Distribution, Random, Real, Support, Value};
 
 use super::atoms::Atoms;
-use super::marginal::Marginal;
+use super::marginal::{Marginal, hash_chances, rounded};
 use crate::contract::draws::Draws;
 use crate::diagnostics::{has_heavy_tail, mean_and_sd};
 use crate::report::Report;
@@ -55,6 +55,8 @@ pub struct Posterior<T> {
     pub(super) report: Report,
     atoms: OnceLock<Atoms>,
     trust: OnceLock<Trust>,
+    /// The weight that it gave an outer execution, if it did. What sways that sways it too.
+    outer_weight: Real,
 }
 
 impl<T> Posterior<T> {
@@ -66,7 +68,7 @@ impl<T> Posterior<T> {
             let total = repeats.iter().sum::<u64>() as f64;
             weights = repeats.iter().map(|&count| count as f64 / total).collect();
         }
-        let (seals, atoms, trust) = Default::default();
+        let (seals, atoms, trust, outer_weight) = Default::default();
         Self {
             values,
             weights,
@@ -77,7 +79,13 @@ impl<T> Posterior<T> {
             report,
             atoms,
             trust,
+            outer_weight,
         }
+    }
+
+    /// The same, as one whose evidence is the `outer_weight` of an execution.
+    pub(crate) fn summed_out(self, outer_weight: Real, trust: Trust) -> Self {
+        Self { outer_weight, trust: trust.into(), ..self }
     }
 
     fn trust(&self) -> Trust {
@@ -94,6 +102,8 @@ impl<T> Posterior<T> {
     fn note_use(&self) {
         if Trust::is_wanted() {
             self.trust().rely_on();
+            // Its weights are plain numbers, as a recording must know.
+            _ = self.outer_weight.value();
         }
     }
 
@@ -219,7 +229,8 @@ impl<T> Posterior<T> {
             choices: Arc::clone(&self.choices),
             report: self.report.clone(),
             atoms: OnceLock::new(),
-            trust: OnceLock::new(),
+            trust: self.trust.clone(),
+            outer_weight: self.outer_weight,
         }
     }
 }
@@ -253,5 +264,29 @@ impl<T: Datum> Posterior<T> {
     fn atoms(&self) -> &Atoms {
         self.note_use();
         self.atoms.get_or_init(|| Atoms::of(&self.values, self.weighted_indices()))
+    }
+}
+
+impl<T: Datum> Posterior<T> {
+    fn chances(&self) -> impl Iterator<Item = (&T, f64)> {
+        self.atoms().iter().map(|(draw, probability)| (&self.values[draw], probability))
+    }
+}
+
+/// As distributions, to about twelve digits. So a belief can be a [`Cache`](crate::Cache)'s key, or a
+/// loop's state.
+impl<T: Datum> PartialEq for Posterior<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let is_shared =
+            |(value, own)| rounded(other.atoms().probability(&other.values, value)) == rounded(own);
+        self.atoms().iter().len() == other.atoms().iter().len() && self.chances().all(is_shared)
+    }
+}
+
+impl<T: Datum + Eq> Eq for Posterior<T> {}
+
+impl<T: Datum + Hash> Hash for Posterior<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        hash_chances(self.chances(), state);
     }
 }

@@ -94,7 +94,10 @@ impl<'a, T: Clone + Send + Sync + 'static> Case<'a, T> {
             }
             let log_evidences: Option<Vec<_>> =
                 posteriors.iter().map(Posterior::log_evidence).collect();
-            assert_eq!(log_evidences.is_none(), line.starts_with("mh") || line.starts_with("pg"));
+            assert_eq!(
+                log_evidences.is_none(),
+                ["mh", "pg", "nuts"].iter().any(|name| line.starts_with(name))
+            );
             if let Some((estimates, exact)) = log_evidences.zip(self.log_evidence) {
                 // It is the evidence that is unbiased, not its logarithm.
                 let ratios: Vec<_> =

@@ -1,6 +1,7 @@
 //! The algorithms with no Monte Carlo error: every random decision that they make is enumerated.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Mutex;
 
 use ppl_core::scripted::for_each_outcome;
@@ -127,7 +128,19 @@ fn steep_prior(cx: &mut Context) -> Result<Path, Halt> {
     cx.factor([-12.0, 0.0][value]).map(|()| path)
 }
 
-const MODELS: [(&str, &Model<Path>); 6] = [
+/// Executions leave the loop at different steps, and may rejoin one another inside it.
+fn open_loop(cx: &mut Context) -> Result<Path, Halt> {
+    let steps = cx.iterate(0, |cx, time| {
+        let weights: &[f64] = [&[0.3, 0.3, 0.4][..], &[0.6, 0.4]][time];
+        let value = pick(cx, &mut Path::new(), ("z", time), weights)?;
+        cx.factor(-0.6 * value as f64)?;
+        Ok(if value == 0 || time == 1 { Break(time) } else { Continue(time + 1) })
+    })?;
+    cx.factor(-0.8 * steps as f64).map(|()| vec![("steps", 0, steps)])
+}
+
+const MODELS: [(&str, &Model<Path>); 7] = [
+    ("open loop", &open_loop),
     ("outputs into a fold", &outputs_into_a_fold),
     ("chain in a scan", &chain_in_a_scan),
     ("chain in a fold", &chain_in_a_fold),

@@ -11,6 +11,8 @@ mod failures;
 mod features;
 mod gradients;
 mod jacobians;
+mod loops;
+mod nesting;
 mod rules;
 mod state_space;
 mod traps;
