@@ -11,8 +11,10 @@ macro_rules! pages {
 pages! {
     extending "extending.md",
     from_webppl "from-webppl.md",
+    long_runs "long-runs.md",
     models "models.md",
     readme "../README.md",
+    studies "studies.md",
     tutorial "tutorial.md",
     workbench "workbench.md",
 }

@@ -12,7 +12,7 @@ for source in examples/*.rs; do
     name=$(basename "$source" .rs)
     "${EXAMPLES:-target/debug/examples}/$name" > "$out/$name"
     case $name in
-        compare | custom_proposal | tracker) expect "$name" '^warning: ' ;;
+        compare | custom_proposal | investment | tracker) expect "$name" '^warning: ' ;;
         *) if grep -q '^warning: ' "$out/$name"; then fail "$name" "an unmeant warning"; fi ;;
     esac
 done
@@ -24,6 +24,8 @@ expect custom_proposal 'positive with probability 0\.(59|60|61)'
 expect eight_schools '^mu +4\.[345]'
 expect epidemic '^value +0\.9[0-3]'
 expect grammar 'Of 1 phrases.* 0\.6087'
+expect investment '^firms alike +-177\.'
+expect investment '^Calibration .* passes'
 expect mixture '^3 +0\.[456]'
 expect speech_acts '^blue square +0\.6000'
 expect sprinkler '^true +0\.7079'

@@ -12,7 +12,7 @@ use rand_pcg::Pcg64Mcg;
 /// let mut random = ppl_core::Random::new(1);
 /// assert_eq!(random.pick(&[0.0, 2.5, 0.0]), 1);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Random {
     generator: Pcg64Mcg,
     /// Made one draw ahead, so that a branch on it need not wait for the generator.

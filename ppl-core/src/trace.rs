@@ -4,6 +4,7 @@ use std::fmt::{self, Debug};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::context::{Handler, Plan};
 use crate::runner::{Outcome, Runner, with_deep_stack};
@@ -126,13 +127,17 @@ impl<T> Trace<T> {
         self.events.iter().filter(observed).map(|event| event.log_prob)
     }
 
+    /// Each value that was observed, in order, with a fresh draw from its distribution.
+    pub fn observations(&self) -> impl Iterator<Item = (&Value, &Value)> {
+        self.events.iter().filter_map(|event| match &event.effect {
+            Effect::Observation { value, replicate } => Some((value, replicate)),
+            _ => None,
+        })
+    }
+
     /// A fresh draw in place of each observation of type `V`, in order: a replicate of the data.
     pub fn replicates<V: Datum>(&self) -> Vec<V> {
-        let replicate = |event: &Event| match &event.effect {
-            Effect::Observation { replicate, .. } => replicate.get(),
-            _ => None,
-        };
-        let replicates: Vec<_> = self.events.iter().filter_map(replicate).collect();
+        let replicates: Vec<_> = self.observations().filter_map(|(_, own)| own.get()).collect();
         self.note_type::<V>(!replicates.is_empty() || self.log_likelihoods().next().is_none());
         replicates
     }
@@ -204,6 +209,18 @@ impl<T: Debug> fmt::Display for Trace<T> {
             Some(value) => write!(f, "returned {value:?}, log joint {:.4}", self.log_joint()),
             None => write!(f, "rejected"),
         }
+    }
+}
+
+/// As `value`, and the numbers among its `replicates`, so that a posterior of traces prints.
+impl<T: Serialize> Serialize for Trace<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let replicates: Vec<_> =
+            self.observations().flat_map(|(_, replicate)| replicate.numbers()).collect();
+        let mut fields = to.serialize_struct("Trace", 2)?;
+        fields.serialize_field("value", &self.value)?;
+        fields.serialize_field("replicates", &replicates)?;
+        fields.end()
     }
 }
 

@@ -137,6 +137,12 @@ impl Value {
         self.get().or_else(|| self.get::<bool>().map(f64::from)).or_else(|| self.convert())
     }
 
+    /// Its [`number`](Self::number), or the elements of a vector of reals or counts.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let counts = || self.with(|all: &Vec<usize>| all.iter().map(|&own| own as f64).collect());
+        self.number().into_iter().chain(self.get::<Vec<f64>>().or_else(counts).unwrap_or_default())
+    }
+
     /// A copy of the value, if its type is `V`.
     #[inline(always)]
     pub fn get<V: Datum>(&self) -> Option<V> {

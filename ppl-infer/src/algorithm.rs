@@ -10,6 +10,7 @@ pub use crate::contract::forward::Forward;
 pub use crate::contract::key::{Key, OPEN, Setting, Word};
 pub use crate::contract::program::{Batch, Program, Returned, Typed};
 pub use crate::contract::rates::Acceptance;
+pub use crate::contract::saved::Saved;
 pub use crate::contract::stats::{Dependence, Stats};
 pub use crate::contract::warning::Concern;
 pub use crate::enumerate::frontier::Strategy;

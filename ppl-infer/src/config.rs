@@ -107,6 +107,19 @@ impl Config {
         config
     }
 
+    /// Its length, unless that is open, and the rest of what decides its draws: the same config with
+    /// a length of 1, and no `threads` or `timeout`. The length is the first key that the work is in
+    /// proportion to.
+    pub fn split_length(&self) -> (Option<u64>, Self) {
+        let mut rest = Self { threads: None, timeout: None, ..self.clone() };
+        let length = rest.keys().iter_mut().find(|key| key.scales).and_then(|key| {
+            let length = key.text().and(key.number());
+            key.shrink(f64::MAX);
+            length
+        });
+        (length.map(|length| length as u64), rest)
+    }
+
     /// Checks that every value is within its limits.
     pub(crate) fn checked(mut self) -> Result<Self, ConfigError> {
         self.keys().iter().try_for_each(Key::check)?;

@@ -162,6 +162,12 @@ pub enum Error {
     /// The thread that watches a timeout or a stop flag could not be started.
     #[error("cannot start a thread to watch the time: {0}")]
     Thread(#[source] std::io::Error),
+    /// The algorithm or the model cannot be kept in a checkpoint; the text says why.
+    #[error("this run cannot be saved: {0}")]
+    CannotSave(String),
+    /// A checkpoint is not of this run; the text says what differs.
+    #[error("the checkpoint comes from another {0}; remove it, or use another folder")]
+    ForeignCheckpoint(&'static str),
     /// The receiver of streamed draws failed.
     #[error("cannot deliver the draws: {0}")]
     Stream(Box<dyn std::error::Error + Send + Sync>),

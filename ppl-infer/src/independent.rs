@@ -6,6 +6,7 @@ use ppl_core::handler::Runner;
 use crate::contract::forward::Forward;
 use crate::contract::key::OPEN;
 use crate::contract::program::Batch;
+use crate::contract::saved::Saved;
 use crate::contract::stats::{Dependence, Stats};
 use crate::error::{Error, require_time};
 use crate::execution::record::Execution;
@@ -168,5 +169,16 @@ impl Sampler for Independent<'_> {
 
     fn width(&self) -> u64 {
         self.block.max(2)
+    }
+
+    fn save(&self) -> Result<Option<Saved>, Error> {
+        Saved::of(&(self.samples, self.done, self.kept, self.sums, &self.totals)).map(Some)
+    }
+
+    fn restore(&mut self, saved: &Saved, _: Round, _: &mut Runner) -> Result<(), Error> {
+        let samples;
+        (samples, self.done, self.kept, self.sums, self.totals) = saved.read()?;
+        self.samples = self.samples.max(samples);
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use ppl_core::{Choices, Context, Datum, Halt, Move, Name, Random, Value};
 
@@ -10,7 +11,8 @@ use crate::contract::draws::Draws;
 use crate::contract::program::{Batch, Program, Typed};
 use crate::contract::rates::Acceptance;
 use crate::driver::audit::hash_of;
-use crate::driver::rounds::Job;
+use crate::driver::checkpoint::{Checkpoint, Keeping};
+use crate::driver::rounds::{Job, OnStart};
 use crate::error::Error;
 use crate::mcmc::named::{Named, Propose};
 use crate::posterior::{Collector, Marginal, Merger, Posterior};
@@ -85,7 +87,9 @@ pub struct Inference<'a> {
     proposals: Vec<(f64, Box<Propose<'a>>)>,
     identity: Option<u32>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
+    on_start: Option<Box<OnStart<'a>>>,
     stop: Option<&'a AtomicBool>,
+    keeping: Option<Keeping<'a>>,
 }
 
 impl<'a> Inference<'a> {
@@ -107,8 +111,15 @@ impl<'a> Inference<'a> {
             proposals,
             identity,
             on_progress,
+            on_start: None,
             stop,
+            keeping: None,
         })
+    }
+
+    /// Its config.
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     /// Conditions on the named choice having `value`, as if the model had observed it.
@@ -170,6 +181,26 @@ impl<'a> Inference<'a> {
         self
     }
 
+    /// Calls `begin` before the first draw, with what is known of the run by then.
+    pub fn on_start(mut self, begin: impl FnOnce(&Report) + 'a) -> Self {
+        self.on_start = Some(Box::new(begin));
+        self
+    }
+
+    /// Has a [`stream`](Self::stream) go on `from` a checkpoint, and give `keep` one `every` so
+    /// often and at its end. The caller must keep the draws that were delivered before each.
+    /// `ppl_report::Checkpoints` does all of that with files.
+    pub fn checkpoints<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+        mut self,
+        from: Option<Checkpoint>,
+        every: Duration,
+        mut keep: impl FnMut(&Checkpoint) -> Result<(), E> + 'a,
+    ) -> Self {
+        let keep = move |own: &Checkpoint| keep(own).map_err(|error| Error::Stream(error.into()));
+        self.keeping = Some(Keeping { from, every, keep: Box::new(keep) });
+        self
+    }
+
     /// Runs `model`.
     ///
     /// # Errors
@@ -209,8 +240,21 @@ impl<'a> Inference<'a> {
         keeps_draws: bool,
         receive: &mut dyn FnMut(Batch) -> Result<(), Error>,
     ) -> Result<Report, Error> {
-        let Self { config, held, start, transition, proposals, identity, mut on_progress, stop } =
-            self;
+        let Self {
+            config,
+            held,
+            start,
+            transition,
+            proposals,
+            identity,
+            mut on_progress,
+            stop,
+            ..
+        } = self;
+        let (on_start, keeping) = (self.on_start, self.keeping);
+        if keeps_draws && keeping.is_some() {
+            Err(Error::Unsupported("only a `stream` can keep checkpoints"))?;
+        }
         let total: f64 = proposals.iter().map(|(share, _)| share).sum();
         if !(total <= 1.0 + 1e-12 && proposals.iter().all(|&(share, _)| share >= 0.0)) {
             Err(Error::Unsupported(
@@ -225,17 +269,14 @@ impl<'a> Inference<'a> {
             seed: config.seed,
             keeps_choices: config.traces,
             keeps_draws,
+            is_saved: keeping.is_some(),
             start: &start,
             size: Size::default(),
             own_transition: transition.as_deref(),
             proposals: &moves.collect::<Vec<_>>(),
         };
         let on_progress = &mut |progress| on_progress.iter_mut().for_each(|call| call(progress));
-        let mut report =
-            Job { problem, report: Report::new(config, held), stop, receive, on_progress }.run()?;
-        if let Some(identity) = identity {
-            report.fingerprint = vec![identity];
-        }
-        Ok(report)
+        let report = Report::new(config, held);
+        Job { problem, report, identity, stop, keeping, on_start, receive, on_progress }.run()
     }
 }

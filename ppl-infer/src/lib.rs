@@ -57,6 +57,7 @@ pub use cache::Cache;
 pub use config::Config;
 pub use contract::draws::Draws;
 pub use contract::rates::{Acceptance, EssByStep, Moves};
+pub use driver::checkpoint::Checkpoint;
 pub use error::Error;
 pub use filter::Filter;
 pub use inference::{Inference, enumerate, infer};

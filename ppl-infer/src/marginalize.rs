@@ -144,6 +144,7 @@ fn run(
         seed: config.seed,
         keeps_choices: config.traces,
         keeps_draws: true,
+        is_saved: false,
         start: &start,
         size: Size::default(),
         own_transition: Some(&moves),

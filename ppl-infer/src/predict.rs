@@ -12,7 +12,7 @@ use crate::posterior::Posterior;
 /// Runs `model` with its observations ignored: what it expects before it has seen the data.
 ///
 /// Each trace has the model's result and, in [`Trace::replicates`], a draw in place of each
-/// observation. Conditions and factors still count.
+/// observation. Conditions and factors still count. It prints as the summary of both.
 ///
 /// ```
 /// use ppl_infer::prelude::*;
@@ -23,6 +23,7 @@ use crate::posterior::Posterior;
 ///     Ok(mean)
 /// };
 /// let prior = predict_prior(&model, 2000, 1)?;
+/// println!("{prior}");
 /// assert!((prior.expectation(|trace| trace.replicates::<f64>()[0]) - 10.0).abs() < 0.2);
 /// # Ok::<(), ppl_infer::Error>(())
 /// ```

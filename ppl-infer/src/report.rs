@@ -63,7 +63,7 @@ impl Report {
     }
 
     /// A runner that runs the model as the inference did, on a stream that nothing has used yet.
-    pub(crate) fn next_runner(&mut self) -> Runner {
+    pub fn next_runner(&mut self) -> Runner {
         self.redrawn = self.redrawn.wrapping_add(1);
         let stream = Random::stream(self.config.seed, u64::MAX - self.redrawn);
         Runner::within(Arc::new(self.environment()), stream)

@@ -7,6 +7,7 @@ use ppl_core::handler::{Runner, has_room_for};
 
 use crate::contract::key::Key;
 use crate::contract::program::{Batch, Program};
+use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
 use crate::error::Error;
 use crate::transition::{Mix, Target, Transition};
@@ -59,6 +60,24 @@ pub trait Sampler: Send {
     /// The fewest units that it does side by side. At 1 it has no use for threads.
     fn width(&self) -> u64 {
         1
+    }
+
+    /// Where it stands between two rounds, if the problem [is saved](Problem::is_saved). It must
+    /// have put out every draw so far. `None` keeps the last checkpoint for now.
+    ///
+    /// # Errors
+    /// Says that it cannot be saved, as by default. It is first asked before its first round.
+    fn save(&self) -> Result<Option<Saved>, Error> {
+        Err(Error::CannotSave("only Markov chains and independent samplers can be".into()))
+    }
+
+    /// Before its first round, goes to where a run with the same seed was `saved`. That one's line
+    /// may have been shorter. The runner's tally is restored for it.
+    ///
+    /// # Errors
+    /// Says that it cannot, or passes on an interruption.
+    fn restore(&mut self, _saved: &Saved, _round: Round, _: &mut Runner) -> Result<(), Error> {
+        Err(Error::ForeignCheckpoint("algorithm"))
     }
 }
 
@@ -114,6 +133,8 @@ pub struct Problem<'a> {
     pub keeps_choices: bool,
     /// Whether the caller keeps every draw in memory.
     pub keeps_draws: bool,
+    /// Whether the caller keeps checkpoints, so that the run may be continued.
+    pub is_saved: bool,
     /// The values that the caller wants chains to start from.
     pub start: &'a Choices,
     /// The size of a small execution, or zero if that is not known.

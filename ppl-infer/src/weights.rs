@@ -52,7 +52,7 @@ impl Weights {
 }
 
 /// ln Σw and ln Σw², over weights that come in parts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct LogSums(pub f64, f64);
 
 impl LogSums {

@@ -17,7 +17,7 @@ mod visible;
 pub use decode::Encoding;
 pub use error::{Error, Problem};
 pub use input::Input;
-pub use structs::{Groups, groups, read_csv};
+pub use structs::{Groups, Labelled, groups, read_csv};
 pub use table::{Row, Table};
 pub use text::{Line, MAX_LINE_BYTES, Piece, Text};
 pub use visible::{is_hidden, visible};

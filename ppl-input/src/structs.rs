@@ -1,11 +1,14 @@
 //! A table as the user's own structs.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::hash::Hash;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::value::{Error as Misfit, MapDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::ser::{self, Serialize, Serializer};
 
 use crate::{Error, Input, Problem, Table, Text};
 
@@ -187,10 +190,44 @@ pub struct Groups<L> {
     pub indices: Vec<usize>,
     /// The distinct labels, in order of first appearance.
     pub labels: Vec<L>,
+    names: Arc<[String]>,
+}
+
+impl<L> Groups<L> {
+    /// How many groups there are.
+    pub fn count(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// A value for each group, as a model's result whose rows and columns are named by the labels.
+    pub fn label<V>(&self, values: Vec<V>) -> Labelled<V> {
+        Labelled { values, names: Arc::clone(&self.names) }
+    }
+}
+
+/// A value for each of some [`Groups`]. It serialises as a map from their labels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Labelled<V> {
+    /// In the order of the groups.
+    pub values: Vec<V>,
+    names: Arc<[String]>,
+}
+
+impl<V: Serialize> Serialize for Labelled<V> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match (self.values.len(), self.names.len()) {
+            (values, names) if values == names => {
+                to.collect_map(self.names.iter().zip(&self.values))
+            }
+            (values, names) => {
+                Err(ser::Error::custom(format!("{values} values for {names} labels")))
+            }
+        }
+    }
 }
 
 /// Numbers the distinct labels of a column from 0. [`read_csv`] has an example.
-pub fn groups<L: Clone + Eq + Hash>(column: impl IntoIterator<Item = L>) -> Groups<L> {
+pub fn groups<L: Clone + Eq + Hash + Display>(column: impl IntoIterator<Item = L>) -> Groups<L> {
     let (mut numbers, mut labels) = (HashMap::new(), Vec::new());
     let number = |label| {
         *numbers.entry(label).or_insert_with_key(|label: &L| {
@@ -198,5 +235,6 @@ pub fn groups<L: Clone + Eq + Hash>(column: impl IntoIterator<Item = L>) -> Grou
             labels.len() - 1
         })
     };
-    Groups { indices: column.into_iter().map(number).collect(), labels }
+    let indices = column.into_iter().map(number).collect();
+    Groups { indices, names: labels.iter().map(L::to_string).collect(), labels }
 }

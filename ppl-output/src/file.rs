@@ -52,6 +52,27 @@ impl Output {
     /// # Errors
     /// If `path` is a folder, is refused as `existing` says, or its folder cannot be written to.
     pub fn open(path: &Path, existing: Existing, source: Option<&Metadata>) -> io::Result<Self> {
+        Self::open_as(".ppl-", path, existing, source)
+    }
+
+    /// Starts a file in place of any at `path`, of which a part is of use. What a killed program has
+    /// written stays in view, as `NAME.XXXXXX.part`.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn open_in_view(path: &Path) -> io::Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // A name may have 255 bytes.
+        let prefix = format!("{}.", &name[..name.floor_char_boundary(240)]);
+        Self::open_as(&prefix, path, Existing::Replace, None)
+    }
+
+    fn open_as(
+        prefix: &str,
+        path: &Path,
+        existing: Existing,
+        source: Option<&Metadata>,
+    ) -> io::Result<Self> {
         let buffered = |file| BufWriter::with_capacity(1 << 16, file);
         let older = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -72,7 +93,7 @@ impl Output {
         let peers: Vec<_> = source.into_iter().chain(&older).collect();
         let mut list = signals::unfinished_files();
         let (file, temporary) = tempfile::Builder::new()
-            .prefix(".ppl-")
+            .prefix(prefix)
             .suffix(".part")
             .make_in(folder_of(&target), |path| access::create(path, &peers))?
             .into_parts();

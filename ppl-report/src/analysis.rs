@@ -1,10 +1,13 @@
 //! One result, made ready to tabulate and plot.
 
+use std::collections::HashSet;
+
 use ppl_infer::summary::{Kind, Summary, Table};
 use ppl_infer::{Config, Posterior};
 use serde::Serialize;
 
 use crate::Error;
+use crate::names::file_stem;
 
 /// The most columns that are diagnosed, and the most that a report plots.
 pub(crate) const MOST_DIAGNOSED: usize = 100;
@@ -59,6 +62,14 @@ impl Analysis {
         self.table.numbers(name).ok_or_else(|| Error::UnknownColumn(name.to_owned()))
     }
 
+    /// The vectors and maps of floats that a forest plot suits, with their columns.
+    pub(crate) fn vectors(&self) -> Vec<(String, Vec<&str>)> {
+        let reals = self.table.columns().filter(|&(_, kind)| kind == Kind::Real);
+        let reals: HashSet<_> = reals.map(|(name, _)| name).collect();
+        let suits = |(_, all): &(_, Vec<_>)| all.len() > 2 && reals.contains(all[0]);
+        self.table.families().filter(suits).collect()
+    }
+
     /// How many of its warnings bear on the answer.
     pub(crate) fn doubts(&self) -> usize {
         self.summary.warnings.iter().filter(|warning| warning.concern.casts_doubt()).count()
@@ -79,13 +90,4 @@ impl Analysis {
         let config = Config { seed: 0, ..report.config.clone() };
         file_stem(&format!("{config} seeds={}", ranges.collect::<Vec<_>>().join(" ")))
     }
-}
-
-/// `text` in characters that are safe in a file's name and in a shell.
-pub(crate) fn file_stem(text: &str) -> String {
-    const LONGEST: usize = 200;
-    let is_safe = |character: char| character.is_ascii_alphanumeric() || "=-.".contains(character);
-    let words: Vec<_> =
-        text.split(|character| !is_safe(character)).filter(|word| !word.is_empty()).collect();
-    words.join("_").chars().take(LONGEST).collect()
 }

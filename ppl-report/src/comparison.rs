@@ -1,6 +1,5 @@
 //! Results side by side.
 
-use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::path::Path;
 
@@ -8,16 +7,17 @@ use ppl_infer::Posterior;
 use ppl_infer::summary::text::printable;
 use serde::Serialize;
 
-use crate::export::{Folder, save_text};
+use crate::export::Folder;
 use crate::findings::Findings;
 use crate::html::Page;
+use crate::names::UniqueNames;
 use crate::{Analysis, Error};
 
 /// The results of one model under several configs. It prints as a table, a config to a row.
 #[derive(Debug)]
 pub struct Comparison<T> {
     pub(crate) findings: Findings,
-    posteriors: Vec<Posterior<T>>,
+    pub(crate) posteriors: Vec<Posterior<T>>,
 }
 
 impl<T: Serialize> Comparison<T> {
@@ -44,14 +44,25 @@ impl<T: Serialize> Comparison<T> {
     }
 
     pub(crate) fn save_in(&self, folder: &mut Folder) -> Result<(), Error> {
-        let mut names = UniqueNames::default();
-        for (analysis, posterior) in self.analyses().iter().zip(&self.posteriors) {
-            let stem = names.claim(&analysis.file_stem());
-            crate::save(posterior, folder.claim(&format!("{stem}.json"))?)?;
-            crate::save(posterior, folder.claim(&format!("{stem}.csv"))?)?;
-        }
-        self.findings.save(folder)
+        save_draws(self.analyses(), &self.posteriors, "", folder)?;
+        Page::of(&self.findings).save(folder)
     }
+}
+
+/// Writes each posterior as CSV and JSON, under a name that starts with `prefix`.
+pub(crate) fn save_draws<T: Serialize>(
+    analyses: &[Analysis],
+    posteriors: &[Posterior<T>],
+    prefix: &str,
+    folder: &mut Folder,
+) -> Result<(), Error> {
+    let mut names = UniqueNames::default();
+    for (analysis, posterior) in analyses.iter().zip(posteriors) {
+        let stem = names.claim(&analysis.file_stem());
+        crate::save(posterior, folder.claim(&format!("{prefix}{stem}.json"))?)?;
+        crate::save(posterior, folder.claim(&format!("{prefix}{stem}.csv"))?)?;
+    }
+    Ok(())
 }
 
 impl<T> Comparison<T> {
@@ -80,18 +91,6 @@ impl<T> Comparison<T> {
     }
 }
 
-impl Findings {
-    fn save(&self, folder: &mut Folder) -> Result<(), Error> {
-        let page = Page::of(self);
-        let mut names = UniqueNames::default();
-        for (name, plot) in &page.plots {
-            let stem = names.claim(&crate::analysis::file_stem(name));
-            plot.save(folder.claim(&format!("plots/{stem}.svg"))?)?;
-        }
-        save_text(&folder.claim("report.html")?, &page.html)
-    }
-}
-
 impl<T> Display for Comparison<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let table = (!self.analyses().is_empty()).then(|| self.findings.grid().to_string());
@@ -102,20 +101,5 @@ impl<T> Display for Comparison<T> {
         let lines: Vec<_> =
             table.into_iter().chain(self.findings.footnote()).chain(failures).collect();
         f.write_str(&lines.join("\n"))
-    }
-}
-
-/// Keeps two files from getting one name, even where case does not tell names apart.
-#[derive(Default)]
-struct UniqueNames(HashSet<String>);
-
-impl UniqueNames {
-    fn claim(&mut self, wanted: &str) -> String {
-        let (mut name, mut copy) = (wanted.to_owned(), 1);
-        while !self.0.insert(name.to_lowercase()) {
-            copy += 1;
-            name = format!("{wanted}_{copy}");
-        }
-        name
     }
 }

@@ -23,6 +23,25 @@ pub enum Error {
     /// Results cannot be merged.
     #[error(transparent)]
     Merge(#[from] MergeError),
+    /// A table of data cannot be read.
+    #[error(transparent)]
+    Data(#[from] ppl_input::Error),
+    /// A model does not suit a check; the text says why.
+    #[error("{0}")]
+    CannotCheck(&'static str),
+    /// Two models cannot be ranked.
+    #[error(
+        "`{}` and `{}` do not observe the same values in the same order, so their scores cannot be \
+         compared; for a model of logarithms, observe the data itself under a `LogNormal`",
+        printable(.0), printable(.1)
+    )]
+    DifferentData(String, String),
+    /// An inference on simulated data failed.
+    #[error("on simulated data set {0}: {1}")]
+    Simulated(u64, #[source] Box<Error>),
+    /// A checkpoint cannot be used; the text says why.
+    #[error("{0}")]
+    BadCheckpoint(&'static str),
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -52,6 +71,9 @@ pub enum Error {
     /// The result lacks what a plot shows; the text says what.
     #[error("there is nothing to plot: {0}")]
     NothingToPlot(&'static str),
+    /// Two models of a study have the same name.
+    #[error("two models are called `{}`", printable(.0))]
+    RepeatedName(String),
     /// The system refused a handler for Ctrl-C.
     #[error("cannot catch Ctrl-C: {0}")]
     CtrlC(String),
@@ -60,6 +82,12 @@ pub enum Error {
 impl Error {
     pub(crate) fn in_file(self, path: &Path) -> Self {
         Self::File { path: path.to_owned(), cause: Box::new(self) }
+    }
+}
+
+impl From<ppl_infer::Failure> for Error {
+    fn from(failure: ppl_infer::Failure) -> Self {
+        Self::Infer(failure.into())
     }
 }
 

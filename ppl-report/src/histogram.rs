@@ -36,7 +36,7 @@ impl Points {
         Self::new(column.iter().filter_map(|(&value, weight)| Some((value?, weight))))
     }
 
-    fn quantile(&self, level: f64) -> Option<f64> {
+    pub fn quantile(&self, level: f64) -> Option<f64> {
         let mut left = level * self.0.iter().map(|(_, weight)| weight).sum::<f64>();
         let reached = self.0.iter().find(|(_, weight)| {
             left -= weight;

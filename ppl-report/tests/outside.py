@@ -8,12 +8,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import arviz as az
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
 EXAMPLES = Path(sys.argv[1]).resolve()
 SCHOOLS = EXAMPLES / "eight_schools"
@@ -40,10 +42,53 @@ def the_manuals_recipes_read_the_comparison():
     ragged = draws[(draws.chain > 0) | (draws.draw < 4000)].assign(label="a", maybe=draws.slope.where(draws.slope > 0.5))
     assert az.summary(recipes["by_chain"](ragged)).ess_bulk.gt(400).all()
 
-    # Points whose likelihood no draw changes have that likelihood when they are left out.
-    points = draws[["chain", "draw"]].assign(first=-1 + 1e-6 * draws.slope, second=-2 + 1e-6 * draws.slope)
-    points.to_csv("points.csv", index=False)
-    assert abs(recipes["loo"]("points.csv").elpd_loo + 3) < 1e-3
+
+def cross_validation_equals_arviz():
+    printed = run(EXAMPLES / "investment", "--out", "study").split("== Ranking ==")[1]
+    for plot in Path("study/plots").iterdir():
+        ElementTree.parse(plot)
+    data = pd.read_csv(MANUAL.parents[1] / "examples/data/grunfeld.csv")
+    theirs = {}
+    for name in ["firms alike", "own level", "own level and noise"]:
+        folder = Path("study", name.replace(" ", "_"))
+        draws = pd.read_csv(next(folder.glob("nuts*.csv")))
+        level, noise = (np.array([draws.get(f"{part}.{firm}", draws[f"typical_{part}"]) for firm in data.firm]).T for part in ["level", "noise"])
+        expected = level + np.outer(draws.by_value, np.log(data.value / 400)) + np.outer(draws.by_capital, np.log(data.capital / 100))
+        fits = norm.logpdf(np.log(data.invest.values), expected, noise).reshape(4, -1, len(data))
+        columns = {column: draws[column].values.reshape(4, -1) for column in draws.columns[2:]}
+        theirs[name] = az.loo(az.from_dict(posterior=columns, log_likelihood={"y": fits}), pointwise=True)
+        ours = pd.read_csv(folder / "loo.csv")
+        assert np.abs(ours.elpd - theirs[name].loo_i.values).max() < 1e-9, name
+        assert np.abs(ours.pareto_k - theirs[name].pareto_k.values).max() < 1e-9, name
+    for name, row in az.compare(theirs).iterrows():
+        cells = next(line for line in printed.splitlines() if line.startswith(name + "  "))[len(name):].split()
+        wanted = [row.se, row.elpd_diff, row.dse, row.p_loo] if row["rank"] else [row.se, row.p_loo]
+        assert np.allclose([float(cell) for cell in cells[1:-2]], wanted, rtol=0, atol=0.051), (cells, row)
+
+
+def kill_when(command, has_happened):
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while not has_happened() and child.poll() is None:
+            time.sleep(0.005)
+        child.kill()
+    assert child.returncode == -signal.SIGKILL, command
+
+
+def a_killed_run_resumes_and_a_killed_stream_loads():
+    job = [SCHOOLS, "--infer", "mh samples=600000 thin=100", "--out"]
+    resumed = [*job, "resumed", "--resume", "--checkpoint-every", "20ms"]
+    dates = lambda: [path.stat().st_mtime_ns for path in Path("resumed/checkpoints").glob("*.checkpoint")]
+    for _ in range(3):
+        before = dates()
+        kill_when(resumed, lambda: dates() != before)
+    run(*resumed)
+    run(*job, "unbroken")
+    name = "mh_samples=600000_thin=100.csv"
+    assert Path("resumed", name).read_bytes() == Path("unbroken", name).read_bytes()
+
+    parts = lambda: [path for path in Path("cut").glob("*.json.*.part") if path.stat().st_size > 100_000]
+    kill_when([SCHOOLS, "--infer", "mh samples=1e9 thin=100", "--out", "cut", "--stream"], parts)
+    assert "partial result" in run(SCHOOLS, "--merge", *parts())
 
 
 def parallel_runs_merge_and_arviz_agrees():
@@ -70,6 +115,8 @@ def wrong_calls_exit_with_2():
     assert "comes twice" in run(SCHOOLS, "--seed", "1,1", code=2)
     assert "its own seed" in run(SCHOOLS, "--infer", "mh seed=1", "--seed", "2", code=2)
     assert "--out" in run(SCHOOLS, "--stream", code=2)
+    assert "--out" in run(SCHOOLS, "--resume", code=2)
+    assert "such as 30s" in run(SCHOOLS, "--out", "none", "--resume", "--checkpoint-every", "often", code=2)
 
 
 def a_signal_keeps_what_was_gathered():
@@ -91,5 +138,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     wrong_calls_exit_with_2()
     a_signal_keeps_what_was_gathered()
+    a_killed_run_resumes_and_a_killed_stream_loads()
+    cross_validation_equals_arviz()
     parallel_runs_merge_and_arviz_agrees()
     the_manuals_recipes_read_the_comparison()

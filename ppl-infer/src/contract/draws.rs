@@ -1,17 +1,22 @@
 //! Results as an algorithm gives them.
 
 use ppl_core::Value;
+use serde::{Deserialize, Serialize};
+
+use super::saved;
 
 /// A batch of draws; see [`Inference::stream`](crate::Inference::stream).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draws<T> {
     pub(crate) chain: usize,
+    pub(crate) attempt: usize,
     pub(crate) values: Vec<T>,
     /// Empty when the draws have equal weights.
     pub(crate) log_weights: Vec<f64>,
     /// How long a Markov chain stayed at each value. Empty for other algorithms.
     pub(crate) repeats: Vec<u64>,
     /// Empty unless the config asks for traces.
+    #[serde(with = "saved::each")]
     pub(crate) choices: Vec<Vec<Value>>,
     /// Whether the first value is the one that the chain's last batch ended on.
     pub(crate) continues: bool,
@@ -26,7 +31,7 @@ impl<T> Default for Draws<T> {
 impl<T> Draws<T> {
     pub(crate) fn of_chain(chain: usize) -> Self {
         let (values, log_weights, repeats, choices, continues) = Default::default();
-        Self { chain, values, log_weights, repeats, choices, continues }
+        Self { chain, attempt: 0, values, log_weights, repeats, choices, continues }
     }
 
     /// Draws of equal weight that follow one another in Markov chain number `chain`.
@@ -56,6 +61,22 @@ impl<T> Draws<T> {
         self.chain
     }
 
+    /// Which of the ever longer attempts of a line with no size they belong to, from 0. A run that
+    /// keeps [checkpoints](crate::Inference::checkpoints) delivers those of every attempt, and its
+    /// report names [the one that counts](crate::algorithm::Stats::attempt).
+    pub fn attempt(&self) -> usize {
+        self.attempt
+    }
+
+    /// The same draws, of what `change` makes of each value.
+    ///
+    /// # Errors
+    /// Gives the first error of `change`.
+    pub fn try_map<U, E>(mut self, change: impl FnMut(T) -> Result<U, E>) -> Result<Draws<U>, E> {
+        let values = self.values.drain(..).map(change).collect::<Result<_, _>>()?;
+        Ok(self.with_values(values))
+    }
+
     /// Whether they follow one another in a Markov chain.
     pub fn is_chain(&self) -> bool {
         !self.repeats.is_empty()
@@ -71,8 +92,14 @@ impl<T> Draws<T> {
 
     /// The same draws, of as many other values.
     pub(crate) fn with_values<U>(self, values: Vec<U>) -> Draws<U> {
-        let Self { chain, log_weights, repeats, choices, continues, .. } = self;
-        Draws { chain, values, log_weights, repeats, choices, continues }
+        let Self { chain, attempt, log_weights, repeats, choices, continues, .. } = self;
+        Draws { chain, attempt, values, log_weights, repeats, choices, continues }
+    }
+
+    /// Whether its lists agree in length, which those of a file may not.
+    pub(crate) fn is_aligned(&self) -> bool {
+        let lengths = [self.log_weights.len(), self.repeats.len(), self.choices.len()];
+        lengths.iter().all(|&length| length == 0 || length == self.len())
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering;
 
 use ppl_core::handler::{Handler, Outcome, Plan, Runner, Site, Stop};
 use ppl_core::{Context, Halt, Random, Value};
+use serde::{Deserialize, Serialize};
 
 use super::draws::Draws;
 use crate::error::Error;
 
 /// Which runs to make and keep, and then how they went.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forward {
     /// It ends when it has kept this many runs.
     pub wanted: u64,

@@ -12,7 +12,7 @@ pub struct Key<'a> {
     pub(crate) name: &'static str,
     setting: &'a mut dyn Setting,
     range: (f64, f64),
-    scales: bool,
+    pub(crate) scales: bool,
     usual: Option<u64>,
 }
 

@@ -5,5 +5,6 @@ pub mod forward;
 pub mod key;
 pub mod program;
 pub mod rates;
+pub mod saved;
 pub mod stats;
 pub mod warning;

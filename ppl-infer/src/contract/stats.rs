@@ -49,6 +49,8 @@ pub struct Stats {
     pub has_scouted: bool,
     /// The prior mass that an enumeration left out, if it left any execution out.
     pub unexplored: Option<f64>,
+    /// Which [attempt](crate::Draws::attempt) gave the result.
+    pub attempt: usize,
     /// How many executions it tried: runs, proposals, or particles of every sweep.
     pub executions: u64,
     /// How many particles it had, in all merged runs. A timeout can make it fewer than were asked.
@@ -124,6 +126,17 @@ impl Stats {
             self.series.entry(name.clone()).or_default().extend_from_slice(chains);
         }
         self.warnings.extend_from_slice(&other.warnings);
+    }
+
+    /// Has `report` add more steps of the same chains, whose series go on from those so far.
+    pub(crate) fn continue_with(&mut self, report: impl FnOnce(&mut Self)) {
+        let earlier = std::mem::take(&mut self.series);
+        report(self);
+        for (name, mut chains) in earlier {
+            let later = self.series.remove(&name).unwrap_or_default();
+            chains.iter_mut().zip(later).for_each(|(chain, later)| chain.extend(later));
+            self.series.insert(name, chains);
+        }
     }
 
     /// What a model that uses the result should make of it.

@@ -7,4 +7,5 @@ mod pareto;
 
 pub(crate) use chains::SplitChains;
 pub(crate) use moments::{mean_and_sd, variance_of_mean, variance_of_sum};
-pub(crate) use pareto::{fit as fit_pareto, has_heavy_tail};
+pub use pareto::fit_pareto;
+pub(crate) use pareto::has_heavy_tail;

@@ -18,12 +18,15 @@ pub(crate) fn has_heavy_tail(terms: &[f64]) -> bool {
         sizes.select_nth_unstable_by(length, |left, right| right.total_cmp(left));
     tail.sort_unstable_by(f64::total_cmp);
     tail.iter_mut().for_each(|size| *size = (*size - threshold) / largest);
-    fit(tail).0 > NO_VARIANCE
+    fit_pareto(tail).0 > NO_VARIANCE
 }
 
 /// The shape k and the scale of a generalised Pareto distribution for `excesses`, which are sorted
 /// (Zhang and Stephens, 2009). The shape is drawn toward ½ as by ten more points.
-pub(crate) fn fit(excesses: &[f64]) -> (f64, f64) {
+///
+/// # Panics
+/// If there are under two.
+pub fn fit_pareto(excesses: &[f64]) -> (f64, f64) {
     let count = excesses.len() as f64;
     let (quartile, largest) =
         (excesses[(count / 4.0 + 0.5) as usize - 1], excesses[excesses.len() - 1]);

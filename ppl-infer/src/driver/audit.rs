@@ -70,6 +70,14 @@ impl Audit {
         Ok(if self.is_nested { 0.0 } else { pace })
     }
 
+    /// Goes on until its fingerprint is as long as `other`, and says whether they agree.
+    pub fn confirms(&mut self, model: &dyn Program, other: &[u32]) -> Result<bool, Error> {
+        while self.hashes.len() < other.len() && other.starts_with(&self.hashes) {
+            self.survey(model)?;
+        }
+        Ok(self.hashes.starts_with(other))
+    }
+
     /// Keeps up with an inference that has come as far as `tally`.
     pub fn catch_up(&mut self, model: &dyn Program, tally: &Tally) -> Result<(), Error> {
         if tally.needs_probing {
@@ -139,8 +147,8 @@ impl Audit {
         self.seen.sum as u32
     }
 
-    pub fn fingerprint(self) -> Vec<u32> {
-        self.hashes
+    pub fn fingerprint(&self) -> Vec<u32> {
+        self.hashes.clone()
     }
 
     pub fn check_held_names(&mut self, model: &dyn Program) -> Result<(), Error> {

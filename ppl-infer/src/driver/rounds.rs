@@ -8,9 +8,11 @@ use ppl_core::Random;
 use ppl_core::handler::Runner;
 
 use super::audit::Audit;
+use super::checkpoint::{Checkpoint, Keeping};
 use super::watch::Watch;
 use super::workers::{enter, pool_for, run_on};
 use crate::contract::program::Batch;
+use crate::contract::saved::Saved;
 use crate::error::Error;
 use crate::report::Report;
 use crate::sampler::{Problem, Progress, Round};
@@ -22,13 +24,27 @@ const ROUND: Duration = Duration::from_millis(50);
 const MOST_VALUES: u64 = 200_000_000;
 
 /// One inference, and where its results go.
-pub struct Job<'a> {
+pub struct Job<'a, 'k> {
     pub problem: Problem<'a>,
     /// With its config and held values so far.
     pub report: Report,
+    pub identity: Option<u32>,
     pub stop: Option<&'a AtomicBool>,
+    pub keeping: Option<Keeping<'k>>,
+    pub on_start: Option<Box<OnStart<'k>>>,
     pub receive: &'a mut dyn FnMut(Batch) -> Result<(), Error>,
     pub on_progress: &'a mut dyn FnMut(Progress),
+}
+
+pub type OnStart<'a> = dyn FnOnce(&Report) + 'a;
+
+/// What the driver keeps while a job runs.
+struct Run {
+    started: Instant,
+    /// The time that it took up to the checkpoint that it went on from.
+    earlier: Duration,
+    audit: Audit,
+    delivered: Delivered,
 }
 
 /// The draws that have been delivered.
@@ -38,49 +54,104 @@ struct Delivered {
     is_open_ended: bool,
 }
 
-impl Job<'_> {
+impl Job<'_, '_> {
     pub fn run(mut self) -> Result<Report, Error> {
         let started = Instant::now();
         let mut environment = self.report.environment();
         let watch = Watch::over(&mut environment, self.report.config.timeout, self.stop);
         let environment = Arc::new(environment);
         let runner = &mut Runner::within(Arc::clone(&environment), Random::new(self.problem.seed));
-        let mut audit = Audit::new(runner, &self.report.config);
-        let mut delivered = Delivered { count: 0, is_open_ended: watch.can_interrupt() };
+        let audit = Audit::new(runner, &self.report.config);
+        let delivered = Delivered { count: 0, is_open_ended: watch.can_interrupt() };
+        let run = &mut Run { started, earlier: Duration::ZERO, audit, delivered };
         enter(&environment, || {
-            let result = watch.run(|| self.sample(started, &mut audit, &mut delivered, runner))?;
+            let result = watch.run(|| self.sample(run, runner))?;
             // A misspelt name explains a failed search better than the search does.
             if result.as_ref().err().is_none_or(Error::found_nothing) {
-                audit.check_held_names(self.problem.model)?;
+                run.audit.check_held_names(self.problem.model)?;
             }
             result
         })?;
-        let mut report = self.report;
-        (report.stats.runaways, report.stats.inner) = (runner.tally.runaways, environment.trust());
-        (report.fingerprint, report.elapsed) = (audit.fingerprint(), started.elapsed());
         if environment.depth > 0 {
-            report.trust().rely_on();
+            self.report.trust().rely_on();
         }
-        Ok(report)
+        Ok(self.report)
     }
 
-    fn sample(
+    /// Adds what the driver knows by now to the report.
+    fn update_report(&mut self, run: &Run, runner: &Runner) {
+        let report = &mut self.report;
+        report.stats.runaways = runner.tally.runaways;
+        report.stats.inner = runner.environment().trust();
+        report.fingerprint = self.identity.map_or_else(|| run.audit.fingerprint(), |own| vec![own]);
+        report.elapsed = run.earlier.saturating_add(run.started.elapsed());
+    }
+
+    /// The checkpoint to go on from, once it has proved to be of this run.
+    fn take_checkpoint(&mut self, audit: &mut Audit) -> Result<Option<Checkpoint>, Error> {
+        let Some(from) = self.keeping.as_mut().and_then(|own| own.from.take()) else {
+            return Ok(None);
+        };
+        if !from.leads_to(&self.report.config) {
+            return Err(Error::ForeignCheckpoint("config line"));
+        }
+        let is_same = match self.identity {
+            Some(identity) => from.report.fingerprint == [identity],
+            None => audit.confirms(self.problem.model, &from.report.fingerprint)?,
+        };
+        if is_same { Ok(Some(from)) } else { Err(Error::ForeignCheckpoint("model or data set")) }
+    }
+
+    fn keep(
         &mut self,
-        started: Instant,
-        audit: &mut Audit,
-        delivered: &mut Delivered,
-        runner: &mut Runner,
+        sampler: Saved,
+        is_finished: bool,
+        run: &Run,
+        runner: &Runner,
     ) -> Result<(), Error> {
+        let (draws, effects) = (run.delivered.count, runner.tally.effects);
+        let checkpoint =
+            Checkpoint { report: self.report.clone(), is_finished, draws, effects, sampler };
+        self.keeping.as_mut().map_or(Ok(()), |keeping| (keeping.keep)(&checkpoint))
+    }
+
+    fn sample(&mut self, run: &mut Run, runner: &mut Runner) -> Result<(), Error> {
         let (timeout, threads) = (self.report.config.timeout, self.report.config.threads);
-        let model = self.problem.model;
-        let mut pace = audit.begin(model)?;
-        let problem = Problem { size: audit.size(), ..self.problem };
+        let (model, started) = (self.problem.model, run.started);
+        let mut pace = run.audit.begin(model)?;
+        let problem = Problem { size: run.audit.size(), ..self.problem };
         check_start(problem, runner)?;
+        let from = self.take_checkpoint(&mut run.audit)?;
+        if let Some(on_start) = self.on_start.take() {
+            self.update_report(run, runner);
+            on_start(&self.report);
+        }
         let mut sampler = self.report.config.algorithm.0.start(problem, runner)?;
+        match from {
+            Some(from) if from.completes(&self.report.config) => {
+                let Report { stats, fingerprint, elapsed, .. } = from.report;
+                (self.report.stats, self.report.fingerprint) = (stats, fingerprint);
+                self.report.elapsed = elapsed;
+                return Ok(());
+            }
+            Some(from) => {
+                run_on(pool_for(f64::INFINITY, threads, runner), runner, |threads, runner| {
+                    let round = Round { work: 0, threads, time_used: None, pace: f64::INFINITY };
+                    sampler.restore(&from.sampler, round, runner)
+                })?;
+                (runner.tally.effects, runner.tally.runaways) =
+                    (from.effects, from.report.runaways);
+                (run.delivered.count, run.earlier) = (from.draws, from.report.elapsed);
+                from.report.inner.rely_on();
+            }
+            None if problem.is_saved => _ = sampler.save()?,
+            None => {}
+        }
+        let mut last_saved = started;
 
         let longest = timeout.map_or(ROUND, |timeout| (timeout / 10).clamp(ROUND / 100, ROUND));
         // Small rounds are for finding the pace, which a nested inference has no use for.
-        let (mut work, mut done) = (if runner.environment().depth > 0 { 1 << 12 } else { 1 }, 0);
+        let (mut work, mut done) = (if runner.environment().depth > 0 { 1 << 12 } else { 1 }, None);
         let mut batches = Vec::new();
         let is_whole = loop {
             let begun = Instant::now();
@@ -93,8 +164,8 @@ impl Job<'_> {
             let took = begun.elapsed();
             let step = advanced.and_then(|progress| {
                 (self.on_progress)(progress);
-                self.deliver(&mut batches, progress, delivered)?;
-                audit.catch_up(model, &runner.tally)?;
+                self.deliver(&mut batches, progress, &mut run.delivered)?;
+                run.audit.catch_up(model, &runner.tally)?;
                 Ok(progress)
             });
             let progress = match step {
@@ -102,23 +173,37 @@ impl Job<'_> {
                 Err(Error::Interrupted) => break false,
                 other => other?,
             };
-            let units = progress.done.saturating_sub(std::mem::replace(&mut done, progress.done));
+            if self.keeping.as_ref().is_some_and(|own| last_saved.elapsed() >= own.every)
+                && let Some(saved) = sampler.save()?
+            {
+                self.update_report(run, runner);
+                self.keep(saved, false, run, runner)?;
+                last_saved = Instant::now();
+            }
+            // A run that was continued has not done all of its units in its first round.
+            let before = done.replace(progress.done);
+            let units = before.map_or(progress.done.min(work.max(width)), |before| {
+                progress.done.saturating_sub(before)
+            });
             pace = if units > 0 { took.as_secs_f64() / units as f64 } else { pace };
             work = ((longest.as_secs_f64() / pace) as u64).clamp(1, 4 * units.max(work));
         };
 
+        let saved = if is_whole && problem.is_saved { sampler.save()? } else { None };
         let stats = sampler.finish(runner, &mut batches);
+        let done = done.unwrap_or(0);
         let last = Progress { done, total: Some(done), unit: "" };
-        let is_whole = match self.deliver(&mut batches, last, delivered) {
+        let is_whole = match self.deliver(&mut batches, last, &mut run.delivered) {
             Err(Error::Interrupted) => false,
             other => other.map(|()| is_whole)?,
         };
-        if delivered.count == 0 && (!is_whole || stats.is_ok()) {
+        if run.delivered.count == 0 && (!is_whole || stats.is_ok()) {
             return Err(Error::Interrupted);
         }
         self.report.stats = stats?;
         self.report.stats.partial |= !is_whole;
-        Ok(())
+        self.update_report(run, runner);
+        saved.map_or(Ok(()), |saved| self.keep(saved, true, run, runner))
     }
 
     /// A run whose draws do not fit is interrupted if it is open-ended. Any other fails as soon as its

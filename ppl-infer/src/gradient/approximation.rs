@@ -12,6 +12,7 @@ use super::normal::{Family, Normal};
 use super::start::best_start;
 use super::walk::{Zero, is_local};
 use crate::contract::program::Batch;
+use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
 use crate::contract::warning::Concern;
 use crate::diagnostics::fit_pareto;
@@ -252,6 +253,16 @@ impl Sampler for Checked<'_> {
 
     fn width(&self) -> u64 {
         self.draws.width()
+    }
+
+    fn save(&self) -> Result<Option<Saved>, Error> {
+        self.draws.save()?.map(|draws| Saved::of(&(draws, &self.log_weights))).transpose()
+    }
+
+    fn restore(&mut self, saved: &Saved, round: Round, runner: &mut Runner) -> Result<(), Error> {
+        let draws;
+        (draws, self.log_weights) = saved.read()?;
+        self.draws.restore(&draws, round, runner)
     }
 }
 

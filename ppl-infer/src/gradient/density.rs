@@ -39,6 +39,9 @@ pub(super) struct Density {
     pub zero: Option<Zero>,
     /// About how many multiplications the last gradient was worth.
     pub work: usize,
+    /// Whether a layout that has replays gets no others. A replay rounds otherwise than a recording,
+    /// and a chain that is resumed has only those of its warm-up.
+    pub is_settled: bool,
     recording: Recording,
     /// The most lately used comes first.
     replays: Vec<Compiled>,
@@ -187,6 +190,9 @@ impl Density {
 
     /// Waits twice as long after each replay that did not earn its cost.
     fn consider_compiling(&mut self, terms: &Terms) {
+        if self.is_settled && self.replays.iter().any(|own| own.is_current) {
+            return;
+        }
         self.replays.iter_mut().for_each(|own| own.credit -= i32::from(own.is_current));
         self.replays.retain(|own| own.credit > -(COMPILING as i32));
         if self.wait > 0 {

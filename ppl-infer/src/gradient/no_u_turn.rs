@@ -240,6 +240,7 @@ impl Transition for NoUTurn {
         runner: &mut Runner,
     ) -> Moved {
         let model = &mut model_of(target, runner);
+        self.density.is_settled = false;
         let is_shared = self.read(target, at, model)?;
         let dimension = self.density.layout.dimension;
         if std::mem::take(&mut self.seeks_start) && dimension > 0 {
@@ -263,6 +264,7 @@ impl Transition for NoUTurn {
 
     fn settle(&mut self, _: &mut Target, _: &Execution) {
         self.tunings.values_mut().for_each(Tuning::settle);
+        self.density.is_settled = true;
     }
 
     fn fit(

@@ -1,20 +1,22 @@
 //! Markov chains side by side, for as long as they are asked to run or need to.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use ppl_core::Random;
 use ppl_core::handler::Runner;
+use serde::{Deserialize, Serialize};
 
+use super::chain::{Attempt, Bookmark, Chain, Paused};
 use super::monitor::{Monitor, Verdict};
 use crate::contract::key::OPEN;
 use crate::contract::program::Batch;
+use crate::contract::saved::Saved;
 use crate::contract::stats::{Dependence, Stats};
 use crate::contract::warning::Concern;
-use crate::error::{Error, require_time};
+use crate::error::Error;
 use crate::execution::record::Execution;
 use crate::sampler::{Problem, Progress, Round, Sampler};
-use crate::transition::{Target, Transition};
+use crate::transition::Transition;
 
 /// Chains with no set length grow to at most this many times the usual one.
 const MOST_GROWTH: u64 = 256;
@@ -51,6 +53,8 @@ pub struct Chains<'a, T> {
     length: Length,
     chains: Vec<Chain<'a, T>>,
     attempt: Attempt,
+    /// Every attempt so far, with where each chain began it if the problem is saved.
+    history: Vec<(Attempt, Vec<Bookmark>)>,
     /// The steps of each chain in earlier attempts, and in this one.
     earlier: u64,
     done: u64,
@@ -61,25 +65,18 @@ pub struct Chains<'a, T> {
     verdict: Option<Verdict>,
     give: Option<fn(&mut T, &mut Batch)>,
     stats: Stats,
+    /// With what the transitions had to report at the checkpoint that this attempt went on from.
+    restored: Option<Stats>,
 }
 
-#[derive(Clone, Copy)]
-struct Attempt {
-    warmup: u64,
-    samples: u64,
-    thin: u64,
-    /// The steps between two readings of the monitor.
-    interval: u64,
-}
-
-struct Chain<'a, T> {
-    at: Execution,
-    transition: T,
-    target: Target<'a>,
-    random: Random,
-    monitor: Monitor,
-    /// Since its last draw.
-    has_moved: bool,
+/// Where chains stand. Their transitions are not saved: each is tuned again by the same warm-ups.
+#[derive(Serialize, Deserialize)]
+struct Position {
+    history: Vec<(Attempt, Vec<Bookmark>)>,
+    chains: Vec<Paused>,
+    earlier: u64,
+    done: u64,
+    tallies: Stats,
 }
 
 impl<'a, T: Transition> Chains<'a, T> {
@@ -96,15 +93,7 @@ impl<'a, T: Transition> Chains<'a, T> {
         let chain = |index| {
             runner.random = Random::stream(problem.seed, index);
             let (at, transition) = start(runner)?;
-            let (target, random) = (problem.target(), runner.random.clone());
-            Ok(Chain {
-                at,
-                transition,
-                target,
-                random,
-                monitor: Monitor::default(),
-                has_moved: true,
-            })
+            Ok(Chain::new(at, transition, problem.target(), runner.random.clone()))
         };
         let chains = (0..length.chains as u64).map(chain).collect::<Result<_, Error>>()?;
         let attempt = length.attempt(1);
@@ -112,11 +101,12 @@ impl<'a, T: Transition> Chains<'a, T> {
         let remedy = format!("Try more `{}`.", length.line.rsplit(' ').next().unwrap_or_default());
         let stats =
             Stats { dependence: Dependence::Chains, remedy: remedy.into(), ..Stats::default() };
-        Ok(Self {
+        let mut chains = Self {
             problem,
             length,
             chains,
             attempt,
+            history: Vec::new(),
             earlier,
             done,
             held,
@@ -124,7 +114,10 @@ impl<'a, T: Transition> Chains<'a, T> {
             verdict,
             give,
             stats,
-        })
+            restored: None,
+        };
+        chains.begin(attempt);
+        Ok(chains)
     }
 
     /// Has `give` add each step's weighted draws, in place of the chain's own execution.
@@ -139,6 +132,24 @@ impl<'a, T: Transition> Chains<'a, T> {
     pub fn advising(mut self, remedy: impl Into<Cow<'static, str>>) -> Self {
         self.stats.remedy = remedy.into();
         self
+    }
+
+    fn begin(&mut self, attempt: Attempt) {
+        let starts = self.chains.iter().filter(|_| self.problem.is_saved).map(Chain::bookmark);
+        self.history.push((attempt, starts.collect()));
+        (self.attempt, self.earlier, self.done) = (attempt, self.earlier + self.done, 0);
+        if let Some(restored) = self.restored.take() {
+            self.stats.executions = restored.executions;
+        }
+    }
+
+    /// How the run has gone, with what its transitions have to report.
+    fn tallies(&self) -> Stats {
+        let mut stats = self.restored.as_ref().unwrap_or(&self.stats).clone();
+        stats.continue_with(|stats| {
+            self.chains.iter().for_each(|own| dyn_clone::clone(&own.transition).report(stats));
+        });
+        stats
     }
 
     /// Judges an attempt that has ended, and begins a longer one if that is called for and allowed.
@@ -162,8 +173,7 @@ impl<'a, T: Transition> Chains<'a, T> {
             return;
         }
         self.fallback = Some((self.attempt.samples, std::mem::take(&mut self.held)));
-        (self.earlier, self.done) = (self.earlier + self.done, 0);
-        self.attempt = self.length.attempt(growth * factor);
+        self.begin(self.length.attempt(growth * factor));
     }
 }
 
@@ -190,17 +200,19 @@ impl<T: Transition> Sampler for Chains<'_, T> {
         runner: &mut Runner,
         out: &mut Vec<Batch>,
     ) -> Result<Progress, Error> {
-        // Under a timeout, at least half of the time goes to draws that are kept.
-        if self.done < self.attempt.warmup && self.fallback.is_none() && round.time_used > Some(0.5)
-        {
+        // Under a timeout, at least half of the time goes to draws that are kept, unless the run can
+        // be continued.
+        let is_late = round.time_used > Some(0.5) && !self.problem.is_saved;
+        if self.done < self.attempt.warmup && self.fallback.is_none() && is_late {
             (self.attempt.warmup, self.stats.warmup_cut_short) = (self.done, true);
         }
         let (count, attempt) = (self.width(), self.attempt);
         let end = attempt.warmup + attempt.samples;
+        let (problem, give, number) = (self.problem, self.give, self.history.len() - 1);
         let steps = self.done..end.min(self.done + round.work.div_ceil(count));
-        let (problem, give) = (self.problem, self.give);
         let run = |(index, chain): (usize, &mut Chain<T>), runner: &mut Runner| {
             let mut batch = problem.model.batch();
+            batch.draws.attempt = number;
             let keep = |chain: &mut Chain<T>| match (give, chain.at.value()) {
                 (Some(give), _) => give(&mut chain.transition, batch.of_chain(index)),
                 (None, Some(value)) => {
@@ -218,7 +230,7 @@ impl<T: Transition> Sampler for Chains<'_, T> {
         if self.done == end {
             self.judge(runner);
         }
-        if self.length.samples != OPEN {
+        if self.length.samples != OPEN || problem.is_saved {
             out.append(&mut self.held);
         }
         let total = self.earlier + self.attempt.warmup + self.attempt.samples;
@@ -229,9 +241,13 @@ impl<T: Transition> Sampler for Chains<'_, T> {
     fn finish(mut self: Box<Self>, _: &mut Runner, out: &mut Vec<Batch>) -> Result<Stats, Error> {
         let sampled = self.done.saturating_sub(self.attempt.warmup);
         let fallback = self.fallback.take().filter(|&(samples, _)| samples > sampled);
+        let attempt = self.history.len() - 1 - usize::from(fallback.is_some());
         out.append(&mut fallback.map_or(self.held, |(_, batches)| batches));
-        let mut stats = self.stats;
-        self.chains.iter_mut().for_each(|chain| chain.transition.report(&mut stats));
+        let remedy = self.stats.remedy.clone();
+        let mut stats = Stats { attempt, remedy, ..self.restored.unwrap_or(self.stats) };
+        stats.continue_with(|stats| {
+            self.chains.iter_mut().for_each(|chain| chain.transition.report(stats));
+        });
         stats.executions =
             stats.executions.max(self.chains.len() as u64 * (1 + self.earlier + self.done));
         let Some(Verdict { rhat, ess, rhat_of_fit }) = self.verdict else {
@@ -252,43 +268,47 @@ impl<T: Transition> Sampler for Chains<'_, T> {
     fn width(&self) -> u64 {
         self.chains.len() as u64
     }
-}
 
-impl<T: Transition> Chain<'_, T> {
-    fn run(
-        &mut self,
-        steps: Range<u64>,
-        Attempt { warmup, thin, interval, .. }: Attempt,
-        runner: &mut Runner,
-        mut keep: impl FnMut(&mut Self),
-    ) -> Result<(), Error> {
-        runner.random = self.random.clone();
-        for step in steps.start..steps.end.min(warmup) {
-            let progress = (step + 1) as f64 / warmup as f64;
-            self.transition.warm_up(progress, &mut self.target, &mut self.at, runner)?;
-            require_time(runner)?;
+    fn save(&self) -> Result<Option<Saved>, Error> {
+        // There is nothing to save of a warm-up, which is done again.
+        if self.earlier + self.done > 0 && self.done <= self.attempt.warmup {
+            return Ok(None);
         }
-        if steps.contains(&warmup) {
-            self.transition.settle(&mut self.target, &self.at);
-            self.transition.report(&mut Stats::default());
-            (self.monitor, self.has_moved) = (Monitor::default(), true);
-        }
-        let samples = steps.start.saturating_sub(warmup)..steps.end.saturating_sub(warmup);
-        let [mut next_draw, mut next_reading] =
-            [thin, interval].map(|gap| samples.start.next_multiple_of(gap));
-        for sample in samples {
-            self.has_moved |= self.transition.step(&mut self.target, &mut self.at, runner)?;
-            if sample == next_draw {
-                keep(self);
-                (self.has_moved, next_draw) = (false, sample + thin);
+        let (history, chains) =
+            (self.history.clone(), self.chains.iter().map(Chain::pause).collect());
+        let (earlier, done, tallies) = (self.earlier, self.done, self.tallies());
+        Saved::of(&Position { history, chains, earlier, done, tallies }).map(Some)
+    }
+
+    fn restore(&mut self, saved: &Saved, round: Round, runner: &mut Runner) -> Result<(), Error> {
+        let Position { mut history, chains, earlier, done, mut tallies } = saved.read()?;
+        let is_whole = history.iter().all(|(_, starts)| starts.len() == chains.len());
+        let last = history.last_mut().filter(|_| is_whole && chains.len() == self.chains.len());
+        let (attempt, _) = last.ok_or(Error::ForeignCheckpoint("algorithm"))?;
+        // A longer line keeps the warm-up that it goes on from, and is read no more often than usual.
+        let mut sparser = 1;
+        if self.length.samples != OPEN {
+            sparser = (self.attempt.interval / attempt.interval).max(1);
+            (attempt.samples, attempt.interval) =
+                (self.attempt.samples, attempt.interval * sparser);
+            if attempt.warmup != self.attempt.warmup {
+                tallies.notes =
+                    vec![format!("topped up from a run with warmup={}", attempt.warmup)];
             }
-            if sample == next_reading {
-                self.monitor.read(&self.at);
-                next_reading += interval;
-            }
-            require_time(runner)?;
         }
-        self.random = runner.random.clone();
+        self.attempt = *attempt;
+        let work = self.chains.iter_mut().zip(chains).enumerate();
+        runner.map(round.threads > 1, work, |(index, (chain, paused)), runner| {
+            for (attempt, starts) in &history {
+                chain.warm_up_again(&starts[index], *attempt, runner)?;
+            }
+            chain.resume(paused, sparser as usize, runner)
+        })?;
+        // A transition may count the executions of its warm-ups, which have now been made twice.
+        tallies.executions = tallies.executions.saturating_sub(self.tallies().executions);
+        self.fallback = history.iter().nth_back(1).map(|(last, _)| (last.samples, Vec::new()));
+        (self.history, self.earlier, self.done, self.restored) =
+            (history, earlier, done, Some(tallies));
         Ok(())
     }
 }

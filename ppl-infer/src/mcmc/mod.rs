@@ -1,5 +1,6 @@
 //! Markov chains, and the engine's own Metropolis-Hastings moves.
 
+mod chain;
 pub mod chains;
 mod joint;
 mod monitor;

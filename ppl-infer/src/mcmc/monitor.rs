@@ -1,7 +1,8 @@
 //! Whether chains agree about their choices, whatever the model returns.
 
+use indexmap::IndexMap;
 use ppl_core::Support;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::diagnostics::SplitChains;
 use crate::execution::record::{Address, Choice, Execution};
@@ -18,9 +19,12 @@ enum Probe {
 /// One chain's readings, at even intervals.
 #[derive(Default)]
 pub(super) struct Monitor {
-    series: FxHashMap<Probe, Vec<f64>>,
+    series: IndexMap<Probe, Vec<f64>, FxBuildHasher>,
     readings: usize,
 }
+
+/// How many readings were made, and each probe's, in the order of the first reading.
+pub(super) type Readings = (usize, Vec<Vec<f64>>);
 
 /// The worst diagnostics among the probes that varied.
 #[derive(Clone, Copy)]
@@ -69,6 +73,18 @@ impl Monitor {
             }
         }
         self.readings += 1;
+    }
+
+    pub fn readings(&self) -> Readings {
+        (self.readings, self.series.values().cloned().collect())
+    }
+
+    /// Takes one in `sparser` of the readings of a monitor whose first was the same as this one's.
+    pub fn restore(&mut self, (count, all): Readings, sparser: usize) {
+        self.readings = count.div_ceil(sparser);
+        for (series, saved) in self.series.values_mut().zip(all) {
+            *series = saved.into_iter().step_by(sparser).collect();
+        }
     }
 
     /// Judges the probes that every reading of every chain has. `None` if there are too few readings.

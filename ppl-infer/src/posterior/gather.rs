@@ -60,6 +60,7 @@ impl<T> Posterior<T> {
         if report.dependence == Dependence::Exact {
             report.stats.dependence = Dependence::Particles;
         }
+        let batches = batches.into_iter().map(|draws| Draws { continues: false, ..draws });
         let mut posterior = Self::restore(batches, report)?;
         let stats = &mut posterior.report.stats;
         let effective = posterior.weights.iter().map(|weight| weight * weight).sum::<f64>().recip();
@@ -80,13 +81,17 @@ impl<T> Posterior<T> {
         let mut collector = Collector::default();
         let mut kind = None;
         for draws in batches.into_iter().filter(|draws| !draws.is_empty()) {
-            let own_kind = (draws.log_weights.is_empty(), draws.repeats.is_empty());
-            if *kind.get_or_insert(own_kind) != own_kind || draws.chain >= MOST_CHAINS {
+            let own_kind =
+                (draws.log_weights.is_empty(), draws.repeats.is_empty(), draws.choices.is_empty());
+            if *kind.get_or_insert(own_kind) != own_kind
+                || draws.chain >= MOST_CHAINS
+                || !draws.is_aligned()
+            {
                 return Err(Error::Unsupported(
                     "draws must be all weighted, all unweighted or all from up to a million chains",
                 ));
             }
-            collector.add(Draws { continues: false, ..draws })?;
+            collector.add(draws)?;
         }
         let posterior = Some(collector.finish(report)?).filter(|own| own.iter().next().is_some());
         posterior

@@ -18,8 +18,10 @@ pub enum MergeError {
     /// Two have the same seed.
     #[error("seed {0} comes twice, and its draws would count double; give each run its own seed")]
     RepeatedSeed(u64),
-    /// Two have configs that differ in more than `seed` and `threads`.
-    #[error("`{0}` and `{1}` are different configs; only `seed` and `threads` may differ")]
+    /// Two have configs that differ in more than their length, `seed`, `threads` and `timeout`.
+    #[error(
+        "`{0}` and `{1}` are different configs; only their length, `seed`, `threads` and `timeout` may differ"
+    )]
     DifferentConfigs(String, String),
     /// Two have different [fingerprints](Report::fingerprint).
     #[error(
@@ -36,7 +38,8 @@ pub enum MergeError {
 }
 
 impl<T> Posterior<T> {
-    /// Pools runs of one model and one config, each with its own seed. The order does not matter.
+    /// Pools runs of one model and one config, each with its own seed and of any length. The
+    /// order does not matter.
     ///
     /// Chains stay separate chains. Runs of weighted draws are weighted by their evidence, and the
     /// evidence of the whole is the mean of theirs. Errors include the spread between the runs.
@@ -66,7 +69,8 @@ impl<T> Posterior<T> {
         let (mut all, mut groups, mut seals) = (Draws::default(), Vec::new(), Vec::new());
         for mut run in runs {
             if run.is_weighted() {
-                let log_mass = run.report.trials().ln() + run.report.log_evidence.unwrap_or(0.0);
+                let log_evidence = report.log_evidence.and(run.report.log_evidence);
+                let log_mass = run.report.trials().ln() + log_evidence.unwrap_or(0.0);
                 all.log_weights.extend(run.weights.iter().map(|weight| weight.ln() + log_mass));
             }
             groups.extend(run.groups.iter().map(|own| all.len() + own.start..all.len() + own.end));
@@ -88,7 +92,7 @@ fn merged_report<'a>(
     first: &Report,
     others: impl Iterator<Item = &'a Report>,
 ) -> Result<Report, MergeError> {
-    let essence = |report: &Report| Config { seed: 0, threads: None, ..report.config.clone() };
+    let essence = |report: &Report| Config { seed: 0, ..report.config.split_length().1 };
     let runs = |report: &Report| match &report.merged[..] {
         [] => vec![MergedRun {
             seed: report.config.seed,
@@ -125,6 +129,8 @@ fn merged_report<'a>(
             all.stats.evidence_error = errors.map(|(own_error, added_error)| {
                 (own_error * (own - total).exp()).hypot(added_error * (more - total).exp())
             });
+        } else {
+            (all.stats.log_evidence, all.stats.evidence_error) = (None, None);
         }
         all.stats.absorb(other);
         all.elapsed = all.elapsed.saturating_add(other.elapsed);

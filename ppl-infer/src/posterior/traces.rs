@@ -37,29 +37,61 @@ impl<T> Posterior<T> {
     pub fn traces<R, U>(
         &self,
         model: &(impl Fn(&mut Context) -> Result<R, Halt> + Sync),
-        mut part: impl FnMut(Trace<R>) -> U,
+        part: impl FnMut(Trace<R>) -> U,
     ) -> Result<Posterior<U>, Error> {
-        if self.choices.is_empty() {
-            return Err(Error::Unsupported("no traces were kept; add `traces=true` to the config"));
-        }
         let mut report = self.report.clone();
-        let mut runner = report.next_runner();
-        let parts = enter(&Arc::clone(runner.environment()), || {
-            let mut replay = |draw: usize| {
-                let trace = Trace::replay(model, &self.choices[draw], &mut runner)?;
-                let has_moved = |&(own, sealed): &(usize, f64)| {
-                    own == draw && (trace.log_joint() - sealed).abs() > 1e-9 * (1.0 + sealed.abs())
-                };
-                if trace.value.is_none() || self.seals.iter().any(has_moved) {
-                    Err(Error::Unsupported("these traces come from another model, or other data"))?;
-                }
-                trace.read(&mut part).map_err(Error::WrongType)
-            };
-            (0..self.choices.len()).map(&mut replay).collect::<Result<Vec<U>, Error>>()
-        })?;
+        let parts = self.replay(0..self.values.len(), model, report.next_runner(), part)?;
         let mut posterior = self.with_values(parts);
         posterior.report = report;
         Ok(posterior)
+    }
+
+    /// `part` of the traces of `count` draws, evenly spaced in the total weight. A draw that comes
+    /// more than once has other replicates each time. Needs `traces=true`.
+    ///
+    /// # Errors
+    /// As for [`traces`](Self::traces).
+    pub fn some_traces<R, U>(
+        &self,
+        count: usize,
+        model: &(impl Fn(&mut Context) -> Result<R, Halt> + Sync),
+        part: impl FnMut(Trace<R>) -> U,
+    ) -> Result<Vec<U>, Error> {
+        let (mut picked, mut total) = (Vec::new(), 0.0);
+        for (draw, weight) in self.weighted_indices() {
+            total += weight;
+            picked.resize((total * count as f64).round() as usize, draw);
+        }
+        self.replay(picked, model, self.report.clone().next_runner(), part)
+    }
+
+    fn replay<R, U>(
+        &self,
+        draws: impl IntoIterator<Item = usize>,
+        model: &Model<R>,
+        mut runner: Runner,
+        mut part: impl FnMut(Trace<R>) -> U,
+    ) -> Result<Vec<U>, Error> {
+        if self.choices.is_empty() {
+            return Err(Error::Unsupported("no traces were kept; add `traces=true` to the config"));
+        }
+        enter(&Arc::clone(runner.environment()), || {
+            let foreign =
+                || Error::Unsupported("these traces come from another model, or other data");
+            for &(draw, sealed) in &self.seals {
+                let runner = &mut runner.fork(Random::new(0));
+                let found = Trace::replay(model, &self.choices[draw], runner)?.log_joint();
+                if (found - sealed).abs() > 1e-9 * (1.0 + sealed.abs()) {
+                    return Err(foreign());
+                }
+            }
+            let replay = |draw: usize| {
+                let trace = Trace::replay(model, &self.choices[draw], &mut runner)?;
+                let trace = Some(trace).filter(|own| own.value.is_some()).ok_or_else(foreign)?;
+                trace.read(&mut part).map_err(Error::WrongType)
+            };
+            draws.into_iter().map(replay).collect()
+        })
     }
 
     /// The pointwise log-likelihoods, for comparing models: each draw's log probability of each

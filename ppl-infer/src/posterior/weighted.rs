@@ -122,7 +122,7 @@ impl<T> Posterior<T> {
             .map(|own| own.map(|(index, weight)| (&self.values[index], weight)))
     }
 
-    fn weighted_indices(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
+    pub(super) fn weighted_indices(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.weighted(0..self.values.len())
     }
 

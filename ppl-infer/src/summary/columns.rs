@@ -110,7 +110,7 @@ impl Walk<'_> {
 }
 
 /// The positions of `names`, grouped by the name without its indices.
-pub(super) fn families<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
+fn families<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
     let mut families = IndexMap::<Vec<&str>, Vec<usize>, FxBuildHasher>::default();
     for (position, name) in names.enumerate() {
         let around_indices: Vec<_> = name.split(['[', ']']).step_by(2).collect();

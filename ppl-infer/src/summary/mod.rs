@@ -42,6 +42,7 @@ pub use plain::{Plain, TableError};
 pub use table::{Kind, Table};
 
 pub use crate::contract::warning::{Concern, Warning};
+pub use crate::diagnostics::fit_pareto;
 
 /// Numbers, bars and tables as text.
 pub mod text {

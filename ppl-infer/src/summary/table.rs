@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use super::columns::{Columns, WHOLE, families};
+use super::columns::{Columns, WHOLE};
 use super::plain::{Plain, TableError};
 use crate::posterior::Posterior;
 use crate::report::Report;
@@ -63,10 +63,10 @@ impl Table {
     }
 
     /// A copy with at most `most` columns: every lone field if it can, and evenly spaced elements of
-    /// each vector.
+    /// each vector or map.
     #[must_use]
     pub fn thinned(&self, most: usize) -> Self {
-        let families = families(self.columns.iter().map(|column| column.name.as_str()));
+        let families: Vec<_> = self.positions_by_family().into_values().collect();
         let fits =
             |&quota: &usize| families.iter().map(|own| own.len().min(quota)).sum::<usize>() <= most;
         let quota = (1..=most.min(self.columns.len())).take_while(fits).last().unwrap_or(1);
@@ -74,13 +74,39 @@ impl Table {
             let count = family.len().min(quota);
             (0..count).map(move |step| family[step * (family.len() - 1) / (count - 1).max(1)])
         };
-        let kept = families.into_iter().flat_map(spread).take(most);
-        let columns: Vec<_> = kept.map(|index| Arc::clone(&self.columns[index])).collect();
+        let mut kept: Vec<_> = families.into_iter().flat_map(spread).take(most).collect();
+        kept.sort_unstable();
+        let columns: Vec<_> =
+            kept.into_iter().map(|index| Arc::clone(&self.columns[index])).collect();
         Self {
             left_out: self.left_out + self.columns.len() - columns.len(),
             columns,
             ..self.clone()
         }
+    }
+
+    /// The columns by the vector, map or inner struct that they are part of: `theta[]` for `theta[3]`,
+    /// and `slope.` for `slope.IBM`. Any other is alone under its own name.
+    pub fn families(&self) -> impl Iterator<Item = (String, Vec<&str>)> {
+        let names = |all: Vec<usize>| all.into_iter().map(|own| &*self.columns[own].name).collect();
+        self.positions_by_family().into_iter().map(move |(family, all)| (family, names(all)))
+    }
+
+    fn positions_by_family(&self) -> IndexMap<String, Vec<usize>, FxBuildHasher> {
+        let mut families = IndexMap::<_, Vec<_>, _>::default();
+        for (position, Column { name, .. }) in self.columns.iter().map(|own| &**own).enumerate() {
+            // A key in quotes may hold any character.
+            let path = name.split('"').next().unwrap_or_default();
+            let family = match path.rfind('.') {
+                _ if path.contains('[') => {
+                    name.split(['[', ']']).step_by(2).collect::<Vec<_>>().join("[]")
+                }
+                Some(dot) => path[..=dot].to_owned(),
+                None => name.clone(),
+            };
+            families.entry(family).or_default().push(position);
+        }
+        families
     }
 
     /// Each column's name and kind.

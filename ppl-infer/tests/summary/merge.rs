@@ -52,10 +52,10 @@ fn refuses_what_would_give_a_wrong_answer() {
     let earlier = vec![Posterior::merge(runs(line, 0..3)).unwrap()];
     assert_eq!(merge([earlier, runs(line, 2..4)]), Err(MergeError::RepeatedSeed(2)));
     assert_eq!(
-        merge([runs(line, 0..1), runs("smc particles=8", 1..2)]),
-        Err(MergeError::DifferentConfigs(line.into(), "smc particles=8 seed=1".into()))
+        merge([runs(line, 0..1), runs("smc ess=1", 1..2)]),
+        Err(MergeError::DifferentConfigs(line.into(), "smc ess=1 seed=1".into()))
     );
-    assert_eq!(merge([runs(line, 0..1), runs("smc particles=9 threads=1", 1..2)]), Ok(()));
+    assert_eq!(merge([runs(line, 0..1), runs("smc particles=8 threads=1", 1..2)]), Ok(()));
     assert_eq!(merge([vec![], vec![]]), Err(MergeError::Nothing));
 }
 

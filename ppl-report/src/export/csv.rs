@@ -57,7 +57,8 @@ impl<W: Write> CsvStream<W> {
             let weight = draws.iter().next().and_then(|(_, weight)| weight).map(|_| "log_weight");
             self.begin(draws.iter().map(|(value, _)| value), weight)?;
         }
-        self.write_rows(draws.iter().map(|(value, weight)| (draws.chain(), value, weight)))
+        self.write_rows(draws.iter().map(|(value, weight)| (draws.chain(), value, weight)))?;
+        Ok(self.out.flush()?)
     }
 
     /// Writes a header with every column that `values` have.

@@ -1,5 +1,6 @@
 //! Draws in files, whose names say their format.
 
+use std::cell::OnceCell;
 use std::io::Write;
 use std::path::Path;
 
@@ -12,13 +13,13 @@ use super::csv::{CsvStream, write_csv};
 use super::json::{JsonWriter, write_json};
 use crate::Error;
 
-enum Format {
+pub(super) enum Format {
     Csv,
     Json,
 }
 
 impl Format {
-    fn of(path: &Path) -> Result<Self, Error> {
+    pub fn of(path: &Path) -> Result<Self, Error> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => Ok(Self::Csv),
             Some("json") => Ok(Self::Json),
@@ -55,7 +56,8 @@ pub fn save<T: Serialize>(posterior: &Posterior<T>, path: impl AsRef<Path>) -> R
 /// Runs `inference`, and writes its draws to `path` as they come, in constant memory.
 ///
 /// The file is as from [`save`], but the chains take turns, and a CSV file has `log_weight` in
-/// place of `weight`, since the total is not known until the end.
+/// place of `weight`, since the total is not known until the end. Until then it is called
+/// `NAME.XXXXXX.part`, and what a killed program leaves of a JSON file [loads](crate::load).
 ///
 /// # Errors
 /// Says why the inference failed, or why the file cannot be written.
@@ -64,21 +66,30 @@ pub fn stream<T: Clone + Send + Sync + Serialize + 'static>(
     model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
     path: impl AsRef<Path>,
 ) -> Result<Report, Error> {
-    let path = path.as_ref();
-    let run =
-        |receive: &mut dyn FnMut(Draws<T>) -> Result<(), Error>| inference.stream(model, receive);
-    match Format::of(path)? {
-        Format::Csv => replace_file(path, |out| {
+    let start = OnceCell::new();
+    let inference = inference.on_start(|report| _ = start.set(report.clone()));
+    write_stream(path.as_ref(), &start, |receive| Ok(inference.stream(model, receive)?))
+}
+
+/// Writes the draws that `run` delivers, and the report that it ends with.
+pub(super) fn write_stream<T: Serialize>(
+    path: &Path,
+    start: &OnceCell<Report>,
+    run: impl FnOnce(&mut dyn FnMut(Draws<T>) -> Result<(), Error>) -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    let format = Format::of(path)?;
+    write_file(path, Output::open_in_view, |out| match format {
+        Format::Csv => {
             let mut writer = CsvStream::new(out);
             let report = run(&mut |draws| writer.add(&draws))?;
             writer.finish().map(|()| report)
-        }),
-        Format::Json => replace_file(path, |out| {
-            let mut writer = JsonWriter::new(out)?;
-            let report = run(&mut |draws| writer.add(&draws))?;
+        }
+        Format::Json => {
+            let mut writer = JsonWriter::new(out);
+            let report = run(&mut |draws| writer.add(&draws, start.get()))?;
             writer.finish(&report).map(|()| report)
-        }),
-    }
+        }
+    })
 }
 
 /// Writes a file whole or not at all, and makes its folder if need be.
@@ -86,9 +97,17 @@ pub(crate) fn replace_file<R>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<R, Error>,
 ) -> Result<R, Error> {
+    write_file(path, |path| Output::open(path, Existing::Replace, None), write)
+}
+
+fn write_file<R>(
+    path: &Path,
+    open: fn(&Path) -> std::io::Result<Output>,
+    write: impl FnOnce(&mut dyn Write) -> Result<R, Error>,
+) -> Result<R, Error> {
     let attempt = || {
         std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut out = Output::open(path, Existing::Replace, None)?;
+        let mut out = open(path)?;
         let result = write(&mut out)?;
         out.finish()?;
         Ok(result)

@@ -21,14 +21,15 @@ pub(super) const FORMAT: &str = "ppl-result/2";
 /// | `markov` | whether the draws follow one another in Markov chains |
 /// | `config`, `seed` | the config line with all of its keys, and its seed |
 /// | `report` | the [`Report`], with the model's fingerprint |
+/// | `start` | in a stream, the report as it stood before the first draw |
 ///
 /// A draw has `lossless` only where its `value` would not load as it was.
 ///
 /// # Errors
 /// Says that writing failed, or why a result cannot be serialised.
 pub fn write_json<T: Serialize>(posterior: &Posterior<T>, out: impl Write) -> Result<(), Error> {
-    let mut writer = JsonWriter::new(out)?;
-    writer.is_markov = posterior.chains().len() > 0;
+    let mut writer = JsonWriter::new(out);
+    writer.begin(posterior.chains().len() > 0, None)?;
     writer.write_draws(
         posterior.draws().map(|draw| (draw.chain, draw.value, draw.weight.map(f64::ln))),
     )?;
@@ -39,21 +40,37 @@ pub(super) struct JsonWriter<W: Write> {
     out: io::BufWriter<W>,
     numbering: Numbering,
     separator: &'static str,
-    is_markov: bool,
+    has_begun: bool,
 }
 
 impl<W: Write> JsonWriter<W> {
-    pub fn new(out: W) -> Result<Self, Error> {
-        let mut out = io::BufWriter::new(out);
-        let version = env!("CARGO_PKG_VERSION");
-        write!(out, r#"{{"format":"{FORMAT}","version":"{version}","draws":["#)?;
-        Ok(Self { out, numbering: Numbering::default(), separator: "\n", is_markov: false })
+    pub fn new(out: W) -> Self {
+        let (out, numbering) = (io::BufWriter::new(out), Numbering::default());
+        Self { out, numbering, separator: "\n", has_begun: false }
     }
 
-    pub fn add<T: Serialize>(&mut self, draws: &Draws<T>) -> Result<(), Error> {
-        self.is_markov = draws.is_chain();
+    /// The first line has all that is needed to load a stream that is cut off.
+    fn begin(&mut self, markov: bool, start: Option<&Report>) -> Result<(), Error> {
+        let version = env!("CARGO_PKG_VERSION");
+        write!(self.out, r#"{{"format":"{FORMAT}","version":"{version}","markov":{markov},"#)?;
+        if let Some(start) = start {
+            write!(self.out, r#""start":{},"#, json(start)?)?;
+        }
+        self.has_begun = true;
+        Ok(write!(self.out, r#""draws":["#)?)
+    }
+
+    pub fn add<T: Serialize>(
+        &mut self,
+        draws: &Draws<T>,
+        start: Option<&Report>,
+    ) -> Result<(), Error> {
+        if !self.has_begun {
+            self.begin(draws.is_chain(), start)?;
+        }
         let possible = draws.iter().filter(|&(_, weight)| weight != Some(f64::NEG_INFINITY));
-        self.write_draws(possible.map(|(value, weight)| (draws.chain(), value, weight)))
+        self.write_draws(possible.map(|(value, weight)| (draws.chain(), value, weight)))?;
+        Ok(self.out.flush()?)
     }
 
     fn write_draws<'a, T: Serialize + 'a>(
@@ -63,12 +80,9 @@ impl<W: Write> JsonWriter<W> {
         let mut last = (None, String::new());
         for (chain, value, log_weight) in draws {
             once_a_stay(&mut last, value, |text| {
-                let plain = Plain::of(value)?;
-                *text = if lossless::is_needed(&plain) {
-                    let readable = json(&plain.for_json())?;
-                    format!(r#"{readable},"lossless":{}"#, json(&lossless::escape(plain))?)
-                } else {
-                    json(&plain)?
+                *text = match texts(value)? {
+                    (readable, Some(whole)) => format!(r#"{readable},"lossless":{whole}"#),
+                    (readable, None) => readable,
                 };
                 Ok(())
             })?;
@@ -87,12 +101,21 @@ impl<W: Write> JsonWriter<W> {
     }
 
     pub fn finish(mut self, report: &Report) -> Result<(), Error> {
-        let (markov, config, seed) = (self.is_markov, json(&report.config)?, report.config.seed);
+        let (config, seed) = (json(&report.config)?, report.config.seed);
         write!(self.out, "\n],\n")?;
-        writeln!(self.out, r#""markov":{markov},"config":{config},"seed":{seed},"#)?;
+        writeln!(self.out, r#""config":{config},"seed":{seed},"#)?;
         writeln!(self.out, r#""report":{}}}"#, json(report)?)?;
         Ok(self.out.flush()?)
     }
+}
+
+/// A draw's `value`, and its `lossless` form if it needs one.
+pub(super) fn texts(value: &impl Serialize) -> Result<(String, Option<String>), Error> {
+    let plain = Plain::of(value)?;
+    Ok(match lossless::is_needed(&plain) {
+        true => (json(&plain.for_json())?, Some(json(&lossless::escape(plain))?)),
+        false => (json(&plain)?, None),
+    })
 }
 
 fn json(value: &impl Serialize) -> io::Result<String> {

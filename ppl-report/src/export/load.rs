@@ -1,5 +1,6 @@
 //! Results that were saved as JSON, in any format so far.
 
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use ppl_infer::algorithm::Dependence;
@@ -60,10 +61,47 @@ impl<T: DeserializeOwned> TryFrom<WrittenDraw> for SavedDraw<T> {
     fn try_from(
         WrittenDraw { chain, log_weight, value, lossless }: WrittenDraw,
     ) -> serde_json::Result<Self> {
-        let whole = lossless.and_then(|escaped| T::deserialize(Escaped(escaped)).ok());
-        let value = whole.map_or_else(|| serde_json::from_str(value.get()), Ok)?;
-        Ok(Self { chain, log_weight, value })
+        Ok(Self { chain, log_weight, value: value_of(value.get(), lossless)? })
     }
+}
+
+pub(super) fn value_of<T: DeserializeOwned>(
+    readable: &str,
+    lossless: Option<Plain>,
+) -> serde_json::Result<T> {
+    let whole = lossless.and_then(|escaped| T::deserialize(Escaped(escaped)).ok());
+    whole.map_or_else(|| serde_json::from_str(readable), Ok)
+}
+
+/// The first line of a stream.
+#[derive(Deserialize)]
+struct Head {
+    #[serde(deserialize_with = "known_format")]
+    format: String,
+    version: String,
+    markov: bool,
+    start: Report,
+}
+
+/// The whole draws of a stream that was cut off, if the first draws of its algorithm stand for all.
+/// Those of an enumeration or of particles do not.
+fn salvage<T: DeserializeOwned>(text: impl Read, is_eof: bool) -> Option<Saved<T>> {
+    let mut lines = BufReader::new(text).split(b'\n').map_while(Result::ok);
+    let head = [&lines.next()?[..], b"]}"].concat();
+    let Head { format, version, markov, start: mut report } = serde_json::from_slice(&head).ok()?;
+    let draw = |line: Vec<u8>| serde_json::Deserializer::from_slice(&line).into_iter().next()?.ok();
+    let draws: Vec<_> = lines.by_ref().map_while(draw).collect();
+    (is_eof || lines.next().is_none()).then_some(())?;
+    migrate(&mut report, markov);
+    let stats = &mut report.stats;
+    (stats.partial, stats.executions) = (true, draws.len() as u64);
+    match stats.dependence {
+        Dependence::Chains => {}
+        // How many attempts they took is lost.
+        Dependence::Independent => stats.dependence = Dependence::Particles,
+        _ => return None,
+    }
+    (!draws.is_empty()).then_some(Saved { format, version, draws, markov, report })
 }
 
 /// Format 1 left it to the algorithm's name how the draws depend on one another.
@@ -78,7 +116,8 @@ fn migrate(report: &mut Report, markov: bool) {
 
 /// Loads a result that was saved or streamed as JSON, and perhaps gzipped since.
 ///
-/// With [`Plain`] for `T`, it loads the result of any model.
+/// With [`Plain`] for `T`, it loads the result of any model. A stream of chains or independent draws
+/// that was cut off loads up to its last whole draw, as a partial result with no evidence.
 ///
 /// # Errors
 /// Says why the file cannot be read, or where it is not such a result.
@@ -111,11 +150,17 @@ pub fn merge<T: DeserializeOwned>(
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<(Posterior<T>, String), Error> {
     // An editor may have saved the file again, with a byte-order mark or as UTF-16.
-    let text = Input::from_reader("", std::fs::File::open(path)?).utf8();
+    let text = || std::fs::File::open(path).map(|file| Input::from_reader("", file).utf8());
     let Saved { format, version, mut draws, markov, mut report } =
-        serde_json::from_reader::<_, Saved<T>>(text).map_err(|error| {
-            if error.is_io() { Error::Io(error.into()) } else { Error::NotAResult(error) }
-        })?;
+        match serde_json::from_reader::<_, Saved<T>>(text()?) {
+            Ok(saved) => saved,
+            Err(error) if error.is_io() => return Err(Error::Io(error.into())),
+            // An end in the middle of a number is a mistake of syntax.
+            Err(error) if !error.is_data() && path.is_file() => {
+                salvage(text()?, error.is_eof()).ok_or(Error::NotAResult(error))?
+            }
+            Err(error) => return Err(Error::NotAResult(error)),
+        };
     if format == FIRST_FORMAT {
         migrate(&mut report, markov);
     }

@@ -8,6 +8,8 @@ use crate::scale::Scale;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [&str; 8] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b6b6b", "#000000"];
+pub(super) const INK: &str = "#1c2430";
+pub(super) const ALARM: &str = "#e02424";
 /// About the width of a character, in pixels.
 pub(super) const CHARACTER: f64 = 6.6;
 
@@ -52,7 +54,7 @@ impl Canvas {
     pub fn new(width: f64, height: f64, title: &str) -> Self {
         let title = escape(title);
         let body = format!(
-            r##"<text x="10" y="19" font-size="13" font-weight="600" fill="#1c2430">{title}</text>"##
+            r#"<text x="10" y="19" font-size="13" font-weight="600" fill="{INK}">{title}</text>"#
         );
         Self { width, height, title, body }
     }
@@ -124,6 +126,16 @@ impl Canvas {
             self.add(format_args!("{x:.1},{y:.1} "));
         }
         self.add(format_args!(r#""/>"#));
+    }
+
+    /// A dashed line across the frame.
+    pub fn level(&mut self, frame: &Frame, y: f64, colour: &str) {
+        self.line(
+            frame,
+            [(frame.x.low, y), (frame.x.high, y)],
+            colour,
+            r#"stroke-dasharray="3 3""#,
+        );
     }
 
     pub fn dots(

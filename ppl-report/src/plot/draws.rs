@@ -1,21 +1,27 @@
 //! The draws of one result.
 
-use super::canvas::{Canvas, Frame, colour, shortened};
+use std::cmp::Ordering;
+
+use ppl_infer::Posterior;
+
+use super::canvas::{ALARM, Canvas, Frame, INK, colour, shortened};
 use super::svg::Svg;
 use crate::scale::Scale;
 use crate::scale::hull;
 use crate::{Analysis, Error};
+
+const MOST_CHAINS: usize = 64;
+const NO_CHAINS: Error = Error::NothingToPlot("the draws are not from Markov chains");
 
 /// A column against the draw's number, with a line for each of up to 64 chains, thinned evenly.
 ///
 /// # Errors
 /// Says that there is no such column, or that there are no chains.
 pub fn trace(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
-    const MOST_CHAINS: usize = 64;
     const POINTS: usize = 1600;
     let values = analysis.column(column)?;
     let longest = values.chains().map(Iterator::count).max();
-    let longest = longest.ok_or(Error::NothingToPlot("only `mh` and `pg` have chains"))?;
+    let longest = longest.ok_or(NO_CHAINS)?;
     let stride = longest.div_ceil((POINTS / values.chains().len()).clamp(50, 300));
     let thinned = values.chains().take(MOST_CHAINS).map(|chain| {
         let points = chain.enumerate().step_by(stride);
@@ -45,7 +51,58 @@ pub fn trace(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
     Ok(canvas.finish([]))
 }
 
-/// A scatter plot for each pair of `columns`, of 500 draws picked in proportion to their weights.
+/// For each of up to 64 chains, the histogram of its draws' ranks among those of all. Chains that
+/// agree are flat, at 1.
+///
+/// # Errors
+/// Says that there is no such column, or that there are not two chains.
+pub fn ranks(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
+    const BINS: usize = 20;
+    let values = analysis.column(column)?;
+    if values.chains().len() < 2 {
+        return Err(NO_CHAINS);
+    }
+    let mut sorted: Vec<f64> = values.chains().flatten().flatten().copied().collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let histograms = values.chains().take(MOST_CHAINS).map(|chain| {
+        let (count, mut heights) = (chain.clone().flatten().count() as f64, [0.0; BINS]);
+        for value in chain.flatten() {
+            // Equal values share all of their ranks.
+            let [start, end] = [Ordering::Less, Ordering::Equal].map(|last| {
+                let rank = sorted.partition_point(|own| own.total_cmp(value) <= last);
+                (BINS * rank) as f64 / sorted.len() as f64
+            });
+            for (bin, height) in
+                heights.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize)
+            {
+                let overlap = end.min(bin as f64 + 1.0) - start.max(bin as f64);
+                *height += BINS as f64 * overlap / (end - start) / count;
+            }
+        }
+        heights
+    });
+    let histograms: Vec<_> = histograms.collect();
+    let tallest = histograms.as_flattened().iter().copied().fold(2.0, f64::max);
+    let mut canvas = Canvas::new(340.0, 170.0, &shortened(column, 300.0));
+    let frame = canvas.frame(Scale::linear(0.0, 1.0), Scale::linear(0.0, tallest));
+    canvas.y_axis(&frame, true);
+    canvas.x_axis(&frame, true);
+    for (index, heights) in histograms.iter().enumerate() {
+        let step =
+            |bin: usize| [bin, bin + 1].map(|edge| (edge as f64 / BINS as f64, heights[bin]));
+        canvas.line(
+            &frame,
+            (0..BINS).flat_map(step),
+            colour(index),
+            r#"fill="none" opacity="0.8""#,
+        );
+    }
+    canvas.level(&frame, 1.0, INK);
+    Ok(canvas.finish([]))
+}
+
+/// A scatter plot for each pair of `columns`, of 500 draws picked in proportion to their weights. Up to
+/// 200 draws whose trajectories diverged are marked in red.
 ///
 /// # Errors
 /// Says that a column does not exist, or that there are not 2 to 12 of them.
@@ -75,8 +132,11 @@ pub(crate) fn pairs_in(colour: &str, analysis: &Analysis, columns: &[&str]) -> R
         let frame = Frame { left, top, width, height, x: across.scale, y: up.scale };
         canvas.y_axis(&frame, column == 0);
         canvas.x_axis(&frame, row + 1 == panels);
-        let points = across.values.iter().zip(&up.values).filter_map(|(&x, &y)| x.zip(y));
-        canvas.dots(&frame, points, colour, 1.8, 0.3);
+        let points = |xs: &[Option<f64>], ys: &[Option<f64>]| -> Vec<_> {
+            xs.iter().zip(ys).filter_map(|(&x, &y)| x.zip(y)).collect()
+        };
+        canvas.dots(&frame, points(&across.values, &up.values), colour, 1.8, 0.3);
+        canvas.dots(&frame, points(&across.divergent, &up.divergent), ALARM, 2.4, 0.9);
         if column == 0 {
             canvas.upright_text((18.0, top + height / 2.0), &shortened(columns[row + 1], height));
         }
@@ -91,10 +151,24 @@ pub(crate) fn pairs_in(colour: &str, analysis: &Analysis, columns: &[&str]) -> R
     Ok(canvas.finish([]))
 }
 
+/// The draws that were kept at or just before a divergence.
+fn divergent(column: &Posterior<Option<f64>>) -> Vec<Option<f64>> {
+    const MOST: usize = 200;
+    let flags = column.report().series.get("diverging");
+    let flags = flags.filter(|all| all.len() == column.chains().len()).into_iter().flatten();
+    let all = column.chains().zip(flags).flat_map(|(chain, flags)| {
+        let thin = flags.len().div_ceil(chain.clone().count()).max(1);
+        chain.zip(flags.chunks(thin)).filter(|(_, steps)| steps.contains(&1.0)).map(|(&own, _)| own)
+    });
+    let all: Vec<_> = all.collect();
+    all.iter().copied().step_by(all.len().div_ceil(MOST).max(1)).collect()
+}
+
 /// A column's values in draws at evenly spaced points of the cumulative weight, which are the same
 /// draws for every column.
 struct Picked {
     values: Vec<Option<f64>>,
+    divergent: Vec<Option<f64>>,
     scale: Scale,
 }
 
@@ -102,13 +176,15 @@ impl Picked {
     fn of(analysis: &Analysis, name: &str) -> Result<Self, Error> {
         const DRAWS: f64 = 500.0;
         let (mut values, mut total) = (Vec::new(), 0.0);
-        for (&value, weight) in analysis.column(name)?.iter() {
+        let column = analysis.column(name)?;
+        for (&value, weight) in column.iter() {
             total += weight;
             values.resize((total * DRAWS).round() as usize, value);
         }
-        let finite = values.iter().flatten().filter(|value| value.is_finite());
+        let divergent = divergent(&column);
+        let finite = values.iter().chain(&divergent).flatten().filter(|value| value.is_finite());
         let (low, high) = hull(finite.map(|&value| (value, value))).unwrap_or((0.0, 1.0));
         let margin = 0.04 * high - 0.04 * low;
-        Ok(Self { values, scale: Scale::linear(low - margin, high + margin) })
+        Ok(Self { values, divergent, scale: Scale::linear(low - margin, high + margin) })
     }
 }

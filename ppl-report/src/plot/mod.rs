@@ -12,14 +12,18 @@
 //! ```
 
 mod canvas;
+mod checks;
 mod draws;
+mod intervals;
 mod marginals;
 mod progress;
 mod svg;
 
 pub(crate) use canvas::colour;
+pub use checks::{calibration, pareto_k, predictions, replicates};
 pub(crate) use draws::pairs_in;
-pub use draws::{pairs, trace};
+pub use draws::{pairs, ranks, trace};
+pub use intervals::{forest, ranking};
 pub use marginals::{marginal, top_values};
 pub use progress::{error_by_time, ess_by_step};
 pub use svg::Svg;

@@ -1,11 +1,12 @@
 //! What a workbench is to run.
 
+use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ppl_infer::{Config, Inference, MergeError};
 
 use crate::exact::Exact;
-use crate::{Error, progress_bar};
+use crate::{Checkpoints, Error, progress_bar};
 
 /// A comparison with more options, or the whole of a program's `main`.
 ///
@@ -25,7 +26,10 @@ pub struct Workbench<'a> {
     pub(super) exact: Exact,
     pub(super) has_error_curves: bool,
     pub(super) shows_progress: bool,
+    pub(super) keeps_traces: bool,
     pub(super) stop: Option<&'a AtomicBool>,
+    pub(super) arguments: Option<Vec<OsString>>,
+    pub(super) checkpoints: Option<Checkpoints>,
     prepare: Box<dyn Fn(Inference<'a>) -> Inference<'a> + 'a>,
 }
 
@@ -39,7 +43,10 @@ impl<'a> Workbench<'a> {
             exact: Exact::default(),
             has_error_curves: false,
             shows_progress: false,
+            keeps_traces: false,
             stop: None,
+            arguments: None,
+            checkpoints: None,
             prepare: Box::new(|inference| inference),
         }
     }
@@ -83,6 +90,12 @@ impl<'a> Workbench<'a> {
         Self { prepare: Box::new(prepare), ..self }
     }
 
+    /// Has `main` read these flags in place of the program's own, of which you may then take some
+    /// for yourself. They do not begin with the program's name.
+    pub fn arguments(self, flags: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        Self { arguments: Some(flags.into_iter().map(Into::into).collect()), ..self }
+    }
+
     /// Each distinct line with its seeds, enumerations first so that they can judge the others.
     pub(super) fn plan(&self) -> Result<Vec<Line>, Error> {
         let mut sorted = self.seeds.clone();
@@ -92,7 +105,8 @@ impl<'a> Workbench<'a> {
         }
         let mut plan = Vec::new();
         for text in &self.lines {
-            let config: Config = text.parse()?;
+            let mut config: Config = text.parse()?;
+            config.traces |= self.keeps_traces;
             let runs_once =
                 self.seeds.is_empty() || has_seed(text) || !config.algorithm.is_random();
             let line = Line {

@@ -1,8 +1,11 @@
-//! Runs one model under many configs.
+//! Runs models under many configs.
 
+mod arguments;
 mod bench;
 mod command;
 mod session;
+mod study;
 
 pub use bench::Workbench;
 pub use session::compare;
+pub use study::Study;

@@ -1,7 +1,7 @@
 //! Carries out a workbench's plan.
 
 use ppl_infer::prelude::{Context, Halt};
-use ppl_infer::summary::Table;
+use ppl_infer::summary::{Plain, Table};
 use ppl_infer::{Inference, Posterior};
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::bench::{Line, Workbench};
 use crate::analysis::MOST_DIAGNOSED;
 use crate::exact::Exact;
 use crate::findings::Findings;
-use crate::{Analysis, Comparison, Error};
+use crate::{Analysis, Checkpoints, Comparison, Error};
 
 /// Runs `model` under each of `lines` with each of `seeds`, and merges the runs of each line.
 ///
@@ -33,11 +33,20 @@ impl Workbench<'_> {
         &self,
         model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
     ) -> Result<Comparison<T>, Error> {
-        Ok(run(self, &self.plan()?, &|inference| inference.run(model)))
+        Ok(run(self, &self.plan()?, &|inference| Ok(inference.run(model)?)))
+    }
+
+    /// The same with checkpoints. Their draws are read back as plain data, which any result can be.
+    pub(super) fn resume<T: Clone + Send + Sync + Serialize + 'static>(
+        &self,
+        checkpoints: &Checkpoints,
+        model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
+    ) -> Result<Comparison<Plain>, Error> {
+        Ok(run(self, &self.plan()?, &|inference| checkpoints.run_as(inference, model)))
     }
 }
 
-type Infer<'a, T> = dyn Fn(Inference) -> Result<Posterior<T>, ppl_infer::Error> + 'a;
+type Infer<'a, T> = dyn Fn(Inference) -> Result<Posterior<T>, Error> + 'a;
 
 fn run<T: Serialize>(bench: &Workbench, plan: &[Line], infer: &Infer<T>) -> Comparison<T> {
     let mut session = Session { bench, infer, exact: bench.exact.clone() };
@@ -88,7 +97,7 @@ impl<T: Serialize> Session<'_, '_, T> {
         let mut runs = Vec::new();
         for config in line.configs().take_while(|_| !self.bench.is_stopped()) {
             match (self.infer)(self.bench.inference(&config)?) {
-                Err(ppl_infer::Error::Interrupted) if self.bench.is_stopped() => {}
+                Err(Error::Infer(ppl_infer::Error::Interrupted)) if self.bench.is_stopped() => {}
                 run => runs.push(run?),
             }
         }

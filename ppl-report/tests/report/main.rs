@@ -1,9 +1,11 @@
 //! Comparisons, plots and files, through the public interface.
 
+mod checking;
 mod comparing;
 mod files;
 mod loading;
 mod pictures;
+mod resuming;
 
 use ppl_infer::prelude::*;
 use serde::{Deserialize, Serialize};
