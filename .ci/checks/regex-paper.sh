@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # The paper's model reaches the paper's top-10 score on the paper's data.
 set -euo pipefail
-data="${PPL_DATA:-}/regex"
-[ -f "$data/ouyang.jsonl" ] || { echo "skipped: no data"; exit 0; }
+source .ci/needs.sh
+need_data regex/ouyang.jsonl
+need_regex_scorer
 
-"$data/score.py" "$data/ouyang.jsonl" -- target/release/ppl regex batch --preset paper |
+benches/regex/score.py "$PPL_DATA/regex/ouyang.jsonl" -- target/release/ppl regex batch --preset paper |
     python3 -c '
 import json, sys
 line = input()

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the default regex learner through `ppl regex batch`, judged by the data's own scorer.
+"""Measures the default regex learner through `ppl regex batch`, judged by score.py.
 
     learner.py target/release/ppl scores    top-1, top-5, top-10, calibration and time on every set
     learner.py target/release/ppl targets   the sets that have targets; fails if one is missed
@@ -16,6 +16,8 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
+
+import score
 
 TARGETS = {
     "ouyang": (55, 93),
@@ -36,7 +38,7 @@ def cpu_ms(process):
 
 def ask(learner, task, times):
     before = cpu_ms(learner)
-    answer, _ = score.ask(learner, task)
+    answer = score.ask(learner, task)
     times.append(cpu_ms(learner) - before)
     return answer
 
@@ -122,10 +124,6 @@ if __name__ == "__main__":
     if len(sys.argv) < 3 or sys.argv[2] not in measures or not folder:
         sys.exit(__doc__)
     data = Path(folder) / "regex"
-    sys.dont_write_bytecode = True
-    sys.path.insert(0, str(data))
-    import score
-
     command = [sys.argv[1], "regex", "batch"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         measures[sys.argv[2]](process)

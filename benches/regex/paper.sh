@@ -6,7 +6,7 @@ TIMEFORMAT='  %U + %S s of CPU'
 
 score() {
     echo -n "${*:-ensemble}: "
-    time "$data/score.py" "$data/ouyang.jsonl" -- "${PPL:-target/release/ppl}" regex batch --preset paper "$@"
+    time "$(dirname "$0")/score.py" "$data/ouyang.jsonl" -- "${PPL:-target/release/ppl}" regex batch --preset paper "$@"
 }
 
 score
