@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `ppl sequitur infer`, and prints the tables of docs/bayesian-grammars.md.
+"""Measures `ppl sequitur infer`, and prints the tables of docs/methods/bayesian-grammars.md.
 
     measure.py bits      the best grammar beside SEQUITUR's; fails unless it takes 5% fewer bits
     measure.py evidence  the evidence from `smc`; fails if it is less than one grammar's probability

@@ -1,4 +1,4 @@
-"""Measures the figures in docs/compression.md.
+"""Measures the figures in docs/methods/compression.md.
 
 Usage: python3 benches/compression/measure.py PPL sizes [DATA]
        python3 benches/compression/measure.py PPL speed FILE...

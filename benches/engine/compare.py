@@ -19,16 +19,16 @@ WORK = Path(sys.argv[1] if len(sys.argv) > 1 else HERE / "../../target/peers").r
 # `particles` needs an older NumPy than JAX does.
 ENVIRONMENTS = {"venv": ["jax", "numpyro", "blackjax", "arviz"], "venv-particles": ["particles"]}
 
-# workload: its title, the peer to beat (None for the fastest), and by how much
-TARGETS = {
-    "enumerate": ("enumerate 18 coins", "WebPPL", 20),
-    "rejection": ("rejection, sprinkler", None, 2),
-    "regression": ("MH, regression", None, 5),
-    "schools": ("MH, eight schools", None, 3),
-    "hmm": ("MH, HMM of 100 states", None, 10),
-    **{f"smc-{t}-{n}": (f"SMC, {t:,} steps, {n:,} particles", None, 2) for t in (100, 1000) for n in (1000, 10000)},
-    "loop-100-1000": ("SMC on a plain loop, 100 steps", "WebPPL", 20),
-    "pg": ("particle Gibbs", None, 2),
+# workload: its title, and the peer that the ratio is against (None for the fastest)
+WORKLOADS = {
+    "enumerate": ("enumerate 18 coins", "WebPPL"),
+    "rejection": ("rejection, sprinkler", None),
+    "regression": ("MH, regression", None),
+    "schools": ("MH, eight schools", None),
+    "hmm": ("MH, HMM of 100 states", None),
+    **{f"smc-{t}-{n}": (f"SMC, {t:,} steps, {n:,} particles", None) for t in (100, 1000) for n in (1000, 10000)},
+    "loop-100-1000": ("SMC on a plain loop, 100 steps", "WebPPL"),
+    "pg": ("particle Gibbs", None),
 }
 
 
@@ -126,14 +126,14 @@ def cost(row):
 
 
 def print_table(runs):
-    print("| workload | ppl | by hand | peers | ratio | target |\n|---|---|---|---|---|---|")
-    for workload, (title, rival, target) in TARGETS.items():
+    print("| workload | ppl | by hand | peers | ratio |\n|---|---|---|---|---|")
+    for workload, (title, rival) in WORKLOADS.items():
         costs = {name: statistics.median(map(cost, rows)) for name, rows in runs[workload].items()}
         ours, by_hand = costs.pop("ppl"), costs.pop("by hand")
         rival = rival or min(costs, key=costs.get)
         show = lambda time: f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
         peers = "; ".join(f"{name} {show(costs[name])}" for name in sorted(costs, key=costs.get))
-        print(f"| {title} | {show(ours)} | {show(by_hand)} | {peers} | **{costs[rival] / ours:.1f}×** {rival} | {target}× |")
+        print(f"| {title} | {show(ours)} | {show(by_hand)} | {peers} | **{costs[rival] / ours:.1f}×** {rival} |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `ppl sequitur grammar`, and prints the tables of docs/sequences.md.
+"""Measures `ppl sequitur grammar`, and prints the tables of docs/methods/sequitur.md.
 
     grammar.py sizes   Calgary grammar sizes; fails unless the plain size is within 0.5% of the
                        reference's and the generous size is no larger than the plain one

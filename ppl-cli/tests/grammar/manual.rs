@@ -5,12 +5,15 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-fn check(page: &str) {
+const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs");
+
+/// Gives the number of blocks.
+fn check(page: &str) -> usize {
     let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(DOCS, folder.path().join("docs")).unwrap();
     let programs = Path::new(env!("CARGO_BIN_EXE_ppl")).parent().unwrap().display();
     let blocks: Vec<_> = page.split("```console").skip(1).collect();
-    assert!(!blocks.is_empty());
-    for block in blocks {
+    for block in &blocks {
         let mut steps = block.split_once("\n```").unwrap().0.split("\n$ ");
         let varies = steps.next() == Some(" varies");
         for step in steps {
@@ -28,12 +31,13 @@ fn check(page: &str) {
             assert_eq!(output.status.success(), !expected.contains("error: "), "{command}");
         }
     }
+    blocks.len()
 }
 
 #[test]
 fn the_manual_is_true() {
-    check(include_str!("../../../docs/regexes.md"));
-    check(include_str!("../../../docs/sequences.md"));
-    check(include_str!("../../../docs/compression.md"));
-    check(include_str!("../../../docs/files.md"));
+    let paths = std::fs::read_dir(DOCS).unwrap().map(|entry| entry.unwrap().path());
+    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let blocks: usize = pages.map(|path| check(&std::fs::read_to_string(path).unwrap())).sum();
+    assert!(blocks > 0);
 }

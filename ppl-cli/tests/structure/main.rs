@@ -53,31 +53,6 @@ fn structure_takes_a_veto_by_number() {
     assert!(text("structure 1 --show svg", &files).contains("× 3"));
 }
 
-/// The manual's example: 300 orders, of which a few take rare paths.
-const ORDERS: &str = include_str!("../../../docs/samples/orders.txt");
-
-#[test]
-fn the_manuals_process_examples_print_what_it_says() {
-    let folder = TempDir::new().unwrap();
-    let manual = include_str!("../../../docs/structure.md");
-    let section = manual.split("\n## ").find(|section| section.starts_with("Processes")).unwrap();
-    let blocks = section.split("```console").skip(1).filter_map(|block| block.split("```").next());
-    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(examples.len() >= 3);
-    for example in examples {
-        let (line, expected) = example.split_once('\n').unwrap_or((example, ""));
-        let (piped, arguments) = line.split_once("ppl sequitur ").unwrap();
-        let piped = piped.split('\'').nth(1).unwrap_or_default().replace("\\n", "\n");
-        let arguments = arguments.replace("docs/samples/orders.txt", "1");
-        let (mut command, files) = command(&arguments, &[]);
-        std::fs::write(folder.path().join("1"), ORDERS).unwrap();
-        std::fs::write(files.path().join("in"), piped).unwrap();
-        command.current_dir(&folder).stdin(std::fs::File::open(files.path().join("in")).unwrap());
-        let printed = String::from_utf8(command.output().unwrap().stdout).unwrap();
-        assert_eq!(printed.trim_end(), expected.trim_end(), "{line}");
-    }
-}
-
 #[test]
 fn a_loaded_structure_answers_as_the_learned_one_and_saving_loses_nothing() {
     let table = "case,step\n1,a\n2,b\n1,b\n2,a\n";
