@@ -135,6 +135,11 @@ impl<S: State, O: Output> AnyMembers for Members<S, O> {
         if let Some(lineage) = &mut self.lineage {
             lineage.resample(members.clone());
         }
+        if let [only] = &self.states[..] {
+            // Particles with parameters of their own start so, and need no second list.
+            let only = only.clone();
+            return self.states.resize(ancestors.len(), only);
+        }
         let states = &mut self.states[..];
         if std::mem::needs_drop::<S>() {
             // A state that owns memory is moved to its last child, not copied.

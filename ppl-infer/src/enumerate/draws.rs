@@ -4,9 +4,10 @@ use ppl_core::handler::{Fold, Handler, Outcome, Plan, Runner, Site, Stop, Weight
 use ppl_core::{Context, Halt, Random, Value};
 
 use super::passage::Passage;
-use super::sum::Sum;
+use super::paths::Draft;
 use crate::contract::program::{Program, Returned};
 use crate::error::Error;
+use crate::weights::Cumulative;
 
 /// The executions that have the same choices and passages.
 pub(super) struct Bundle {
@@ -17,32 +18,40 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
-    /// Runs one of them, and gives its choices. `None` if a weight follows its last passage, of
-    /// which a weight of one shows only if it `watches`.
-    pub fn draw(
-        &self,
-        model: &dyn Program,
-        value: &mut Option<Returned>,
-        watches: bool,
-        runner: &mut Runner,
-    ) -> Result<Option<Vec<Value>>, Error> {
-        let (mut choices, mut steps) = (Vec::new(), 0);
+    /// Draws the choices of `count` of them, up to the end of the last passage.
+    pub fn draw(&self, count: usize, random: &mut Random) -> Vec<Draft> {
+        let mut drafts = vec![Draft::default(); count];
         for own in &self.path {
             let (sum, end) = match Passage::of(own) {
                 Some(Passage::To { sum, end, .. }) if sum.paths.is_some() => (sum, Some(end)),
                 Some(Passage::Any(sum)) => (sum, None),
                 _ => {
-                    choices.push(own.clone());
+                    drafts.iter_mut().for_each(|draft| draft.choices.push(own.clone()));
                     continue;
                 }
             };
-            let end = end.unwrap_or_else(|| pick_end(&sum, &mut runner.random));
-            choices.push(Value::new(Passage::Plain));
-            let paths = sum.paths.iter();
-            paths.for_each(|own| {
-                steps += own.draw(sum.ends[end].edge, &mut choices, &mut runner.random)
-            });
+            let log_total = sum.log_total();
+            let shares: Cumulative =
+                sum.ends.iter().map(|end| (end.log_weight() - log_total).exp()).collect();
+            for draft in &mut drafts {
+                draft.state = sum.ends[end.unwrap_or_else(|| shares.pick(random))].edge;
+                draft.choices.reserve(1 + sum.steps as usize);
+                draft.choices.push(Value::new(Passage::Plain));
+            }
+            sum.paths.iter().for_each(|paths| paths.draw(&mut drafts, random));
         }
+        drafts
+    }
+
+    /// Runs a draft to its end, and gives all of its choices. `None` if a weight follows its last
+    /// passage, of which a weight of one shows only if it `watches`.
+    pub fn complete(
+        &self,
+        Draft { mut choices, steps, .. }: Draft,
+        (model, value): (&dyn Program, &mut Option<Returned>),
+        watches: bool,
+        runner: &mut Runner,
+    ) -> Result<Option<Vec<Value>>, Error> {
         let mut tail = Tail { choices: Vec::new(), watches, has_weighed: false };
         let stages = self.stages.map_or(0, |before| before + steps)..u64::MAX;
         let plan = Plan { replay: &choices, handler: Some(&mut tail), stages };
@@ -54,12 +63,6 @@ impl Bundle {
         choices.append(&mut tail.choices);
         Ok((self.stages.is_none() || log_weight == 0.0 && !tail.has_weighed).then_some(choices))
     }
-}
-
-fn pick_end(sum: &Sum, random: &mut Random) -> usize {
-    let log_total = sum.log_total();
-    random
-        .pick(&sum.ends.iter().map(|end| (end.log_weight() - log_total).exp()).collect::<Vec<_>>())
 }
 
 /// Draws the choices that follow a replay.

@@ -141,13 +141,7 @@ impl Explorer {
     ) -> Result<Taken, Stop> {
         let mut taken = None;
         for index in indices {
-            let Some((value, log_prob)) = site.distribution.outcome(index) else { continue };
-            if !log_prob.is_finite() {
-                if log_prob == f64::NEG_INFINITY {
-                    continue;
-                }
-                Err(Fault::InvalidWeight(log_prob))?;
-            }
+            let Some((value, log_prob)) = possible(site, index)? else { continue };
             seen(log_prob);
             if takes_first && taken.is_none() {
                 taken = Some((value, log_prob));
@@ -208,6 +202,16 @@ impl Explorer {
     }
 }
 
+/// The outcome at `index`, unless it has probability zero.
+#[inline(always)]
+fn possible(site: &Site, index: u64) -> Result<Taken, Stop> {
+    match site.distribution.outcome(index) {
+        Some((value, log_prob)) if log_prob.is_finite() => Ok(Some((value, log_prob))),
+        Some((_, f64::NEG_INFINITY)) | None => Ok(None),
+        Some((_, log_prob)) => Err(Fault::InvalidWeight(log_prob).into()),
+    }
+}
+
 /// The log probability of the outcomes not yet listed. Once subtraction has no digits left, the
 /// tail is taken to fall as the last two outcomes did.
 fn log_mass_after(rest: Rest, [before_last, last]: [f64; 2]) -> f64 {
@@ -248,6 +252,22 @@ impl Explorer {
         self.switches = self.may_switch && self.seems_endless;
         let (first, is_depth_first) = (self.frontier.stack.len(), self.frontier.is_depth_first());
         let takes_first = is_depth_first && !self.switches;
+        if !(takes_first && count <= SMALL) {
+            return self.choose_slowly(site, count, takes_first);
+        }
+        for index in 0..count {
+            if let Some(taken) = possible(site, index)? {
+                self.list(site, index + 1..count, false, drop)?;
+                return self.go_on(first, Some(taken));
+            }
+        }
+        Err(UNLISTED.into())
+    }
+
+    /// Kept apart, so that the usual case holds its outcome in registers.
+    #[inline(never)]
+    fn choose_slowly(&mut self, site: &Site, count: u64, takes_first: bool) -> Result<Value, Stop> {
+        let first = self.frontier.stack.len();
         let mut taken = if count <= SMALL {
             self.list(site, 0..count, takes_first, drop)?
         } else {
@@ -256,7 +276,7 @@ impl Explorer {
         if taken.is_none() && self.frontier.stack.len() == first && self.rest.first == 0 {
             Err(UNLISTED)?;
         }
-        if !is_depth_first {
+        if !self.frontier.is_depth_first() {
             taken = self.take_likeliest(first);
         }
         self.go_on(first, taken)

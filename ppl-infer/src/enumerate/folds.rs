@@ -103,7 +103,9 @@ impl Run<'_, '_> {
         let path = [self.replayed, self.explorer.fresh(), &[any]].concat();
         let bundle = Bundle { path, log_weight, stages: Some(stages) };
         let Folds { problem, runner, bundles, .. } = self.folds;
-        let is_last = matches!(bundle.draw(problem.model, &mut None, true, runner), Ok(Some(_)));
+        let draft = bundle.draw(1, &mut runner.random).remove(0);
+        let probed = bundle.complete(draft, (problem.model, &mut None), true, runner);
+        let is_last = matches!(probed, Ok(Some(_)));
         bundles.extend(is_last.then_some(bundle));
         is_last
     }

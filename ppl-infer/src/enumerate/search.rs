@@ -205,11 +205,18 @@ impl<'a> Search<'a> {
         let log_weights = || self.folds.bundles.iter().map(|own| own.log_weight);
         let log_total = log_sum_exp(log_weights());
         let shares: Cumulative = log_weights().map(|own| (own - log_total).exp()).collect();
+        let mut stocks = vec![Vec::new(); self.folds.bundles.len()];
         runner.random = Random::stream(seed, 1);
         for _ in 0..count {
             require_time(runner)?;
-            let bundle = &self.folds.bundles[shares.pick(&mut runner.random)];
-            let choices = bundle.draw(model, &mut self.value, false, runner)?;
+            let index = shares.pick(&mut runner.random);
+            let (bundle, stock) = (&self.folds.bundles[index], &mut stocks[index]);
+            if stock.is_empty() {
+                let due = (bundle.log_weight - log_total).exp() * count as f64;
+                *stock = bundle.draw((due as usize / 8).clamp(1, 16), &mut runner.random);
+            }
+            let draft = stock.pop().unwrap_or_default();
+            let choices = bundle.complete(draft, (model, &mut self.value), false, runner)?;
             let (choices, value) = choices.zip(self.value.as_ref()).ok_or(Error::Unsupported(
                 "a weight follows a `scan` whose paths are too many to list; move it into the last \
                  step, or use `smc` or `pg`",

@@ -125,8 +125,15 @@ impl Summing<'_> {
             Node { weight: Evidence::NONE, real: 0.0.into(), count: 1.0, edge: Paths::NONE };
         first.weight.add(0.0);
         let (mut nodes, mut steps, mut peak) = (vec![first], 0, 0.0);
-        let mut log_beyond = f64::NEG_INFINITY;
+        let (mut log_beyond, mut settled) = (f64::NEG_INFINITY, Real::default());
         while spread.begin_step() && !nodes.is_empty() {
+            if let [only] = &mut nodes[..]
+                && sweep.means.differentiates
+                && most.is_some()
+            {
+                // Steps that share nothing then add up side by side, which replays in vectors.
+                settled += std::mem::take(&mut only.real);
+            }
             (sweep.heaviest, sweep.peak) = (f64::NEG_INFINITY, 0.0);
             sweep.counts_ends = steps >= skipped;
             for (from, node) in nodes.iter().enumerate() {
@@ -146,6 +153,7 @@ impl Summing<'_> {
             }
         }
         let Sweep { ends, paths, has_dropped, .. } = sweep;
+        nodes.iter_mut().for_each(|node| node.real += settled);
         let ends = if ends.is_empty() { nodes } else { ends };
         Some(Sum { states: spread.ends(), ends, paths, steps, log_beyond, peak, has_dropped })
     }

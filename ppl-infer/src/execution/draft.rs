@@ -201,13 +201,15 @@ impl Handler for Block<'_, '_> {
         }
         let distribution = site.distribution;
         let support = distribution.support();
+        // Asked now, since a copy of what was only just written would stall.
+        let (name, has_proposal) = (distribution.name(), distribution.has_proposal());
         let request = Request { site, address, fold: self.fold, support, old };
         let (value, log_prob) = self.reviser.settle(&request, random)?;
         self.new.push(Choice {
             address,
             step: step.unwrap_or(0),
-            has_proposal: distribution.has_proposal(),
-            name: distribution.name(),
+            has_proposal,
+            name,
             value: value.clone(),
             log_prob,
             support,

@@ -281,7 +281,8 @@ impl<'a, 's> Stepper<'a, 's> {
         let mut choices =
             self.spare_lists.as_mut().and_then(|lists| lists.pop()).unwrap_or_default();
         // Room for a few more stages' choices saves moving the list at once.
-        choices.reserve(outside.prefix.choices.len() + 4 * self.fresh.len());
+        let stages = if matches!(place, Place::InFold(_)) { 1 } else { 4 };
+        choices.reserve(outside.prefix.choices.len() + stages * self.fresh.len());
         choices.extend_from_slice(&outside.prefix.choices);
         choices.append(&mut self.fresh);
         let mut folds = outside.prefix.folds.clone();
