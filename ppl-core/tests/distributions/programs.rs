@@ -62,7 +62,7 @@ fn unary(kind: usize, x: Real) -> Real {
         7 => positive().log_gamma().tanh() + within().ln_normal_tail() + x.error_function(),
         8 => (-positive()).ln_complement() + within().less_ln_1p() + within().powi(5),
         9 => (x - 0.1).abs() - (3.0 - x).floor(),
-        _ => 1.5 - x / 3.0,
+        _ => 1.5 - x / 3.0 + (x / positive().sqrt()).powi(2) + (2.0 / within().exp()).powi(2),
     }
 }
 

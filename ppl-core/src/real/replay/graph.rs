@@ -21,6 +21,8 @@ pub(super) enum Definition {
     Input,
     Constant(f64),
     Linear(Box<[Term]>, f64),
+    /// The sum of the squares of atoms, each times its constant.
+    Squares(Box<[Term]>),
     /// A function of one number has it as both operands.
     Apply(Op, [Atom; 2]),
     /// x · y + z, where y is the deepest.
@@ -31,7 +33,7 @@ impl Definition {
     pub fn operands(&self) -> impl Iterator<Item = Atom> + Clone {
         let (atoms, terms): (&[Atom], &[Term]) = match self {
             Self::Input | Self::Constant(_) => (&[], &[]),
-            Self::Linear(terms, _) => (&[], terms),
+            Self::Linear(terms, _) | Self::Squares(terms) => (&[], terms),
             Self::Apply(op, operands) => (&operands[..1 + usize::from(op.is_binary())], &[]),
             Self::MulAdd(operands) => (operands, &[]),
         };
@@ -49,6 +51,7 @@ impl Definition {
             Self::Linear(terms, constant) => {
                 terms.iter().map(|term| term.1).chain([*constant]).for_each(add);
             }
+            Self::Squares(terms) => terms.iter().map(|term| term.1).for_each(add),
             Self::Apply(op, _) => op.hash(&mut hasher),
         }
         hasher.finish()
@@ -122,12 +125,33 @@ impl Graph {
         (self.define(Definition::MulAdd([factor, link, rest])), 1.0)
     }
 
+    /// The function that gives `atom`, and its first operand.
+    fn inner(&self, atom: Atom) -> Option<(Op, Atom)> {
+        if let Definition::Apply(op, [x, _]) = *self.get(atom) { Some((op, x)) } else { None }
+    }
+
+    /// The square of a standardised value, without its sd where that is a root or an exponential.
+    fn square_of_ratio(&mut self, atom: Atom) -> Option<Term> {
+        let divisor = |atom| self.inner(self.inner(atom).filter(|own| own.0 == Op::Recip)?.1);
+        if let Some((Op::Exp, log_sd)) = divisor(atom) {
+            return Some(self.apply(Op::Exp, (log_sd, -2.0), (log_sd, -2.0)));
+        }
+        let Definition::Apply(Op::Mul, [x, y]) = *self.get(atom) else { return None };
+        let over_root = |top, recip| Some((top, divisor(recip).filter(|own| own.0 == Op::Sqrt)?.1));
+        let (top, variance) = over_root(x, y).or(over_root(y, x))?;
+        let square = self.apply(Op::Square, (top, 1.0), (top, 1.0));
+        let precision = self.apply(Op::Recip, (variance, 1.0), (variance, 1.0));
+        Some(self.apply(Op::Mul, square, precision))
+    }
+
     /// A function of `x`, or of `x` and `y`. Products and powers pass the constants on.
     pub fn apply(&mut self, op: Op, x: Term, y: Term) -> Term {
-        let inner = match *self.get(x.0) {
-            Definition::Apply(inner, [operand, _]) => Some((inner, operand)),
-            _ => None,
-        };
+        let inner = self.inner(x.0);
+        if op == Op::Square
+            && let Some((square, scale)) = self.square_of_ratio(x.0)
+        {
+            return (square, scale * x.1 * x.1);
+        }
         let (operands, scale) = match (op, inner) {
             (Op::Mul, _) if x.0 == y.0 => {
                 let (square, scale) = self.apply(Op::Square, (x.0, 1.0), (x.0, 1.0));

@@ -1,6 +1,7 @@
 //! Where a batch finds one operand of each of its members.
 
 use std::hint::black_box;
+use std::ops::Mul;
 
 /// The slots of an operand.
 pub(super) enum Operand {
@@ -33,37 +34,65 @@ impl Operand {
         spare
     }
 
-    /// Adds its values, times `factors`, to `sums`.
+    /// Replaces each of `own` by `new` of it, its counterpart in `other`, and the operand's value.
     #[inline(always)]
-    pub fn add_to(&self, values: &[f64], factors: &[f64], sums: &mut [f64]) {
-        let terms = sums.iter_mut().zip(factors);
+    pub fn update(
+        &self,
+        values: &[f64],
+        own: &mut [f64],
+        other: &[f64],
+        new: impl Fn(f64, f64, f64) -> f64,
+    ) {
         match self {
             Self::Same(slot) => {
                 let value = values[*slot];
-                terms.for_each(|(sum, factor)| *sum += factor * value);
+                update_pairs(own, other, other, |own, other, _| new(own, other, value));
             }
-            Self::Run(first) => {
-                terms.zip(&values[*first..]).for_each(|((sum, factor), x)| *sum += factor * x);
-            }
+            Self::Run(first) => update_pairs(own, other, &values[*first..], new),
             Self::List(slots) => {
-                terms
-                    .zip(slots)
-                    .for_each(|((sum, factor), &at)| *sum += factor * values[at as usize]);
+                for ((own, &other), &slot) in own.iter_mut().zip(other).zip(slots) {
+                    *own = new(*own, other, values[slot as usize]);
+                }
             }
         }
     }
 
-    /// Adds `incoming`, times `slopes`, to its adjoints.
+    /// Adds to its adjoints `term` of each of `incoming` and its counterpart in `other`.
     #[inline(always)]
-    pub fn pass_back(&self, adjoints: &mut [f64], incoming: &[f64], slopes: &[f64]) {
-        let terms = incoming.iter().zip(slopes).map(|(adjoint, slope)| adjoint * slope);
+    pub fn pass_back(
+        &self,
+        adjoints: &mut [f64],
+        incoming: &[f64],
+        other: &[f64],
+        term: impl Fn(f64, f64) -> f64,
+    ) {
         match self {
-            Self::Same(slot) => adjoints[*slot] += dot(incoming, slopes),
-            Self::Run(first) => {
-                adjoints[*first..].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            }
+            Self::Same(slot) => adjoints[*slot] += sum_pairs(incoming, other, term),
+            Self::Run(first) => add_pairs(&mut adjoints[*first..], incoming, other, term),
             Self::List(slots) => {
-                slots.iter().zip(terms).for_each(|(&slot, term)| adjoints[slot as usize] += term);
+                for ((&slot, &adjoint), &other) in slots.iter().zip(incoming).zip(other) {
+                    adjoints[slot as usize] += term(adjoint, other);
+                }
+            }
+        }
+    }
+
+    /// Adds to its adjoints `incoming` times the values of `factor`. `spare` is overwritten.
+    #[inline(always)]
+    pub fn pass_back_times(
+        &self,
+        adjoints: &mut [f64],
+        incoming: &[f64],
+        factor: (&Self, &[f64]),
+        spare: &mut [f64],
+    ) {
+        match factor {
+            (Self::Same(slot), values) => {
+                let factor = values[*slot];
+                self.pass_back(adjoints, incoming, incoming, |adjoint, _| adjoint * factor);
+            }
+            (factor, values) => {
+                self.pass_back(adjoints, incoming, factor.gather(values, spare), Mul::mul)
             }
         }
     }
@@ -80,19 +109,54 @@ pub(super) fn regular_length(mut slots: impl Iterator<Item = u32>) -> usize {
     }
 }
 
-/// Keeps many sums at once, since the compiler may not reorder one.
+/// The numbers that the widest processors work on at once. Loops are cut into such blocks by hand,
+/// since those that the compiler makes take long to start, and it may not reorder a sum.
+const LANES: usize = 8;
+
+/// The sum of `term` of each of `left` and its counterpart.
 #[inline(always)]
-pub(super) fn dot(left: &[f64], right: &[f64]) -> f64 {
+pub(super) fn sum_pairs(left: &[f64], right: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((left_blocks, left), (right_blocks, right)) =
-        (left.as_chunks::<8>(), right[..left.len()].as_chunks::<8>());
-    let rest: f64 = left.iter().zip(right).map(|(x, y)| x * y).sum();
-    let mut sums = [0.0; 8];
+        (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());
+    let rest: f64 =
+        (0..LANES - 1).map_while(|at| Some(term(*left.get(at)?, *right.get(at)?))).sum();
+    let mut sums = [0.0; LANES];
     for (left, right) in left_blocks.iter().zip(right_blocks) {
-        sums = std::array::from_fn(|lane| sums[lane] + left[lane] * right[lane]);
+        sums = std::array::from_fn(|lane| sums[lane] + term(left[lane], right[lane]));
         // Or the compiler vectorises across the blocks, with gathers.
         black_box(());
     }
     // Or it shapes the loop's vectors after this tree.
     let sums = black_box(sums);
     ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
+}
+
+/// Adds `term` of each of `left` and its counterpart to the first of `sums`.
+#[inline(always)]
+pub(super) fn add_pairs(
+    sums: &mut [f64],
+    left: &[f64],
+    right: &[f64],
+    term: impl Fn(f64, f64) -> f64,
+) {
+    update_pairs(sums, left, right, |sum, x, y| sum + term(x, y));
+}
+
+#[inline(always)]
+pub(super) fn update_pairs(
+    own: &mut [f64],
+    left: &[f64],
+    right: &[f64],
+    new: impl Fn(f64, f64, f64) -> f64,
+) {
+    let (blocks, own) = own[..left.len()].as_chunks_mut::<LANES>();
+    let ((left_blocks, left), (right_blocks, right)) =
+        (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());
+    for (block, (&left, &right)) in blocks.iter_mut().zip(left_blocks.iter().zip(right_blocks)) {
+        *block = std::array::from_fn(|lane| new(block[lane], left[lane], right[lane]));
+        black_box(());
+    }
+    for (own, (&x, &y)) in own.iter_mut().zip(left.iter().zip(right)) {
+        *own = new(*own, x, y);
+    }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::graph::{Atom, Definition, Graph};
 use super::operand::{Operand, regular_length};
-use super::steps::{BATCH, Single, Slots, Step, Work};
+use super::steps::{BATCH, Runs, Single, Slots, Step, Work};
 use crate::real::op::Op;
 
 /// The fewest operations for which a loop over arrays is quicker than one at a time.
@@ -15,6 +15,7 @@ const MANY: usize = 8;
 enum Kind {
     Given,
     Linear(usize),
+    Squares,
     Apply(Op),
     MulAdd,
 }
@@ -48,9 +49,19 @@ pub(super) fn schedule(graph: &Graph, needed: &[Atom]) -> (Vec<Step>, Slots, Vec
         }
         match kind {
             Kind::Given => steps.end = next,
+            Kind::Squares => {
+                steps.add_singles(&mut singles);
+                for member in &members {
+                    let (runs, others) = member.runs();
+                    steps.add(1, Work::Squares(runs, others));
+                }
+            }
             Kind::Linear(terms) if terms >= 2 * MANY && members.len() < MANY => {
                 steps.add_singles(&mut singles);
-                members.iter().for_each(|member| steps.add(1, member.as_sum()));
+                for member in &members {
+                    let (runs, others) = member.runs();
+                    steps.add(1, Work::Sum(runs, others, member.constant));
+                }
             }
             _ if members.len() < MANY => singles.extend(members.iter().map(|own| own.alone(kind))),
             _ => {
@@ -83,6 +94,7 @@ fn order(graph: &Graph, needed: &[Atom]) -> (Vec<(u32, Kind, Atom)>, Vec<u32>) {
         let kind = match definition {
             Definition::Input | Definition::Constant(_) => Kind::Given,
             Definition::Linear(terms, _) => Kind::Linear(terms.len()),
+            Definition::Squares(_) => Kind::Squares,
             Definition::Apply(op, _) => Kind::Apply(*op),
             Definition::MulAdd(_) => Kind::MulAdd,
         };
@@ -99,6 +111,7 @@ impl Member {
         let definition = graph.get(atom);
         let (mut terms, constant) = match definition {
             Definition::Linear(terms, constant) => (terms.to_vec(), *constant),
+            Definition::Squares(terms) => (terms.to_vec(), 0.0),
             _ => (definition.operands().map(|operand| (operand, 1.0)).collect(), 0.0),
         };
         if matches!(definition, Definition::Linear(..) | Definition::Apply(Op::Mul, _)) {
@@ -118,11 +131,14 @@ impl Member {
             Kind::Apply(Op::Mul | Op::Square) => Single::Mul([0, 1].map(operand)),
             Kind::Apply(op) => Single::Apply(op, [0, 1].map(operand)),
             Kind::MulAdd => Single::MulAdd([0, 1, 2].map(operand)),
-            Kind::Given | Kind::Linear(_) => Single::Linear(self.terms().into(), self.constant),
+            Kind::Given | Kind::Squares | Kind::Linear(_) => {
+                Single::Linear(self.terms().into(), self.constant)
+            }
         }
     }
 
-    fn as_sum(&self) -> Work {
+    /// Its runs of neighbouring slots, and its other terms.
+    fn runs(&self) -> (Runs, Vec<(u32, f64)>) {
         let mut terms = self.terms();
         terms.sort_by_key(|term| term.0);
         let (mut runs, mut others) = (Vec::new(), Vec::new());
@@ -133,7 +149,7 @@ impl Member {
                 runs.push((run[0].0 as usize, run.iter().map(|term| term.1).collect()));
             }
         }
-        Work::Sum(runs, others, self.constant)
+        (runs, others)
     }
 }
 
@@ -206,9 +222,10 @@ fn batch_of(kind: Kind, members: &[Member]) -> Work {
         Operand::of(&slots.collect::<Vec<_>>())
     };
     match kind {
+        Kind::Apply(Op::Mul) => Work::Product([0, 1].map(operand), None),
         Kind::Apply(op) => Work::Apply(op, [0, 1].map(operand)),
-        Kind::MulAdd => Work::MulAdd([0, 1, 2].map(operand)),
-        Kind::Given | Kind::Linear(_) => {
+        Kind::MulAdd => Work::Product([0, 1].map(operand), Some(operand(2))),
+        Kind::Given | Kind::Squares | Kind::Linear(_) => {
             let factors = |column: usize| members.iter().map(|own| own.factors[column]).collect();
             let columns = (0..width).map(|column| (operand(column), factors(column))).collect();
             Work::Linear(columns, members.iter().map(|member| member.constant).collect())

@@ -12,7 +12,7 @@ use super::graph::{Atom, Definition, Graph, Term, collect_like};
 use crate::real::op::Op;
 
 /// Fewer squares than this are not worth a look.
-const FEW: usize = 16;
+const FEW: usize = 8;
 /// The work to spend on a triangle, for each entry of the rows. It allows 200 dense columns.
 const PATIENCE: usize = 100;
 /// Stands for the number 1 among the atoms of a row.
@@ -60,18 +60,15 @@ pub(super) fn shrink(graph: &mut Graph, terms: &mut Vec<Term>) {
         let bases: Vec<Term> =
             members.iter().map(|&(at, base)| (base, terms[at].1.abs())).collect();
         let mut squares = match triangle(graph, &bases) {
-            Some(rows) => rows.iter().map(|row| (define_row(graph, row), 1.0)).collect(),
-            None if factor == Factor::None => continue,
-            None => bases.iter().map(|&(base, weight)| ((base, 1.0), weight)).collect::<Vec<_>>(),
-        }
-        .into_iter()
-        .map(|(base, weight)| {
-            let (square, scale) = graph.apply(Op::Square, base, base);
-            (square, scale * weight)
-        })
-        .collect();
+            Some(rows) => rows
+                .iter()
+                .map(|row| define_row(graph, row))
+                .map(|(row, by)| (row, by * by))
+                .collect(),
+            None => bases,
+        };
         collect_like(&mut squares);
-        let sum = (graph.define(Definition::Linear(squares.into(), 0.0)), 1.0);
+        let sum = (graph.define(Definition::Squares(squares.into())), 1.0);
         let (atom, scale) = match factor {
             Factor::None => sum,
             Factor::Plain(factor) => graph.apply(Op::Mul, (factor, 1.0), sum),

@@ -1,12 +1,17 @@
 //! Runs a schedule. Each step fills the slots after those of the step before.
 
+use std::ops::Mul;
+
 use multiversion::multiversion;
 
-use super::operand::{Operand, dot};
+use super::operand::{Operand, add_pairs, sum_pairs, update_pairs};
 use crate::real::op::{Op, Polynomial};
 
 /// The most members of a batch, so that its arrays stay in the nearest cache.
 pub(super) const BATCH: usize = 512;
+
+/// The first slot of each run, and a factor for each of its slots.
+pub(super) type Runs = Vec<(usize, Box<[f64]>)>;
 
 pub(super) struct Step {
     pub first: usize,
@@ -18,11 +23,14 @@ pub(super) enum Work {
     /// A column for each term, and the constants.
     Linear(Vec<(Operand, Box<[f64]>)>, Box<[f64]>),
     Apply(Op, [Operand; 2]),
-    MulAdd([Operand; 3]),
+    /// A product, and a term to add to it. Its slopes are its operands, and are not stored.
+    Product([Operand; 2], Option<Operand>),
     /// A factor times the slot before, plus a term.
     Recurrence([Operand; 2]),
     /// One long sum: its runs of neighbouring slots, its other terms, and its constant.
-    Sum(Vec<(usize, Box<[f64]>)>, Vec<(u32, f64)>, f64),
+    Sum(Runs, Vec<(u32, f64)>, f64),
+    /// The same of their squares.
+    Squares(Runs, Vec<(u32, f64)>),
     /// Operations too unlike, or too dependent on each other, for a batch.
     Singles(Vec<Single>),
 }
@@ -39,7 +47,7 @@ pub(super) struct Slots {
     pub adjoints: Vec<f64>,
     /// The derivative of each slot by its first operand, and by its second.
     slopes: [Vec<f64>; 2],
-    spare: Box<[[f64; BATCH]; 3]>,
+    spare: Box<[[f64; BATCH]; 2]>,
 }
 
 impl Step {
@@ -49,7 +57,7 @@ impl Step {
         8 * ALONE
             + match &self.work {
                 Work::Linear(columns, _) => 4 * columns.len() * self.count,
-                Work::Sum(runs, terms, _) => {
+                Work::Sum(runs, terms, _) | Work::Squares(runs, terms) => {
                     runs.iter().map(|run| 2 * run.1.len()).sum::<usize>() + ALONE * terms.len()
                 }
                 Work::Singles(singles) => {
@@ -58,7 +66,7 @@ impl Step {
                     };
                     ALONE * singles.iter().map(terms).sum::<usize>()
                 }
-                Work::Apply(..) | Work::MulAdd(_) | Work::Recurrence(_) => ALONE * self.count,
+                Work::Apply(..) | Work::Product(..) | Work::Recurrence(_) => ALONE * self.count,
             }
     }
 }
@@ -66,7 +74,7 @@ impl Step {
 impl Slots {
     pub fn new(values: Vec<f64>) -> Self {
         let zeros = || vec![0.0; values.len()];
-        let spare = Box::new([[0.0; BATCH]; 3]);
+        let spare = Box::new([[0.0; BATCH]; 2]);
         Self { adjoints: zeros(), slopes: [zeros(), zeros()], spare, values }
     }
 }
@@ -90,13 +98,25 @@ pub(super) fn run(steps: &[Step], slots: &mut Slots, outputs: &[u32], weights: &
 fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
     let Slots { values, slopes: [by_x, by_y], spare, .. } = slots;
     let (by_x, by_y) = (&mut by_x[first..][..count], &mut by_y[first..][..count]);
-    let [spare_x, spare_y, spare_z] = &mut **spare;
+    let [spare_x, spare_y] = &mut **spare;
     let (earlier, results) = values[..first + count].split_at_mut(first);
     match work {
         Work::Linear(columns, constants) => {
-            results.copy_from_slice(constants);
-            for (operand, factors) in columns {
-                operand.add_to(earlier, factors, results);
+            let Some(((operand, factors), others)) = columns.split_first() else { return };
+            match operand {
+                Operand::Same(slot) => {
+                    let value = earlier[*slot];
+                    update_pairs(results, constants, factors, |_, constant, factor| {
+                        constant + factor * value
+                    });
+                }
+                _ => {
+                    update_pairs(results, constants, constants, |_, constant, _| constant);
+                    operand.update(earlier, results, factors, |sum, factor, x| sum + factor * x);
+                }
+            }
+            for (operand, factors) in others {
+                operand.update(earlier, results, factors, |sum, factor, x| sum + factor * x);
             }
         }
         Work::Apply(op, [x, y]) => {
@@ -109,25 +129,32 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
                     _ => apply_slowly(*op, x, y, results, by_x, by_y),
                 } };
             }
-            vectorise!(Mul Square Recip Sqrt Abs Max Min Exp Ln Ln1p Softplus Logistic LnAddExp);
+            vectorise!(Square Recip Sqrt Abs Max Min Exp Ln Ln1p Softplus Logistic LnAddExp);
         }
-        Work::MulAdd([x, y, z]) => {
-            let x = x.gather(earlier, &mut spare_x[..count]);
+        Work::Product([x, y], term) => {
             let y = y.gather(earlier, &mut spare_y[..count]);
-            apply(Op::Mul, x, y, results, by_x, by_y);
-            let z = z.gather(earlier, &mut spare_z[..count]);
-            results.iter_mut().zip(z).for_each(|(result, z)| *result += z);
+            x.update(earlier, results, y, |_, y, x| x * y);
+            if let Some(term) = term {
+                term.update(earlier, results, y, |product, _, term| product + term);
+            }
         }
         Work::Recurrence([factors, terms]) => {
             let factors = factors.gather(earlier, &mut spare_x[..count]);
-            let terms = terms.gather(earlier, &mut spare_y[..count]);
-            let links = results.iter_mut().zip(factors).zip(terms);
-            recur(earlier[first - 1], links.map(|((result, &a), &b)| (result, a, b)));
+            terms.update(earlier, results, factors, |_, _, term| term);
+            recur::<false>(earlier[first - 1], results, factors);
         }
         Work::Sum(runs, terms, constant) => {
             let mut sum = constant + combine(terms, earlier);
             for (start, factors) in runs {
-                sum += dot(factors, &earlier[*start..]);
+                sum += sum_pairs(factors, &earlier[*start..], |factor, x| factor * x);
+            }
+            results[0] = sum;
+        }
+        Work::Squares(runs, terms) => {
+            let square = |&(slot, factor): &(u32, f64)| factor * earlier[slot as usize].powi(2);
+            let mut sum = terms.iter().map(square).sum();
+            for (start, factors) in runs {
+                sum += sum_pairs(factors, &earlier[*start..], |factor, x| factor * x * x);
             }
             results[0] = sum;
         }
@@ -154,46 +181,52 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
 fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
     let Slots { values, adjoints, slopes: [by_x, by_y], spare } = slots;
     let (by_x, by_y) = (&by_x[first..][..count], &by_y[first..][..count]);
+    let spare = &mut spare[0][..count.min(BATCH)];
     let (earlier, incoming) = adjoints[..first + count].split_at_mut(first);
     match work {
         Work::Linear(columns, _) => {
             for (operand, factors) in columns {
-                operand.pass_back(earlier, incoming, factors);
+                operand.pass_back(earlier, incoming, factors, Mul::mul);
             }
         }
         Work::Apply(op, [x, y]) => {
-            x.pass_back(earlier, incoming, by_x);
+            x.pass_back(earlier, incoming, by_x, Mul::mul);
             if op.is_binary() {
-                y.pass_back(earlier, incoming, by_y);
+                y.pass_back(earlier, incoming, by_y, Mul::mul);
             }
         }
-        Work::MulAdd([x, y, z]) => {
-            x.pass_back(earlier, incoming, by_x);
-            y.pass_back(earlier, incoming, by_y);
-            z.pass_back(earlier, incoming, &ONES[..count]);
+        Work::Product([x, y], term) => {
+            x.pass_back_times(earlier, incoming, (y, values), spare);
+            y.pass_back_times(earlier, incoming, (x, values), spare);
+            if let Some(term) = term {
+                term.pass_back(earlier, incoming, incoming, |adjoint, _| adjoint);
+            }
         }
         Work::Recurrence([factors, terms]) => {
-            let gathered = factors.gather(values, &mut spare[0][..count]);
+            let gathered = factors.gather(values, spare);
             let (last, others) = (incoming[count - 1], &mut incoming[..count - 1]);
-            let links = others.iter_mut().zip(&gathered[1..]).rev();
-            recur(
-                last,
-                links.map(|(adjoint, &factor)| {
-                    let own = *adjoint;
-                    (adjoint, factor, own)
-                }),
-            );
+            recur::<true>(last, others, &gathered[1..]);
             earlier[first - 1] += incoming[0] * gathered[0];
-            factors.pass_back(earlier, incoming, &values[first - 1..][..count]);
-            terms.pass_back(earlier, incoming, &ONES[..count]);
+            factors.pass_back(earlier, incoming, &values[first - 1..], Mul::mul);
+            terms.pass_back(earlier, incoming, incoming, |adjoint, _| adjoint);
         }
         Work::Sum(runs, terms, _) => {
             let adjoint = incoming[0];
             for (start, factors) in runs {
-                let sums = earlier[*start..].iter_mut().zip(factors);
-                sums.for_each(|(sum, factor)| *sum += factor * adjoint);
+                add_pairs(&mut earlier[*start..], factors, factors, |factor, _| factor * adjoint);
             }
             terms.iter().for_each(|&(slot, factor)| earlier[slot as usize] += factor * adjoint);
+        }
+        Work::Squares(runs, terms) => {
+            let twice = 2.0 * incoming[0];
+            for (start, factors) in runs {
+                add_pairs(&mut earlier[*start..], factors, &values[*start..], |factor, x| {
+                    twice * factor * x
+                });
+            }
+            for &(slot, factor) in terms {
+                earlier[slot as usize] += twice * factor * values[slot as usize];
+            }
         }
         Work::Singles(singles) => {
             for (index, single) in singles.iter().enumerate().rev() {
@@ -220,22 +253,29 @@ fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
     }
 }
 
-static ONES: [f64; BATCH] = [1.0; BATCH];
-
 #[inline(always)]
 fn combine(terms: &[(u32, f64)], values: &[f64]) -> f64 {
     terms.iter().map(|&(slot, factor)| factor * values[slot as usize]).sum()
 }
 
-/// Sets each result to its factor times the one before, plus its term. It takes two links at a
-/// time, which halves the chain of operations that must wait for each other.
+/// Adds to each of `terms` its factor times the one before it, or after it if `BACKWARD`. Four links
+/// are composed at a time, which leaves a quarter of the operations that must wait for each other.
 #[inline(always)]
-fn recur<'a>(mut last: f64, mut links: impl Iterator<Item = (&'a mut f64, f64, f64)>) {
-    while let Some((result, factor, term)) = links.next() {
-        *result = factor * last + term;
-        let Some((next, next_factor, next_term)) = links.next() else { return };
-        last = (next_factor * factor) * last + (next_factor * term + next_term);
-        *next = last;
+fn recur<const BACKWARD: bool>(mut last: f64, terms: &mut [f64], factors: &[f64]) {
+    let count = terms.len();
+    let place = |link: usize, length: usize| if BACKWARD { length - 1 - link } else { link };
+    for start in (0..count / 4).map(|block| place(4 * block, count) - place(0, 4)) {
+        let (terms, factors) = (&mut terms[start..start + 4], &factors[start..start + 4]);
+        let (mut factor, mut term) = (1.0, -0.0);
+        for at in (0..4).map(|link| place(link, 4)) {
+            (factor, term) = (factors[at] * factor, factors[at] * term + terms[at]);
+            terms[at] = factor * last + term;
+        }
+        last = terms[place(3, 4)];
+    }
+    for at in (count / 4 * 4..count).map(|link| place(link, count)) {
+        terms[at] += factors[at] * last;
+        last = terms[at];
     }
 }
 
