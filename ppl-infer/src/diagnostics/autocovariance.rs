@@ -3,6 +3,20 @@
 
 use std::f64::consts::PI;
 
+/// [`mean_autocovariance`] at the first few lags, which is all that a chain that mixes well needs.
+pub(super) fn first_autocovariances(centred: &[Vec<f64>]) -> Vec<f64> {
+    const LAGS: usize = 24;
+    let mut sums = [0.0; LAGS];
+    for series in centred {
+        let padded = [series, &[0.0; LAGS][..]].concat();
+        for later in padded.array_windows::<LAGS>() {
+            sums = std::array::from_fn(|lag| sums[lag] + later[0] * later[lag]);
+        }
+    }
+    let count = centred.iter().map(Vec::len).sum::<usize>() as f64;
+    sums.map(|sum| sum / count).to_vec()
+}
+
 /// The mean over `chains`, which are centred and of one length, of Σ xₜ xₜ₊ₖ / n for each lag k
 /// below `lags`. Their number must be even.
 pub(super) fn mean_autocovariance(chains: &[Vec<f64>], lags: usize) -> Vec<f64> {

@@ -1,11 +1,13 @@
 //! Rank-normalised split R-hat and effective sample sizes (Vehtari, Gelman, Simpson, Carpenter and
 //! Bürkner, 2021).
 
+use std::cell::RefCell;
 use std::f64::consts::SQRT_2;
+use std::ops::Range;
 
 use statrs::function::erf::erfc_inv;
 
-use super::autocovariance::mean_autocovariance;
+use super::autocovariance::{first_autocovariances, mean_autocovariance};
 
 /// The first and last halves of each chain, so that a drift shows as a disagreement.
 pub(crate) struct SplitChains {
@@ -30,13 +32,6 @@ impl SplitChains {
 
     /// R-hat, as the larger of those for location and for scale, and the bulk ESS.
     pub fn rhat_and_bulk_ess(&self) -> (f64, f64) {
-        let (scores, median) = self.normal_scores();
-        let (folded, _) = self.map(|value| (value - median).abs()).normal_scores();
-        (scores.rhat().max(folded.rhat()), scores.ess())
-    }
-
-    /// Each value replaced by the normal quantile of its rank; and the median.
-    fn normal_scores(&self) -> (Self, f64) {
         // A chain that stays put repeats its value, and each stay need be sorted only once.
         let mut end = 0;
         let stays = self.values.chunk_by(|left, right| left.total_cmp(right).is_eq()).map(|stay| {
@@ -45,13 +40,23 @@ impl SplitChains {
         });
         let mut stays: Vec<_> = stays.collect();
         stays.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
+        let (scores, median) = self.normal_scores(&stays);
+        // The distances fall and then rise, and the stable sort only has to merge the two runs.
+        stays.iter_mut().for_each(|stay| stay.0 = (stay.0 - median).abs());
+        let nearest = (0..stays.len()).min_by(|&a, &b| stays[a].0.total_cmp(&stays[b].0));
+        stays[..nearest.unwrap_or(0)].reverse();
+        stays.sort_by(|left, right| left.0.total_cmp(&right.0));
+        let (folded, _) = self.normal_scores(&stays);
+        (scores.rhat().max(folded.rhat()), scores.ess())
+    }
 
+    /// Each value replaced by the normal quantile of its rank among the sorted `stays`; and their median.
+    fn normal_scores(&self, stays: &[(f64, Range<usize>)]) -> (Self, f64) {
         let count = self.values.len();
         let (mut scores, mut below, mut median) = (vec![0.0; count], 0, 0.0);
         for ties in stays.chunk_by(|left, right| left.0 >= right.0) {
             let tied: usize = ties.iter().map(|(_, places)| places.len()).sum();
-            let rank = below as f64 + (tied + 1) as f64 / 2.0;
-            let score = -SQRT_2 * erfc_inv(2.0 * (rank - 0.375) / (count as f64 + 0.25));
+            let score = normal_score(2 * below + tied + 1, count);
             for (_, places) in ties {
                 scores[places.clone()].fill(score);
             }
@@ -97,9 +102,10 @@ impl SplitChains {
         let centred: Vec<Vec<f64>> = self.values.chunks(self.length).map(centre).collect();
         // The lags that fit in the transform's padding are nearly always enough, at half the cost.
         let spare = ((self.length + 4).next_power_of_two() - self.length).min(self.length);
-        let time = [spare, self.length]
-            .into_iter()
-            .find_map(|lags| self.correlation_time(&mean_autocovariance(&centred, lags)));
+        let by_transform = |lags| self.correlation_time(&mean_autocovariance(&centred, lags));
+        let time = self
+            .correlation_time(&first_autocovariances(&centred))
+            .or_else(|| [spare, self.length].into_iter().find_map(by_transform));
         count / time.unwrap_or(f64::NAN).max(count.log10().recip())
     }
 
@@ -122,6 +128,26 @@ impl SplitChains {
             lag += 2;
         }
     }
+}
+
+/// The normal quantile of half of `twice_rank` among `count`. Every column of a run needs the same
+/// ones, so those of a short run are kept.
+fn normal_score(twice_rank: usize, count: usize) -> f64 {
+    const MOST_KEPT: usize = 1 << 15;
+    thread_local!(static KNOWN: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) });
+    let score = || -SQRT_2 * erfc_inv((twice_rank as f64 - 0.75) / (count as f64 + 0.25));
+    if count > MOST_KEPT {
+        return score();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() != 2 * count + 1 {
+            *known = vec![f64::NAN; 2 * count + 1];
+        }
+        if known[twice_rank].is_nan() {
+            known[twice_rank] = score();
+        }
+        known[twice_rank]
+    })
 }
 
 fn mean(values: &[f64]) -> f64 {

@@ -1,7 +1,7 @@
 //! Unbounded coordinates for continuous values: the scale on which they take steps.
 //!
 //! A positive value has its logarithm, a bounded one the log odds of its place between the bounds,
-//! and a simplex the log ratios of its parts to the last.
+//! and a vector those of [`Support::constrain`].
 
 use ppl_core::{Support, Value};
 
@@ -21,14 +21,19 @@ pub fn read(support: Support, value: &Value, coordinates: &mut [f64]) -> Option<
         coordinates[0] = bounds.coordinate(value.get()?)?.0;
         return Some(());
     }
-    value.with(|parts: &Vec<f64>| {
-        let last = *parts.last()?;
-        let is_simplex = matches!(support, Support::Simplex(_));
-        for (coordinate, &part) in coordinates.iter_mut().zip(parts) {
-            *coordinate = if is_simplex { (part / last).ln() } else { part };
-        }
-        Some(())
-    })?
+    coordinates.iter_mut().zip(of_vector(support, value)?).for_each(|(to, own)| *to = own);
+    Some(())
+}
+
+/// As for a number, a vector at the very edge of its support has none.
+fn of_vector(support: Support, value: &Value) -> Option<Vec<f64>> {
+    let mut free = Vec::new();
+    let is_inside = value.with(|parts: &Vec<f64>| {
+        support.unconstrain(parts, &mut free);
+        !matches!(support, Support::Simplex(_))
+            || parts.iter().all(|&part| part > f64::MIN_POSITIVE)
+    })?;
+    (is_inside && free.iter().all(|own| own.is_finite())).then_some(free)
 }
 
 /// Adds `step(k)` to coordinate k of `value`, and gives the value there under the `new` support,
@@ -44,26 +49,13 @@ pub fn shift(
         let (moved, log_slope) = new.value(coordinate + step(0))?;
         return Some((Value::new(moved), log_slope - old_log_slope));
     }
-    let mut parts: Vec<f64> = value.get()?;
-    let log_jacobian = if let Support::Simplex(_) = new {
-        let before = log_volume(&parts)?;
-        let (_, free) = parts.split_last_mut()?;
-        free.iter_mut().enumerate().for_each(|(index, part)| *part *= step(index).exp());
-        let total: f64 = parts.iter().sum();
-        for part in &mut parts {
-            *part /= total;
-        }
-        log_volume(&parts)? - before
-    } else {
-        parts.iter_mut().enumerate().for_each(|(index, part)| *part += step(index));
-        0.0
-    };
-    Some((Value::new(parts), log_jacobian))
-}
-
-/// The log Jacobian of a simplex in its coordinates.
-fn log_volume(parts: &[f64]) -> Option<f64> {
-    parts.iter().map(|&part| (part > f64::MIN_POSITIVE).then(|| part.ln())).sum()
+    let (mut free, mut parts) = (of_vector(old, value)?, Vec::new());
+    let before = old.constrain(None, &free, &mut parts);
+    free.iter_mut().enumerate().for_each(|(index, own)| *own += step(index));
+    parts.clear();
+    let after = new.constrain(None, &free, &mut parts);
+    let moved = Value::new(parts);
+    of_vector(new, &moved).map(|_| (moved, after - before))
 }
 
 #[derive(Clone, Copy)]

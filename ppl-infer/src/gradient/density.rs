@@ -204,6 +204,8 @@ impl Density {
             if has_paid { COMPILING } else { (2 * self.patience).clamp(COMPILING, 4096) };
         self.wait = self.patience;
         let (replay, layout) = (self.recording.compile(terms), self.layout.clone());
+        // A recording is several times the size of its replay, and may not be needed again.
+        self.recording = Recording::default();
         self.replays.truncate(MOST_REPLAYS - 1);
         self.replays.insert(0, Compiled { replay, layout, is_current: true, credit: 0 });
     }

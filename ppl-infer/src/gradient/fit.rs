@@ -4,6 +4,7 @@
 //! posterior's. Their geometric mean is exact for it after as many draws as it has dimensions, and
 //! otherwise minimises the Fisher divergence (Seyboldt, Carlson and Carpenter's nutpie).
 
+use super::bend::Bend;
 use super::matrix::{Matrix, dots, eigen, identity, orthonormalise, scale_rows, times, transpose};
 use super::metric::Metric;
 use super::vector::add_scaled;
@@ -27,15 +28,19 @@ pub(super) fn fit(
     old: &Metric,
     budget: Budget,
 ) -> Metric {
+    let bends = Bend::fit(&draws, &gradients, dimension);
+    for (draw, gradient) in draws.iter_mut().zip(&mut gradients) {
+        bends.iter().for_each(|bend| _ = bend.straighten(draw, gradient));
+    }
     let is_small = dimension <= FEW;
     // Among many coordinates, the step can bear a few that are too narrow, while one that is too wide
     // holds up the whole chain.
-    let lean = if is_small { 0.5 } else { 0.7 };
+    let lean = if is_small { 0.5 } else { 0.6 };
     let (spread, steepness) = (centre(&mut draws), centre(&mut gradients));
     let own_scale = |index: usize| {
         scale(spread[index], steepness[index], lean).unwrap_or_else(|| old.scales[index])
     };
-    let mut metric = Metric::diagonal((0..dimension).map(own_scale).collect());
+    let mut metric = Metric { bends, ..Metric::diagonal((0..dimension).map(own_scale).collect()) };
     for (draw, gradient) in draws.iter_mut().zip(&mut gradients) {
         for ((x, slope), scale) in draw.iter_mut().zip(gradient).zip(&metric.scales).take(dimension)
         {
@@ -49,30 +54,57 @@ pub(super) fn fit(
     let mut held_out =
         [&mut draws, &mut gradients].map(|rows| rows.drain(..held).collect::<Matrix>());
     let cost = |size: usize| 100 * size.pow(3) + 12 * size * draws.len() * dimension;
-    let is_affordable = |&size: &usize| is_small || cost(size) <= budget.fitting;
+    // A good metric makes trajectories cheap, which must not leave too little to find it again.
+    let needed = if old.directions.is_empty() { 0 } else { 2 * old.directions.len() + 6 };
+    let is_affordable = |&size: &usize| is_small || size <= needed || cost(size) <= budget.fitting;
     let size = (2..=dimension.min(2 * draws.len())).take_while(is_affordable).last();
     let Some(size) = size.filter(|&size| is_small || size >= 4 && held >= 3) else { return metric };
     let (mut stretches, directions) = directions([&mut draws, &mut gradients], dimension, size);
     if !is_small {
-        let [spread, steepness] =
-            held_out.each_mut().map(|rows| centre(&mut dots(rows, &directions)));
-        for (index, stretch) in stretches.iter_mut().enumerate() {
-            *stretch = scale(spread[index], steepness[index], lean).unwrap_or(1.0);
-        }
+        let bulk = remeasure(&mut stretches, &directions, &mut held_out, (dimension, lean));
+        metric.scales.iter_mut().for_each(|scale| *scale *= bulk);
     }
 
     // A direction that is nearly right is not worth its cost.
-    let notable = if is_small { 0.15 } else { 0.35 };
+    let notable = if is_small { 0.25 } else { 0.55 };
     let mut found: Vec<_> = directions.into_iter().zip(stretches).collect();
     found.retain(|(_, stretch)| stretch.is_normal() && stretch.ln().abs() > notable);
     found.sort_by(|left, right| right.1.ln().abs().total_cmp(&left.1.ln().abs()));
-    let affordable = if is_small { FEW } else { FEW.max(budget.each_step / (4 * dimension)) };
+    let affordable = if is_small { FEW } else { (budget.each_step / (4 * dimension)).max(4) };
     let is_needed =
         |(rank, (_, stretch)): &(usize, (_, f64))| *rank < affordable || stretch.ln().abs() > 1.0;
     let needed = found.into_iter().enumerate().filter(is_needed);
     metric.directions =
         needed.map(|(_, (direction, stretch))| (direction, stretch - 1.0)).collect();
     metric
+}
+
+/// Sets each direction's stretch from `rows`, relative to that of the bulk of all directions, which it
+/// gives. One very narrow direction makes every coordinate look narrow, and all the others wide.
+fn remeasure(
+    stretches: &mut [f64],
+    directions: &Matrix,
+    rows: &mut [Matrix; 2],
+    (dimension, lean): (usize, f64),
+) -> f64 {
+    let [spread, steepness] = rows.each_mut().map(|rows| centre(&mut dots(rows, directions)));
+    let [other_spread, other_steepness] = [(0, &spread), (1, &steepness)].map(|(side, along)| {
+        let rest = centre(&mut rows[side]).iter().sum::<f64>() - along.iter().sum::<f64>();
+        rest / (dimension - directions.len()) as f64
+    });
+    let along = (0..directions.len()).map(|index| scale(spread[index], steepness[index], lean));
+    let others = std::iter::repeat_n(
+        scale(other_spread, other_steepness, lean),
+        dimension - directions.len(),
+    );
+    let mut all: Vec<f64> = along.clone().chain(others).flatten().collect();
+    all.sort_unstable_by(f64::total_cmp);
+    let bulk = all.get(all.len() / 2).copied().unwrap_or(1.0);
+    stretches
+        .iter_mut()
+        .zip(along)
+        .for_each(|(stretch, own)| *stretch = own.map_or(1.0, |own| own / bulk));
+    bulk
 }
 
 /// A scale between the spread of the draws, by the share `lean`, and that which their gradients show.
@@ -169,7 +201,7 @@ mod tests {
         // Under the right metric, the forces are standard normals.
         let (mut force, mut spare) = (metric.scales.clone(), metric.scales.clone());
         let mut square = |_| {
-            metric.force(&pair().1, &mut force, &mut spare);
+            metric.kick(0.0, &pair().1, [&mut [], &mut force, &mut spare]);
             dot(&force, &force) / dimension as f64
         };
         let mean = (0..200).map(&mut square).sum::<f64>() / 200.0;

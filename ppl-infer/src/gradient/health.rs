@@ -137,7 +137,7 @@ impl Health {
             String::new()
         };
         let side = if offset(index) < 0.0 { "low" } else { "high" };
-        Some(format!(", mostly where {} is {side}{about}", entry.describe()))
+        Some(format!(", mostly near where {} is {side}{about}", entry.describe()))
     }
 
     /// Betancourt's estimate of the Bayesian fraction of missing information.

@@ -1,6 +1,7 @@
 //! A model's log density over its continuous choices, and what is done with its gradient.
 
 pub mod approximation;
+mod bend;
 mod climb;
 mod density;
 mod fit;

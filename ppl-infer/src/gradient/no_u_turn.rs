@@ -109,7 +109,8 @@ impl NoUTurn {
     fn read(&mut self, target: &Target, at: &Execution, model: &mut Model) -> Result<bool, Error> {
         if let Some((values, horizon, power)) = &self.seen
             && (*horizon, *power, values.len()) == (at.horizon, target.power, at.count())
-            && at.choices().zip(values).all(|((_, choice), value)| choice.value == *value)
+            && let mut values = values.iter()
+            && at.choices().all(|(_, choice)| values.next() == Some(&choice.value))
         {
             return Ok(false);
         }
@@ -226,7 +227,9 @@ impl Transition for NoUTurn {
         }
         let has_moved = self.write(target, at, runner)?;
         // A chain that is resumed has only the values, whose coordinates may differ in their last bits.
-        if has_moved && self.is_chain && self.density.layout.reread(at, &mut self.point.position) {
+        let layout = &self.density.layout;
+        let is_bent = self.tunings.get(&layout.key).is_some_and(|own| !own.metric.bends.is_empty());
+        if has_moved && self.is_chain && (layout.reread(at, &mut self.point.position) || is_bent) {
             self.point.evaluate(&mut self.density, &mut model_of(target, runner))?;
         }
         Ok(has_moved)

@@ -37,8 +37,10 @@ pub fn find_peaks(
     density.set_layout(layout);
     let mut peaks = Vec::<Point>::new();
     for attempt in 0..climbs {
-        let is_hopeless = attempt >= 3 && peaks.is_empty();
-        let start = if is_hopeless { None } else { best_start(None, 2, density, model)? };
+        // With so much data that a gradient takes a millisecond, a few climbs that agree must do.
+        let is_costly = density.work > 10_000_000 && peaks.len() == 1;
+        let is_enough = attempt >= 3 && (peaks.is_empty() || is_costly);
+        let start = if is_enough { None } else { best_start(None, 2, density, model)? };
         let Some(mut point) = start else { break };
         climb(&mut point, (80, 1e-4), |trial| trial.evaluate(density, model))?;
         let is_apart = |peak: &Point| {

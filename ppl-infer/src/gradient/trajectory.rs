@@ -3,9 +3,10 @@
 
 use multiversion::multiversion;
 
+use super::bend::{Bend, Bent, log_product};
 use super::density::{Density, Model};
 use super::metric::Metric;
-use super::vector::{LANES, Lanes, add_scaled, dot, keep_lanes, lanes, padded, total, update, zip};
+use super::vector::{LANES, Lanes, keep_lanes, lanes, lanes_mut, padded, total, update, zip};
 use super::walk::Zero;
 use crate::error::Error;
 
@@ -32,6 +33,32 @@ impl Point {
         let dimension = density.layout.dimension;
         let (position, gradient) = (&self.position[..dimension], &mut self.gradient[..dimension]);
         self.log_density = density.evaluate(model, position, gradient)?;
+        Ok(())
+    }
+
+    /// The same for a point whose `bends` are straightened. `spare` is overwritten.
+    #[inline(always)]
+    fn evaluate_bent(
+        &mut self,
+        bends: &[Bend],
+        spare: &mut Vec<(f64, Bent)>,
+        density: &mut Density,
+        model: &mut Model,
+    ) -> Result<(), Error> {
+        spare.clear();
+        for bend in bends {
+            let bent = bend.at(self.position[bend.index]);
+            spare.push((std::mem::replace(&mut self.position[bend.index], bent.coordinate), bent));
+        }
+        let log_jacobian = log_product(spare.iter().map(|own| own.1.slope));
+        self.evaluate(density, model)?;
+        for (&Bend { index, .. }, &(straightened, Bent { slope, pull, .. })) in
+            bends.iter().zip(&*spare)
+        {
+            (self.position[index], self.gradient[index]) =
+                (straightened, self.gradient[index] * slope + pull);
+        }
+        self.log_density += log_jacobian;
         Ok(())
     }
 
@@ -69,6 +96,8 @@ pub(super) struct Flight {
     /// The mean probability with which its points would be accepted.
     pub acceptance: f64,
     pub energy: f64,
+    /// The most that the energy rose.
+    pub worst_error: f64,
     pub has_moved: bool,
 }
 
@@ -82,6 +111,7 @@ pub(super) struct Trajectory {
     /// The whole so far, and then the finished parts of that half, from the largest down.
     spans: Vec<Span>,
     spare: Vec<f64>,
+    bent: Vec<(f64, Bent)>,
 }
 
 #[derive(Clone, Default)]
@@ -114,7 +144,7 @@ impl Trajectory {
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn fly(
-    Trajectory { ends, candidate, spans, spare }: &mut Trajectory,
+    Trajectory { ends, candidate, spans, spare, bent }: &mut Trajectory,
     point: &mut Point,
     Course { metric, step, depth }: Course,
     density: &mut Density,
@@ -124,47 +154,54 @@ fn fly(
     spare.resize(point.position.len(), 0.0);
     spans.resize_with(depth as usize + 2, Span::default);
     forward.point.copy(point);
+    let Point { position, gradient, log_density } = &mut forward.point;
+    *log_density +=
+        log_product(metric.bends.iter().map(|bend| bend.straighten(position, gradient)));
     forward.momentum.clear();
     forward.momentum.extend((0..density.layout.dimension).map(|_| model.runner.random.normal()));
     forward.momentum.resize(spare.len(), 0.0);
     forward.force.resize(spare.len(), 0.0);
-    metric.force(&point.gradient, &mut forward.force, spare);
-    backward.point.copy(point);
+    let start = metric.kick(
+        0.0,
+        &forward.point.gradient,
+        [&mut forward.momentum, &mut forward.force, spare],
+    ) - forward.point.log_density;
+    backward.point.copy(&forward.point);
     backward.momentum.clone_from(&forward.momentum);
     backward.force.clone_from(&forward.force);
     spans[0].start(&forward.momentum);
 
-    let start = 0.5 * dot(&forward.momentum, &forward.momentum) - point.log_density;
     let mut flight = Flight {
         end: End::TooDeep,
         depth: 0,
         steps: 0,
         acceptance: 0.0,
         energy: start,
+        worst_error: 0.0,
         has_moved: false,
     };
     let (mut whole_weight, mut was_forward) = (1.0, true);
     'doubling: while flight.depth < depth {
         let is_forward = model.runner.random.flip(0.5);
-        if std::mem::replace(&mut was_forward, is_forward) != is_forward {
+        if std::mem::replace(&mut was_forward, is_forward) != is_forward && flight.depth > 0 {
             let Span { first, last, .. } = &mut spans[0];
             std::mem::swap(first, last);
         }
         let (end, step) = if is_forward { (&mut *forward, step) } else { (&mut *backward, -step) };
         let (mut weight, mut energy, mut open) = (0.0, start, 0);
         for leaf in 0..1_u64 << flight.depth {
-            add_scaled(&mut end.momentum, 0.5 * step, &end.force);
-            metric.drift(&mut end.point.position, step, &end.momentum, spare);
-            end.point.evaluate(density, model)?;
+            metric.drift(step, [&mut end.point.position, &mut end.momentum, &mut end.force, spare]);
+            end.point.evaluate_bent(&metric.bends, bent, density, model)?;
             if end.point.log_density == f64::NEG_INFINITY {
                 flight.end = End::Zero(density.zero.clone().unwrap_or(Zero::Overflow));
                 // No smaller step gets past a wall, so that step says nothing about its size.
                 flight.steps += u64::from(flight.steps == 0 || !flight.is_at_wall());
                 break 'doubling;
             }
-            metric.force(&end.point.gradient, &mut end.force, spare);
-            add_scaled(&mut end.momentum, 0.5 * step, &end.force);
-            let here = 0.5 * dot(&end.momentum, &end.momentum) - end.point.log_density;
+            let kinetic =
+                metric.kick(step, &end.point.gradient, [&mut end.momentum, &mut end.force, spare]);
+            let here = kinetic - end.point.log_density;
+            flight.worst_error = flight.worst_error.max(here - start);
             flight.steps += 1;
             if here.is_nan() || here - start > DIVERGENT {
                 flight.end = End::Diverged;
@@ -178,14 +215,19 @@ fn fly(
                 candidate.copy(&end.point);
                 energy = here;
             }
-            open += 1;
-            spans[open].start(&end.momentum);
-            for _ in 0..leaf.trailing_ones() {
+            if leaf % 2 == 0 {
+                open += 1;
+                spans[open].start(&end.momentum);
+                continue;
+            }
+            let mut has_turned = spans[open].pair(&end.momentum);
+            for _ in 1..leaf.trailing_ones() {
                 open -= 1;
-                if join(spans, open) {
-                    flight.end = End::Turned;
-                    break 'doubling;
-                }
+                has_turned = has_turned || join(spans, open);
+            }
+            if has_turned {
+                flight.end = End::Turned;
+                break 'doubling;
             }
         }
         flight.depth += 1;
@@ -195,10 +237,17 @@ fn fly(
             (flight.has_moved, flight.energy) = (true, energy);
         }
         whole_weight += weight;
-        if join(spans, 0) {
+        let has_turned =
+            if flight.depth == 1 { spans[0].pair(&end.momentum) } else { join(spans, 0) };
+        if has_turned {
             flight.end = End::Turned;
             break;
         }
+    }
+    if flight.has_moved {
+        let Point { position, gradient, log_density } = point;
+        *log_density -=
+            log_product(metric.bends.iter().map(|bend| bend.restore(position, gradient)));
     }
     flight.acceptance /= flight.steps as f64;
     Ok(flight)
@@ -215,12 +264,30 @@ impl Flight {
 }
 
 impl Span {
+    /// Its first step. The rest is not set until it has a second.
     #[inline(always)]
     fn start(&mut self, momentum: &[f64]) {
-        for own in [&mut self.first, &mut self.last, &mut self.sum] {
-            own.resize(momentum.len(), 0.0);
-            update(own, momentum, |_, other| other);
+        if self.first.len() != momentum.len() {
+            [self.first, self.last, self.sum] = [(); 3].map(|()| momentum.to_vec());
         }
+        update(&mut self.first, momentum, |_, own| own);
+    }
+
+    /// Adds its second step, and says whether the two have turned back.
+    #[inline(always)]
+    fn pair(&mut self, momentum: &[f64]) -> bool {
+        let (mut at_first, mut at_last) = ([0.0; LANES], [0.0; LANES]);
+        let results = lanes_mut(&mut self.last).iter_mut().zip(lanes_mut(&mut self.sum));
+        for ((last, sum), (&first, &second)) in
+            results.zip(lanes(&self.first).iter().zip(lanes(momentum)))
+        {
+            let both = zip(first, second, |x, y| x + y);
+            (*last, *sum) = (second, both);
+            at_first = zip(at_first, zip(both, first, |x, y| x * y), |x, y| x + y);
+            at_last = zip(at_last, zip(both, second, |x, y| x * y), |x, y| x + y);
+            keep_lanes();
+        }
+        total(at_first) <= 0.0 || total(at_last) <= 0.0
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Tuning {
 struct Spell {
     flights: u32,
     divergences: u32,
+    /// The flights that came near to diverging.
+    stumbles: u32,
     steps: u64,
     /// The sum of the log steps, each times the number of its flight.
     log_steps: f64,
@@ -66,8 +68,8 @@ impl Tuning {
 
     /// Early trajectories are kept short, since they will soon have a better metric.
     pub fn course(&self, depth: u32, is_warming_up: bool) -> Course<'_> {
-        let early = if is_warming_up { 5 + self.draws as u32 / 20 } else { depth };
-        Course { metric: &self.metric, step: self.step, depth: depth.min(early) }
+        let most = if is_warming_up { 5 + self.draws as u32 / 20 } else { depth };
+        Course { metric: &self.metric, step: self.step, depth: depth.min(most) }
     }
 
     /// Learns from a flight that ended at `point`. True if the step should be searched for again.
@@ -94,11 +96,13 @@ impl Tuning {
         {
             return false;
         }
-        let Spell { divergences, steps, .. } = self.since_fit;
-        if progress > 0.3 && divergences > self.caution as u32 {
+        let Spell { divergences, stumbles, steps, .. } = self.since_fit;
+        let is_rough = if self.caution == 0 { stumbles + divergences > 0 } else { divergences > 1 };
+        if progress > 0.3 && is_rough {
             self.caution = (self.caution + 1).min(TARGETS.len() - 1);
         }
-        self.next_fit = self.draws + (self.draws / 2).max(4);
+        self.next_fit =
+            self.draws + if self.draws < 40 { (self.draws / 2).max(4) } else { self.draws * 3 / 4 };
         self.refit(density, steps as usize * (density.work + self.metric.work()));
         progress < 0.5
     }
@@ -111,7 +115,7 @@ impl Tuning {
     /// Fits the metric to the draws that it remembers, for a share of the `work` that they took.
     pub fn refit(&mut self, density: &Density, work: usize) {
         let rows = [0, 1].map(|side| self.window.iter().map(|pair| pair[side].clone()).collect());
-        let budget = Budget { fitting: work / 5, each_step: density.work / 2 };
+        let budget = Budget { fitting: work / 8, each_step: density.work / 4 };
         self.metric = fit(rows, density.layout.dimension, &self.metric, budget);
         let mean = |index: usize| self.window.iter().map(|pair| pair[0][index]).sum::<f64>();
         self.centre = (0..density.layout.dimension)
@@ -126,6 +130,7 @@ impl Tuning {
         spell.flights += 1;
         spell.steps += flight.steps;
         spell.divergences += u32::from(flight.has_diverged());
+        spell.stumbles += u32::from(flight.worst_error > 20.0);
         // The nearer the target is to 1, the less the acceptance can say about the step.
         let gain = 0.5 / (1.0 - target).sqrt() / (f64::from(spell.flights) + 3.0).powf(0.6);
         self.step = (self.step * (gain * (flight.acceptance - target)).exp()).clamp(1e-12, 10.0);

@@ -16,6 +16,11 @@ pub(super) fn lanes(numbers: &[f64]) -> &[Lanes] {
     numbers.as_chunks().0
 }
 
+#[inline(always)]
+pub(super) fn lanes_mut(numbers: &mut [f64]) -> &mut [Lanes] {
+    numbers.as_chunks_mut().0
+}
+
 /// Ends the body of a loop over lanes. Without it the compiler vectorises across the rounds of the
 /// loop, with gathers, which is ten times slower.
 #[inline(always)]

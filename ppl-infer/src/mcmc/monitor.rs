@@ -1,7 +1,6 @@
 //! Whether chains agree about their choices, whatever the model returns.
 
 use indexmap::IndexMap;
-use ppl_core::Support;
 use rustc_hash::FxBuildHasher;
 
 use crate::diagnostics::SplitChains;
@@ -62,7 +61,7 @@ impl Monitor {
             let probe = |coordinate| Probe::Choice(*address, *step, coordinate);
             match (value.number(), support) {
                 (Some(number), _) => note(probe(0), number),
-                (None, Support::Vector(_) | Support::Simplex(_)) => {
+                (None, support) if support.dimension() > 0 => {
                     _ = value.with(|all: &Vec<f64>| {
                         (0..MOST_COORDINATES)
                             .zip(all)

@@ -1,6 +1,7 @@
 //! `nuts`, `vi` and `map` against exact answers, and on models that would fool a stale gradient.
 
 use ppl_infer::algorithm::{Concern, NoUTurn};
+use ppl_infer::distributions::Truncatable;
 use ppl_infer::prelude::*;
 
 fn concerns<T>(posterior: &Posterior<T>) -> Vec<Concern> {
@@ -142,7 +143,7 @@ fn choices_in_a_fold_and_given_values_are_differentiated() {
 
 #[test]
 fn the_metric_learns_scales_and_correlations() {
-    for size in [4, 40] {
+    for (size, seed) in [(4, 0), (40, 0), (40, 1), (40, 2)] {
         let model = |cx: &mut Context| {
             let scale = |index: usize| 10_f64.powi(index as i32 % 4 * 3 - 4);
             let mut sum = Real::from(0.0);
@@ -151,9 +152,22 @@ fn the_metric_learns_scales_and_correlations() {
             }
             cx.observe(Normal::new(sum, 0.03), 3.0).map(|()| [sum.value()])
         };
-        let posterior = has_means("nuts chains=2 samples=500", [3.0], model);
+        let posterior = has_means(&format!("nuts chains=2 samples=500 seed={seed}"), [3.0], model);
         assert!(posterior.report().stats.counts["gradients"] < 20 * 1000, "{size}");
     }
+}
+
+/// The logarithm of each is skewed, one to the left and one to the right.
+#[test]
+fn skewed_coordinates_keep_their_tails() {
+    let posterior = has_means("nuts samples=4000", [0.7, 0.1, 0.1], |cx| {
+        let small = cx.sample_real(Gamma::new(0.7, 1.0))?;
+        let large = cx.sample_real(InverseGamma::new(1.0, 1.0))?;
+        let (small, large) = (small.value(), large.value());
+        let is_tiny = Gamma::new(0.7, 1.0).tails(small).log_below < 0.1_f64.ln();
+        Ok([small, f64::from(is_tiny), f64::from(large > -1.0 / 0.9_f64.ln())])
+    });
+    assert_eq!(concerns(&posterior), []);
 }
 
 #[test]

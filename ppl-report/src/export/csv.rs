@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::rows::{Numbering, once_a_stay};
 use crate::Error;
 
-/// Writes a row for each draw: `chain`, `draw`, `weight` if the draws have weights, and then the
-/// result's [`Columns`]. A cell is empty where a draw lacks its column.
+/// Writes a row for each draw: `chain`, `draw`, `weight` if the draws have weights, any measures of the
+/// algorithm such as `energy__`, and then the result's [`Columns`]. A cell is empty where a draw lacks its column.
 ///
 /// Text that a spreadsheet would run as a formula gets a `'` in front. A field that is itself
 /// called `chain`, `draw`, `weight` or `log_weight` becomes `value.chain` and so on.
@@ -30,6 +30,7 @@ use crate::Error;
 /// Says that writing failed, or why the results cannot be laid out as columns.
 pub fn write_csv<T: Serialize>(posterior: &Posterior<T>, out: impl Write) -> Result<(), Error> {
     let mut writer = CsvStream::new(out);
+    writer.series = series_of(posterior);
     writer.begin(
         posterior.iter().map(|(value, _)| value),
         posterior.is_weighted().then_some("weight"),
@@ -38,18 +39,40 @@ pub fn write_csv<T: Serialize>(posterior: &Posterior<T>, out: impl Write) -> Res
     writer.finish()
 }
 
+/// The algorithm's measures at the steps that gave draws. A run that was cut short has others too.
+fn series_of<T>(posterior: &Posterior<T>) -> Vec<(String, std::vec::IntoIter<f64>)> {
+    let report = posterior.report();
+    let thin = report.config.number("thin").map_or(1, |thin| thin as usize);
+    let at_draws = |(steps, draws): (&Vec<f64>, usize)| {
+        // A line with no size is thinned further as it grows.
+        let strides = [thin, steps.len() / draws.max(1)];
+        let stride =
+            strides.into_iter().find(|&own| own > 0 && steps.len().div_ceil(own) == draws)?;
+        Some(steps.iter().copied().step_by(stride).collect::<Vec<_>>())
+    };
+    let column = |(name, chains): (_, &Vec<Vec<f64>>)| {
+        let all = chains.iter().zip(posterior.chains().map(Iterator::count)).map(at_draws);
+        let is_whole = !report.partial && chains.len() == posterior.chains().len();
+        let all = all.collect::<Option<Vec<_>>>().filter(|_| is_whole)?;
+        Some((format!("{name}__"), all.concat().into_iter()))
+    };
+    report.series.iter().filter_map(column).collect()
+}
+
 pub(super) struct CsvStream<W: Write> {
     out: csv::Writer<W>,
     columns: Columns,
     /// The columns' numbers in the header's order, once that is written.
     order: Option<Vec<usize>>,
     numbering: Numbering,
+    /// What the algorithm measured at each draw that is still to be written.
+    series: Vec<(String, std::vec::IntoIter<f64>)>,
 }
 
 impl<W: Write> CsvStream<W> {
     pub fn new(out: W) -> Self {
-        let (columns, order, numbering) = Default::default();
-        Self { out: csv::Writer::from_writer(out), columns, order, numbering }
+        let (columns, order, numbering, series) = Default::default();
+        Self { out: csv::Writer::from_writer(out), columns, order, numbering, series }
     }
 
     pub fn add<T: Serialize>(&mut self, draws: &Draws<T>) -> Result<(), Error> {
@@ -74,7 +97,8 @@ impl<W: Write> CsvStream<W> {
             "chain" | "draw" | "weight" | "log_weight" => format!("value.{name}"),
             _ => inert(name),
         });
-        let header = ["chain", "draw"].into_iter().chain(weight).map(String::from).chain(own);
+        let header = ["chain", "draw"].into_iter().chain(weight).map(String::from);
+        let header = header.chain(self.series.iter().map(|own| inert(&own.0))).chain(own);
         self.out.write_record(header).map_err(std::io::Error::from)?;
         self.order = Some(self.columns.iter().map(|(index, _)| index).collect());
         Ok(())
@@ -95,6 +119,9 @@ impl<W: Write> CsvStream<W> {
             _ = write!(start, "{chain},{}", self.numbering.next(chain));
             if let Some(weight) = weight {
                 _ = write!(start, ",{weight:?}");
+            }
+            for measured in self.series.iter_mut().filter_map(|own| own.1.next()) {
+                _ = write!(start, ",{measured}");
             }
             let cells = order.iter().map(|&index| last.1[index].as_str());
             self.out.write_record(start.split(',').chain(cells)).map_err(std::io::Error::from)?;

@@ -204,3 +204,18 @@ fn a_folder_of_results_loses_none() {
     assert_eq!(means, [1.0, 2.0, 3.0, 4.0]);
     assert!(folder.path().join("earlier/3/report.html").is_file());
 }
+
+#[test]
+fn trajectories_are_exported_beside_their_draws() {
+    let model = |cx: &mut Context| cx.sample_real(Normal::new(0.0, 1.0));
+    let mut csv = Vec::new();
+    ppl_report::write_csv(&infer(&model, "nuts samples=100 thin=7").unwrap(), &mut csv).unwrap();
+    let csv = String::from_utf8(csv).unwrap();
+    assert_eq!(csv.lines().next(), Some("chain,draw,diverging__,energy__,tree_depth__,value"));
+    assert_eq!(csv.lines().count(), 1 + 4 * 15);
+    for row in csv.lines().skip(1) {
+        let cells: Vec<f64> = row.split(',').map(|cell| cell.parse().unwrap()).collect();
+        // The energy is the draw's own potential, and some momentum.
+        assert!(cells[3] >= -Normal::new(0.0, 1.0).log_prob(&cells[5]) && cells[4] >= 1.0, "{row}");
+    }
+}
