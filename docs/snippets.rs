@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     extending "extending.md",
     from_webppl "from-webppl.md",
+    gradients "gradients.md",
     long_runs "long-runs.md",
     models "models.md",
     readme "../README.md",

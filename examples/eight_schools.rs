@@ -10,18 +10,18 @@ const SCHOOLS: [(f64, f64); 8] =
 
 #[derive(Clone, serde::Serialize)]
 struct Effects {
-    mu: f64,
-    tau: f64,
-    theta: Vec<f64>,
+    mu: Real,
+    tau: Real,
+    theta: Vec<Real>,
 }
 
 fn eight_schools(cx: &mut Context) -> Result<Effects, Halt> {
-    let mu = cx.sample(Normal::new(0.0, 5.0))?;
-    let tau = cx.sample(HalfCauchy::new(5.0))?;
+    let mu = cx.sample_real(Normal::new(0.0, 5.0))?;
+    let tau = cx.sample_real(HalfCauchy::new(5.0))?;
     let mut theta = Vec::with_capacity(SCHOOLS.len());
     for (measured, error) in SCHOOLS {
         // Sampling the standardised effect keeps the posterior from forming a funnel.
-        let effect = mu + tau * cx.sample(Normal::new(0.0, 1.0))?;
+        let effect = mu + tau * cx.sample_real(Normal::new(0.0, 1.0))?;
         cx.observe(Normal::new(effect, error), measured)?;
         theta.push(effect);
     }
@@ -29,5 +29,5 @@ fn eight_schools(cx: &mut Context) -> Result<Effects, Halt> {
 }
 
 fn main() -> ExitCode {
-    ppl_report::Workbench::new("Eight schools").lines(["mh samples=20000"]).main(&eight_schools)
+    ppl_report::Workbench::new("Eight schools").lines(["nuts"]).main(&eight_schools)
 }

@@ -1,10 +1,12 @@
 //! Times a config line on the thirteen posteriors, and checks its means against their references.
 //!
 //!     gradient-bench LINE SEEDS [POSTERIOR...]
+//!     gradient-bench twins | sizes
 //!
 //! It prints a line of JSON for each posterior, and fails if a run is off by more than 0.15 sd.
 //! The data is in `$PPL_DATA/engine/gradients`.
 
+mod costs;
 mod models;
 
 use std::collections::BTreeMap;
@@ -84,6 +86,11 @@ fn measure(
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.first().map(String::as_str) {
+        Some("twins") => return Ok(costs::twins()?),
+        Some("sizes") => return Ok(costs::sizes()?),
+        _ => {}
+    }
     let [line, seeds, names @ ..] = &arguments[..] else {
         return Err("expected LINE SEEDS [POSTERIOR...]".into());
     };
