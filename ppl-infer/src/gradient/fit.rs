@@ -11,6 +11,8 @@ use super::vector::add_scaled;
 
 /// Up to this many coordinates, a dense metric costs next to nothing.
 const FEW: usize = 16;
+/// Up to this many it costs little, once there are the draws for it.
+const SOME: usize = 48;
 /// Added to both covariances, so that a direction which no draw has explored keeps its scale.
 const RIDGE: f64 = 1e-7;
 
@@ -32,7 +34,7 @@ pub(super) fn fit(
     for (draw, gradient) in draws.iter_mut().zip(&mut gradients) {
         bends.iter().for_each(|bend| _ = bend.straighten(draw, gradient));
     }
-    let is_small = dimension <= FEW;
+    let is_small = dimension <= FEW || dimension <= SOME.min(draws.len() / 2);
     // Among many coordinates, the step can bear a few that are too narrow, while one that is too wide
     // holds up the whole chain.
     let lean = if is_small { 0.5 } else { 0.6 };
@@ -70,7 +72,7 @@ pub(super) fn fit(
     let mut found: Vec<_> = directions.into_iter().zip(stretches).collect();
     found.retain(|(_, stretch)| stretch.is_normal() && stretch.ln().abs() > notable);
     found.sort_by(|left, right| right.1.ln().abs().total_cmp(&left.1.ln().abs()));
-    let affordable = if is_small { FEW } else { (budget.each_step / (4 * dimension)).max(4) };
+    let affordable = if is_small { dimension } else { (budget.each_step / (4 * dimension)).max(4) };
     let is_needed =
         |(rank, (_, stretch)): &(usize, (_, f64))| *rank < affordable || stretch.ln().abs() > 1.0;
     let needed = found.into_iter().enumerate().filter(is_needed);
