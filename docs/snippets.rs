@@ -16,6 +16,7 @@ pages! {
     models "models.md",
     readme "../README.md",
     studies "studies.md",
+    structures "structures.md",
     tutorial "tutorial.md",
     workbench "workbench.md",
 }

@@ -82,6 +82,11 @@ impl Choices {
         self.0.get(&name)
     }
 
+    /// Each name with its value, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (Name, Value)> {
+        self.0.iter().map(|(&name, value)| (name, value.clone()))
+    }
+
     /// The names that have a value, in no particular order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Name> {
         self.0.keys().copied()

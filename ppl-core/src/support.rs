@@ -108,6 +108,12 @@ impl Support {
         self
     }
 
+    /// Whether its values can be listed, one after another.
+    #[inline]
+    pub fn is_listed(self) -> bool {
+        matches!(self, Self::Finite { .. } | Self::Countable { .. })
+    }
+
     /// The number of real coordinates of a value: 0 for a discrete support.
     #[inline]
     pub fn dimension(self) -> usize {

@@ -165,6 +165,16 @@ impl Value {
         self.0.integer().map_or_else(|| self.get(), Stored::number)
     }
 
+    /// Something that is equal for values of one type, and only for those.
+    pub fn kind(&self) -> impl PartialEq + use<> {
+        let shared = if let Stored::Shared(own) = &self.0 {
+            Some((&***own as &dyn Any).type_id())
+        } else {
+            None
+        };
+        (std::mem::discriminant(&self.0), shared)
+    }
+
     /// Whether the value is of a primitive integer type.
     #[inline]
     pub fn is_integer(&self) -> bool {

@@ -6,6 +6,7 @@
 
 pub use ppl_core::handler::{Runner, Stop};
 
+pub use crate::attempts::{Attempts, Candidate};
 pub use crate::contract::forward::Forward;
 pub use crate::contract::key::{Key, OPEN, Setting, Word};
 pub use crate::contract::program::{Batch, Program, Returned, Typed};
@@ -18,16 +19,22 @@ pub use crate::enumerate::search::Search;
 pub use crate::error::Error;
 pub use crate::execution::edit::{At, Decision, Edit, Reach, Request};
 pub use crate::execution::record::{Address, Choice, Execution, Place};
+pub use crate::execution::structure::{Structures, Tilt};
 pub use crate::gradient::approximation::{Approximation, Fit};
 pub use crate::gradient::no_u_turn::NoUTurn;
 pub use crate::gradient::normal::Family;
-pub use crate::gradient::start::find_peaks;
+pub use crate::gradient::start::{find_peaks, has_gradients};
 pub use crate::independent::Independent;
+pub use crate::mcmc::bridge::bridge;
 pub use crate::mcmc::chains::{Chains, Length};
+pub use crate::mcmc::gibbs::Gibbs;
+pub use crate::mcmc::involution::Jump;
 pub use crate::mcmc::redraw::Redraw;
 pub use crate::mcmc::single::Single;
+pub use crate::mcmc::survey::Survey;
 pub use crate::mcmc::tuned::Tuned;
 pub use crate::particles::ladder::Ladder;
+pub use crate::particles::replicas::Replicas;
 pub use crate::particles::swarm::Swarm;
 pub use crate::particles::sweep::Conditional;
 pub use crate::resample::{Resampler, Resampling};

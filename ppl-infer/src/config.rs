@@ -126,8 +126,8 @@ impl Config {
         Ok(self)
     }
 
-    fn pairs(mut self) -> Vec<(&'static str, Option<String>)> {
-        self.keys().iter().map(|key| (key.name, key.text())).collect()
+    fn pairs(mut self) -> Vec<String> {
+        self.keys().iter().filter_map(Key::pair).collect()
     }
 }
 
@@ -167,8 +167,7 @@ impl fmt::Display for Config {
         let defaults =
             if f.alternate() { Vec::new() } else { Self::of(self.algorithm.0.usual()).pairs() };
         let changed = self.clone().pairs().into_iter().filter(|pair| !defaults.contains(pair));
-        let pairs = changed.filter_map(|(key, value)| Some(format!(" {key}={}", value?)));
-        f.pad(&(self.algorithm.name().to_owned() + &pairs.collect::<String>()))
+        f.pad(&(self.algorithm.name().to_owned() + &changed.collect::<String>()))
     }
 }
 

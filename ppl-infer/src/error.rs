@@ -147,6 +147,9 @@ pub enum Error {
         /// The nearest name that the model does have.
         suggestion: Option<String>,
     },
+    /// A jump and its way back do not end where they began.
+    #[error("a jump does not reverse: applying its `map` twice does not give `{0}` back")]
+    Irreversible(Name),
     /// A trace was asked for values of a type that it does not hold.
     #[error("the values that were asked of a trace are not of the type `{0}`")]
     WrongType(&'static str),

@@ -88,12 +88,14 @@ impl<'a, S: State, Item: Sync> Filter<'a, S, Item> {
     ) -> Result<Self, Error> {
         let config = config.try_into().map_err(Into::into)?.checked()?;
         let is_plain = config.timeout.is_none() && !config.traces;
-        let smc =
-            config.algorithm.get::<Smc>().filter(|smc| is_plain && smc.temper == Tempering::Off);
+        let smc = config
+            .algorithm
+            .get::<Smc>()
+            .filter(|smc| is_plain && smc.temper == Tempering::Off && smc.populations == 1);
         let smc = smc.ok_or(Error::Unsupported(
-            "a filter needs an `smc` line without `temper`, `timeout` or `traces`",
+            "a filter needs an `smc` line without `temper`, `populations`, `timeout` or `traces`",
         ))?;
-        let moves = Box::new(Tuned::with_redraws(smc.redraw));
+        let moves = Box::new(Tuned::new(smc.redraw, None));
         let run = Some(Run::new(smc.clone(), Size::default(), config.seed, false, moves)?);
         let report = Report::new(config, Vec::new());
         let runner =

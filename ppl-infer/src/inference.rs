@@ -85,6 +85,7 @@ pub struct Inference<'a> {
     start: Choices,
     transition: Option<Box<dyn Transition + 'a>>,
     proposals: Vec<(f64, Box<Propose<'a>>)>,
+    additions: Vec<(f64, Box<dyn Transition + 'a>)>,
     identity: Option<u32>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
     on_start: Option<Box<OnStart<'a>>>,
@@ -102,13 +103,15 @@ impl<'a> Inference<'a> {
     }
 
     fn under(config: Config) -> Result<Self, Error> {
-        let (held, start, transition, proposals, identity, on_progress, stop) = Default::default();
+        let (held, start, transition, proposals, additions, identity, on_progress, stop) =
+            Default::default();
         Ok(Self {
             config: config.checked()?,
             held,
             start,
             transition,
             proposals,
+            additions,
             identity,
             on_progress,
             on_start: None,
@@ -159,6 +162,13 @@ impl<'a> Inference<'a> {
         propose: impl Fn(&Choices, &mut Random) -> Option<Move<Choices>> + Sync + 'a,
     ) -> Self {
         self.proposals.push((share, Box::new(propose)));
+        self
+    }
+
+    /// Gives `share` of all steps to `transition`, such as a [`Jump`](crate::algorithm::Jump), and
+    /// leaves the rest to the usual moves.
+    pub fn also(mut self, share: f64, transition: impl Transition + 'a) -> Self {
+        self.additions.push((share, Box::new(transition)));
         self
     }
 
@@ -246,6 +256,7 @@ impl<'a> Inference<'a> {
             start,
             transition,
             proposals,
+            additions,
             identity,
             mut on_progress,
             stop,
@@ -255,15 +266,16 @@ impl<'a> Inference<'a> {
         if keeps_draws && keeping.is_some() {
             Err(Error::Unsupported("only a `stream` can keep checkpoints"))?;
         }
-        let total: f64 = proposals.iter().map(|(share, _)| share).sum();
-        if !(total <= 1.0 + 1e-12 && proposals.iter().all(|&(share, _)| share >= 0.0)) {
+        let named = |own| Box::new(Named(own, Acceptance::default())) as Box<dyn Transition>;
+        let mut moves: Vec<_> =
+            proposals.iter().map(|(share, own)| (*share, named(&**own))).collect();
+        moves.extend(additions.into_iter().map(|(share, own)| (share, own as _)));
+        let total: f64 = moves.iter().map(|(share, _)| share).sum();
+        if !(total <= 1.0 + 1e-12 && moves.iter().all(|&(share, _)| share >= 0.0)) {
             Err(Error::Unsupported(
                 "the shares of proposals must not be negative, and must sum to at most 1",
             ))?;
         }
-        let moves = proposals
-            .iter()
-            .map(|(share, own)| (*share, Box::new(Named(&**own, Acceptance::default())) as _));
         let problem = Problem {
             model,
             seed: config.seed,
@@ -272,8 +284,9 @@ impl<'a> Inference<'a> {
             is_saved: keeping.is_some(),
             start: &start,
             size: Size::default(),
+            effective: 400.0,
             own_transition: transition.as_deref(),
-            proposals: &moves.collect::<Vec<_>>(),
+            proposals: &moves,
         };
         let on_progress = &mut |progress| on_progress.iter_mut().for_each(|call| call(progress));
         let report = Report::new(config, held);

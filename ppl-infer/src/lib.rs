@@ -26,6 +26,7 @@
 
 pub mod algorithm;
 mod algorithms;
+mod attempts;
 mod cache;
 pub mod config;
 mod contract;
@@ -88,6 +89,7 @@ pub mod prelude {
         Random, Real, Support, Sweep, Trace,
     };
 
+    pub use crate::algorithm::Jump;
     pub use crate::{
         Cache, Config, Filter, Inference, Marginal, Marginalize, Posterior, enumerate, infer,
         predict_prior,

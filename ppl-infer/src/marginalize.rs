@@ -140,6 +140,7 @@ fn run(
     // The usual transition would fit itself to the particles.
     let (start, moves) = (Choices::new(), Single::default());
     let problem = Problem {
+        effective: 400.0,
         model,
         seed: config.seed,
         keeps_choices: config.traces,

@@ -7,13 +7,14 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use dyn_clone::DynClone;
 use ppl_core::handler::Runner;
 
-use crate::algorithms::{Enumerate, Importance, Map, Mh, Nuts, Pg, Rejection, Smc, Vi};
+use crate::algorithms::{Auto, Enumerate, Importance, Map, Mh, Nuts, Pg, Rejection, Smc, Vi};
 use crate::contract::key::Key;
 use crate::error::{ConfigError, nearest};
 use crate::sampler::{Algorithm, Problem, Started};
 
 static KNOWN: LazyLock<RwLock<Vec<Settings>>> = LazyLock::new(|| {
     RwLock::new(vec![
+        Auto::default().into(),
         Enumerate::default().into(),
         Rejection::default().into(),
         Importance::default().into(),

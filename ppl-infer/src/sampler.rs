@@ -139,6 +139,8 @@ pub struct Problem<'a> {
     pub start: &'a Choices,
     /// The size of a small execution, or zero if that is not known.
     pub size: Size,
+    /// The effective draws that a line with no size should reach.
+    pub effective: f64,
     pub(crate) own_transition: Option<&'a dyn Transition>,
     pub(crate) proposals: &'a [(f64, Box<dyn Transition + 'a>)],
 }

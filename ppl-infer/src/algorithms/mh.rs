@@ -48,7 +48,7 @@ impl Algorithm for Mh {
     }
 
     fn start<'a>(&self, problem: Problem<'a>, runner: &mut Runner) -> Started<'a> {
-        self.start_with(Tuned::with_redraws(self.redraw), problem, runner)
+        self.start_with(Tuned::new(self.redraw, self.warmup), problem, runner)
     }
 }
 
@@ -73,7 +73,7 @@ impl Mh {
             usual: USUAL_SAMPLES,
             least_warmup: USUAL_SAMPLES,
             thin,
-            effective: 400.0,
+            effective: problem.effective,
             unit: "proposals",
             line: "mh samples",
         };

@@ -1,5 +1,6 @@
 //! The built-in algorithms, a file for each. They use only what [`crate::algorithm`] gives everyone.
 
+mod auto;
 mod enumerate;
 mod importance;
 mod limits;
@@ -12,6 +13,7 @@ pub(crate) mod smc;
 mod temper;
 mod vi;
 
+pub use auto::Auto;
 pub use enumerate::Enumerate;
 pub use importance::Importance;
 pub use map::Map;

@@ -77,7 +77,7 @@ impl Algorithm for Nuts {
             usual: USUAL_SAMPLES,
             least_warmup: USUAL_WARMUP,
             thin,
-            effective: 400.0,
+            effective: problem.effective,
             unit: "trajectories",
             line: "nuts samples",
         };

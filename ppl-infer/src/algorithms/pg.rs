@@ -78,7 +78,9 @@ impl Algorithm for Pg {
             Conditional::bytes_for(problem.size),
             "particles",
         )?;
-        let on_parameters = Tuned::with_redraws(Some(0.0)).on(Selection::parameters());
+        let on_parameters =
+            Tuned::new(Some(0.0), warmup.map(|sweeps| sweeps.saturating_mul(self.rejuvenate)))
+                .on(Selection::parameters());
         let moves = problem.transition(on_parameters).times(self.rejuvenate);
         let start = |runner: &mut Runner| {
             let mut sweep = Conditional::new(particles);
@@ -101,7 +103,7 @@ impl Algorithm for Pg {
             usual,
             least_warmup: 100,
             thin: 1,
-            effective: 400.0,
+            effective: problem.effective,
             unit,
             line,
         };

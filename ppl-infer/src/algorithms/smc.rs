@@ -3,20 +3,25 @@
 //! All particles run one stage, and are resampled when few carry the weight. A particle that has
 //! finished stays in the population with a weight of one for each later stage.
 
-use super::limits::{MOST_MOVES, MOST_PARTICLES};
-use super::temper::Tempering;
+use super::limits::{MOST_CHAINS, MOST_MOVES, MOST_PARTICLES};
+use super::temper::{Heat, Tempering, bridged};
 use crate::algorithm::{
-    Algorithm, Batch, Error, Key, Ladder, OPEN, Problem, Program, Progress, Resampling, Round,
-    Runner, Sampler, Size, Started, Stats, Swarm, Transition, Tuned,
+    Algorithm, Batch, Error, Execution, Key, Ladder, OPEN, Problem, Program, Progress, Replicas,
+    Resampling, Round, Runner, Sampler, Size, Started, Stats, Swarm, Target, Transition, Tuned,
 };
 
 const USUAL_PARTICLES: usize = 10_000;
+/// A line with no size grows no further than this many choices in all.
+const MOST_KEPT: usize = 1 << 25;
 
 /// Sequential Monte Carlo.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Smc {
     /// The size of the population. By default 10,000, or more if too few survive.
     pub particles: usize,
+    /// Independent runs, each of that size, which are weighted by their evidence. Their spread is a
+    /// check on every error.
+    pub populations: usize,
     /// Resamples when the effective share of particles is at or below this.
     pub ess: f64,
     /// How to resample.
@@ -34,6 +39,7 @@ impl Default for Smc {
     fn default() -> Self {
         Self {
             particles: OPEN as usize,
+            populations: 1,
             ess: 0.5,
             resampling: Resampling::Systematic,
             rejuvenate: None,
@@ -51,6 +57,7 @@ impl Algorithm for Smc {
             Key::new("particles", &mut self.particles)
                 .within(1.0, MOST_PARTICLES)
                 .open(USUAL_PARTICLES as u64),
+            Key::new("populations", &mut self.populations).within(1.0, MOST_CHAINS),
             Key::new("ess", &mut self.ess).within(0.0, 1.0),
             Key::new("resampling", &mut self.resampling),
             Key::new("rejuvenate", &mut self.rejuvenate).within(0.0, MOST_MOVES),
@@ -61,15 +68,28 @@ impl Algorithm for Smc {
 
     fn start<'a>(&self, problem: Problem<'a>, _: &mut Runner) -> Started<'a> {
         let settings = self.clone();
+        let run = move |particles, seed| -> Started<'a> {
+            let transition = problem.transition(Tuned::new(settings.redraw, None));
+            let settings = Self { particles, ..settings };
+            Ok(Box::new(Running(
+                problem,
+                Run::new(settings, problem.size, seed, problem.keeps_choices, transition)?,
+            )))
+        };
+        let populations = self.populations;
         let ladder = Ladder::new(self.first_size(), move |particles| {
-            let Problem { size, seed, keeps_choices, .. } = problem;
-            let transition = problem.transition(Tuned::with_redraws(settings.redraw));
-            let run =
-                Run::new(Self { particles, ..settings }, size, seed, keeps_choices, transition)?;
-            Ok(Box::new(Running(problem, run)))
+            if populations == 1 {
+                return run(particles, problem.seed);
+            }
+            Ok(Box::new(Replicas::new(populations, problem.seed, move |seed| run(particles, seed))))
         });
-        let is_open = self.particles == OPEN as usize;
-        Ok(Box::new(if is_open { ladder.until(256.0, 32 * USUAL_PARTICLES) } else { ladder }))
+        // Each particle's result may hold its whole path.
+        let most = (MOST_KEPT / problem.size.choices.max(1)).min(32 * USUAL_PARTICLES);
+        Ok(Box::new(if self.particles == OPEN as usize {
+            ladder.until(256.0, most)
+        } else {
+            ladder
+        }))
     }
 }
 
@@ -84,9 +104,10 @@ impl Smc {
 pub(crate) struct Run<'a> {
     pub settings: Smc,
     pub swarm: Swarm<'a>,
-    /// The proposals for each particle after each resampling.
-    moves: u64,
-    power: f64,
+    heat: Heat,
+    /// Of a typical execution, as known before the run.
+    choices: usize,
+    bridged: Option<(f64, f64)>,
 }
 
 impl<'a> Run<'a> {
@@ -97,38 +118,52 @@ impl<'a> Run<'a> {
         keeps_choices: bool,
         transition: Box<dyn Transition + 'a>,
     ) -> Result<Self, Error> {
-        // Tempering relies on the proposals alone, and each moves one choice.
-        let tempers = settings.temper != Tempering::Off;
-        let usual_moves = if tempers { (4 * size.choices as u64).clamp(20, 2000) } else { 0 };
-        let moves = settings.rejuvenate.unwrap_or(usual_moves);
-        let transition = (tempers || moves > 0).then_some(transition);
+        let has_moves = settings.temper != Tempering::Off || settings.rejuvenate > Some(0);
+        let transition = has_moves.then_some(transition);
         let swarm = Swarm::new((settings.first_size(), size), seed, keeps_choices, transition)?;
-        Ok(Self { settings, swarm, moves, power: 0.0 })
+        Ok(Self { settings, swarm, heat: Heat::default(), choices: size.choices, bridged: None })
     }
 
     /// Takes the particles through one stage, or to the next power. True once that was the last.
     pub fn step(&mut self, model: &dyn Program, runner: &mut Runner) -> Result<bool, Error> {
-        let (Smc { ess, resampling, temper, .. }, swarm) = (self.settings.clone(), &mut self.swarm);
+        let (Smc { ess, resampling, rejuvenate, temper, .. }, swarm) =
+            (self.settings.clone(), &mut self.swarm);
         if temper == Tempering::Off {
             if swarm.ess() <= ess {
                 swarm.resample(resampling);
-                swarm.rejuvenate(model, 1.0, self.moves, runner)?;
+                swarm.rejuvenate(&Target::new(model), rejuvenate.unwrap_or(0), runner)?;
             }
             swarm.advance(model, runner)?;
             return swarm.weigh(runner).map(|()| swarm.is_finished());
         }
-        if swarm.stages_done() == 0 {
-            swarm.complete(model, runner)?;
-        }
-        self.power = temper.raise(self.power, ess, swarm, runner)?;
+        let target = self.heat.raise((temper, ess), model, swarm, runner)?;
         swarm.resample(resampling);
-        swarm.rejuvenate(model, self.power, self.moves, runner)?;
-        Ok(self.power >= 1.0)
+        // Tempering relies on the proposals alone, and most move one choice.
+        let choices = swarm.executions().iter().flatten().map(Execution::count).sum::<usize>();
+        // Few of those between structures are accepted.
+        let least = if target.tilt.is_some() { 80 } else { 20 };
+        let choices = if temper == Tempering::Adaptive {
+            choices / swarm.executions().len()
+        } else {
+            self.choices
+        };
+        let usual = (4 * choices).clamp(least, 2000) as u64;
+        swarm.rejuvenate(&target, rejuvenate.unwrap_or(usual), runner)?;
+        let is_finished = self.heat.finish(swarm);
+        if is_finished && temper == Tempering::Adaptive {
+            self.bridged = bridged(model, swarm, runner)?;
+        }
+        Ok(is_finished)
     }
 
     pub fn conclude(self, model: &dyn Program, keeps_choices: bool) -> (Batch, Stats) {
-        let (batch, stats) = self.swarm.conclude(model, keeps_choices);
-        let remedy = match self.moves {
+        let (batch, mut stats) = self.swarm.conclude(model, keeps_choices);
+        let is_closer =
+            |own: &(f64, f64)| stats.evidence_error.is_none_or(|error| own.1 < error / 2.0);
+        if let Some((log_evidence, error)) = self.bridged.filter(is_closer) {
+            (stats.log_evidence, stats.evidence_error) = (Some(log_evidence), Some(error));
+        }
+        let remedy = match stats.moves.total().proposed {
             0 => "Try more `particles`, a guide, `rejuvenate=5`, `temper=true`, or `auto`.",
             _ => "Try more `particles`, or a larger `rejuvenate`.",
         };

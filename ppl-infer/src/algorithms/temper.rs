@@ -1,7 +1,14 @@
 //! Tempering (Del Moral, Doucet and Jasra, 2006): moves whole executions from the prior to the
 //! posterior through prior × likelihood^β.
 
-use crate::algorithm::{Error, Execution, Runner, Swarm, Weights, Word};
+use std::sync::Arc;
+
+use ppl_core::Random;
+use ppl_core::distributions::log_sum_exp;
+
+use crate::algorithm::{
+    Error, Execution, Program, Runner, Structures, Swarm, Target, Tilt, Weights, Word, bridge,
+};
 
 /// How SMC raises the power of the likelihood from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,52 +44,142 @@ impl Word for Tempering {
     }
 }
 
-impl Tempering {
-    /// Raises β from `power`, which weights each particle by its likelihood to the power of the rise.
-    /// Gives the new β.
-    pub(super) fn raise(
-        self,
-        power: f64,
-        ess: f64,
+/// Where a population is on its way from the prior to the posterior.
+#[derive(Clone, Default)]
+pub(super) struct Heat {
+    power: f64,
+    /// A structure with more choices pays for their spread at small powers, and would be lost before
+    /// it wins. So the target is tilted to give half of the particles to all structures alike.
+    tilt: Option<Arc<Tilt>>,
+    /// The steps of a set schedule that have been taken.
+    steps: u32,
+}
+
+impl Heat {
+    /// Raises β, which weights each particle by its likelihood to the power of the rise, and gives the
+    /// new target.
+    pub fn raise<'a>(
+        &mut self,
+        (schedule, ess): (Tempering, f64),
+        model: &'a dyn Program,
         swarm: &mut Swarm,
-        runner: &Runner,
-    ) -> Result<f64, Error> {
-        let log_likelihood =
-            |slot: &Option<_>| slot.as_ref().map_or(f64::NEG_INFINITY, Execution::log_weight);
-        let log_likelihoods: Vec<f64> = swarm.executions().iter().map(log_likelihood).collect();
-        let next_power = match self {
-            Self::Steps(steps) => ((swarm.stages_done() + 1) as f64 / f64::from(steps)).powi(4),
-            _ => next_power(power, ess, &log_likelihoods, &mut swarm.weights),
+        runner: &mut Runner,
+    ) -> Result<Target<'a>, Error> {
+        let mut starts_tilted = false;
+        if swarm.stages_done() == 0 {
+            swarm.complete(model, runner)?;
+            let structures =
+                Structures::of(&swarm.executions().iter().flatten().collect::<Vec<_>>());
+            let log_weights = vec![0.0; structures.count()];
+            // A set schedule learns nothing from its particles, which keeps its evidence unbiased.
+            starts_tilted = structures.count() > 1 && schedule == Tempering::Adaptive;
+            self.tilt = starts_tilted.then(|| Arc::new(Tilt { structures, log_weights }));
+        }
+        let mut tilt = self.tilt.as_deref().cloned();
+        let old_tilt = tilt.as_ref().map_or(vec![0.0], |own| own.log_weights.clone());
+        let read = |slot: &Option<Execution>| match slot {
+            Some(own) => {
+                (own.log_weight(), tilt.as_ref().map_or(0, |tilt| tilt.structures.class(own)))
+            }
+            None => (f64::NEG_INFINITY, 0),
         };
-        raise(&mut swarm.weights, &log_likelihoods, next_power - power);
-        swarm.weigh(runner).map(|()| next_power)
+        let particles: Vec<(f64, usize)> = swarm.executions().iter().map(read).collect();
+        let mut weigh = |rise: f64, weights: &mut Weights| {
+            for (own, &(log_likelihood, class)) in weights.log.iter_mut().zip(&particles) {
+                *own = if log_likelihood.is_finite() {
+                    rise * log_likelihood - old_tilt[class]
+                } else {
+                    log_likelihood
+                };
+            }
+            tilt.iter_mut()
+                .for_each(|tilt| level(&particles, &mut weights.log, &mut tilt.log_weights));
+            weights.refresh().unwrap_or(1.0)
+        };
+        let power = match schedule {
+            // Rare structures are filled out from their prior before any data is weighed.
+            _ if starts_tilted => 0.0,
+            Tempering::Steps(steps) => {
+                self.steps += 1;
+                (f64::from(self.steps) / f64::from(steps)).powi(4)
+            }
+            _ => next_power(self.power, ess, |rise| weigh(rise, &mut swarm.weights)),
+        };
+        weigh(power - self.power, &mut swarm.weights);
+        swarm.weigh(runner)?;
+        (self.power, self.tilt) = (power, tilt.map(Arc::new));
+        let mut target = Target::new(model);
+        (target.power, target.tilt) = (power, self.tilt.clone());
+        Ok(target)
+    }
+
+    /// Takes the tilt out of the weights, once β has reached 1. Says whether it has.
+    pub fn finish(&self, swarm: &mut Swarm) -> bool {
+        if let Some(tilt) = self.tilt.as_ref().filter(|_| self.power >= 1.0) {
+            let untilted = swarm
+                .executions()
+                .iter()
+                .flatten()
+                .map(|own| -tilt.log_weights[tilt.structures.class(own)]);
+            swarm.weights.log = untilted.collect();
+        }
+        self.power >= 1.0
     }
 }
 
-fn raise(weights: &mut Weights, log_likelihoods: &[f64], rise: f64) {
-    for (log_weight, log_likelihood) in weights.log.iter_mut().zip(log_likelihoods) {
-        *log_weight = rise * log_likelihood;
+/// The log evidence and its error by [`bridge`], from a population that has reached the posterior. It
+/// does not depend on how well the particles kept up on the way.
+pub(super) fn bridged(
+    model: &dyn Program,
+    swarm: &mut Swarm,
+    runner: &mut Runner,
+) -> Result<Option<(f64, f64)>, Error> {
+    swarm.weights.refresh();
+    let Weights { linear, total, .. } = &swarm.weights;
+    let (mut owed, mut draws) = (0.5, Vec::new());
+    for (own, weight) in swarm.executions().iter().flatten().zip(linear) {
+        owed += weight / total * linear.len() as f64;
+        draws.extend(std::iter::repeat_n(own, owed as usize));
+        owed = owed.fract();
     }
+    runner.random = Random::stream(swarm.stage().seed, 0);
+    bridge(&mut Target::new(model), &draws, runner)
 }
 
-/// The largest power at which `ess` of the living particles are still effective.
-fn next_power(power: f64, ess: f64, log_likelihoods: &[f64], weights: &mut Weights) -> f64 {
+/// Sets each class's `tilt` so that it has half of its own share and an equal part of the other half,
+/// and adds that to the weights. A rare class only grows by steps, or its few particles would carry
+/// all of its noise into the others.
+fn level(particles: &[(f64, usize)], log_weights: &mut [f64], tilt: &mut [f64]) {
+    let (mut largest, mut sums) = (vec![f64::NEG_INFINITY; tilt.len()], vec![0.0; tilt.len()]);
+    let living = || particles.iter().zip(&*log_weights).filter(|(_, own)| own.is_finite());
+    living().for_each(|(&(_, class), &own)| largest[class] = largest[class].max(own));
+    living().for_each(|(&(_, class), own)| sums[class] += (own - largest[class]).exp());
+    let masses: Vec<f64> =
+        largest.iter().zip(&sums).map(|(largest, sum)| largest + sum.ln()).collect();
+    let (total, classes) = (log_sum_exp(&masses), sums.iter().filter(|&&sum| sum > 0.0).count());
+    let mut counts = vec![0.0; tilt.len()];
+    living().for_each(|(&(_, class), _)| counts[class] += 1.0 / particles.len() as f64);
+    for ((tilt, mass), count) in tilt.iter_mut().zip(&masses).zip(counts) {
+        let share = (mass - total).exp().midpoint((classes as f64).recip()).min(3.0 * count);
+        *tilt = if mass.is_finite() { share.ln() - (mass - total) } else { 0.0 };
+    }
+    particles.iter().zip(log_weights).for_each(|(&(_, class), own)| *own += tilt[class]);
+}
+
+/// The largest power at which the effective share of particles after a rise is still `ess` of what it
+/// is with none.
+fn next_power(power: f64, ess: f64, mut after: impl FnMut(f64) -> f64) -> f64 {
     // An `ess` of 1 would allow no rise at all.
     const HIGHEST_ESS: f64 = 0.99;
-    let living = log_likelihoods.iter().filter(|log_likelihood| log_likelihood.is_finite()).count();
-    let wanted = ess.min(HIGHEST_ESS) * living as f64 / log_likelihoods.len() as f64;
-    let mut is_small_enough = |rise| {
-        raise(weights, log_likelihoods, rise);
-        weights.refresh().is_none_or(|ess| ess >= wanted)
-    };
-    if is_small_enough(1.0 - power) {
+    let wanted = ess.min(HIGHEST_ESS) * after(0.0);
+    if after(1.0 - power) >= wanted {
         return 1.0;
     }
     // The rise can be of any order of magnitude, so the bisection is geometric.
     let (mut low, mut high) = ((power * 1e-9).max(1e-300), 1.0 - power);
-    while high > 1.001 * low {
+    while high > 1.01 * low {
         let middle = low.sqrt() * high.sqrt();
-        (low, high) = if is_small_enough(middle) { (middle, high) } else { (low, middle) };
+        (low, high) = if after(middle) >= wanted { (middle, high) } else { (low, middle) };
     }
     (power + low).min(1.0)
 }

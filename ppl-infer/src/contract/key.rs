@@ -51,6 +51,11 @@ impl<'a> Key<'a> {
         self.setting.write().filter(|_| !self.is_open())
     }
 
+    /// How it follows an algorithm's name, if it is set.
+    pub(crate) fn pair(&self) -> Option<String> {
+        Some(format!(" {}={}", self.name, self.text()?))
+    }
+
     pub(crate) fn number(&self) -> Option<f64> {
         if self.is_open() { self.usual.map(|usual| usual as f64) } else { self.setting.magnitude() }
     }

@@ -14,15 +14,28 @@ pub fn correspond(old: Support, new: Support) -> bool {
     }
 }
 
-/// Writes the coordinates of `value`. `None` if it has none.
+/// Writes the coordinates of `value`, and gives the log of how fast it changes with them. `None` if it
+/// has none.
 #[inline]
-pub fn read(support: Support, value: &Value, coordinates: &mut [f64]) -> Option<()> {
+pub fn read(support: Support, value: &Value, coordinates: &mut [f64]) -> Option<f64> {
     if let Some(bounds) = Bounds::of(support) {
-        coordinates[0] = bounds.coordinate(value.get()?)?.0;
-        return Some(());
+        let log_slope;
+        (coordinates[0], log_slope) = bounds.coordinate(value.get()?)?;
+        return Some(log_slope);
     }
-    coordinates.iter_mut().zip(of_vector(support, value)?).for_each(|(to, own)| *to = own);
-    Some(())
+    let free = of_vector(support, value)?;
+    coordinates.iter_mut().zip(&free).for_each(|(to, own)| *to = *own);
+    Some(support.constrain(None, &free, &mut Vec::new()))
+}
+
+/// The value at `coordinates`, if a float can hold it.
+pub fn value_at(support: Support, coordinates: &[f64]) -> Option<Value> {
+    if let Some(bounds) = Bounds::of(support) {
+        return bounds.value(coordinates[0]).map(|(value, _)| Value::new(value));
+    }
+    let mut parts = Vec::new();
+    support.constrain(None, coordinates, &mut parts);
+    Some(Value::new(parts)).filter(|value| of_vector(support, value).is_some())
 }
 
 /// As for a number, a vector at the very edge of its support has none.

@@ -107,7 +107,7 @@ impl Draft {
     }
 
     /// Its choices once it is committed: those outside any fold, and then the others.
-    pub fn choices<'a>(&'a self, old: &'a Execution) -> impl Iterator<Item = &'a Choice> {
+    pub fn choices<'a>(&'a self, old: &'a Execution) -> impl Iterator<Item = &'a Choice> + Clone {
         let of_fold = |(index, patch): (usize, &Option<Range<usize>>)| {
             let (before, after) = patch.as_ref().map_or((&[][..], &[][..]), |gone| {
                 (&old.folds[index].choices[..gone.start], &old.folds[index].choices[gone.end..])

@@ -59,6 +59,17 @@ pub enum Decision {
 }
 
 impl Request<'_> {
+    /// Sets a value as if it had been drawn: neither its probability nor the old one's enters the
+    /// ratio. That suits a move that rearranges choices, and accounts for them all itself.
+    ///
+    /// # Errors
+    /// Rejects a value of another type.
+    pub fn replace(&self, value: Value) -> Result<Decision, Stop> {
+        let log_prob = self.site.distribution.score(&value).ok_or(Stop::Reject)?;
+        let log_ratio = self.old.map_or(0.0, |(_, old)| old.log_prob) - log_prob;
+        Ok(Decision::Set(Move { value, log_ratio }))
+    }
+
     /// Adds `step(k)` to coordinate k of the old value, on the scale where it has no bounds. The
     /// ratio is the Jacobian.
     ///

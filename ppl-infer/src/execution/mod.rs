@@ -6,3 +6,4 @@ pub mod edit;
 mod matcher;
 pub mod record;
 mod revise;
+pub mod structure;

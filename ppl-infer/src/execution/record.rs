@@ -64,7 +64,7 @@ pub struct Address {
 
 impl Address {
     #[inline]
-    pub(super) fn is_at(self, location: Location) -> bool {
+    pub(crate) fn is_at(self, location: Location) -> bool {
         std::ptr::eq(self.location, location) || self.location == location
     }
 }

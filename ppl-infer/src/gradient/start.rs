@@ -61,6 +61,19 @@ pub fn find_peaks(
     Ok(peaks.iter().filter(|peak| peak.log_density > least).filter_map(place).collect())
 }
 
+/// Whether all of the choices of `at` are continuous, and reach its weight as
+/// [`Real`](ppl_core::Real)s, so that a gradient takes one pass.
+pub fn has_gradients(at: &Execution, target: &Target, runner: &mut Runner) -> bool {
+    let (layout, position) = Layout::of(at, target);
+    let is_continuous = layout.entries.iter().all(|entry| entry.fixed.is_none());
+    let mut density = Density::default();
+    density.set_layout(layout);
+    let model = &mut Model { program: target.model(), runner, power: target.power };
+    is_continuous
+        && density.evaluate(model, &position, &mut position.clone()).is_ok_and(f64::is_finite)
+        && density.opaque().is_empty()
+}
+
 /// The densest of `position`, `tries` points near the origin, and as many draws of the prior. A
 /// vague prior's draws are absurd, and an informative one may be far from the origin.
 pub(super) fn best_start(

@@ -1,18 +1,16 @@
 //! Moves of the continuous choices together, shaped by their mean and covariance.
 
-use ppl_core::distributions::{Cholesky, Gamma};
+use ppl_core::Random;
 use ppl_core::handler::Stop;
-use ppl_core::{Distribution, Random};
 use rustc_hash::FxHashMap;
 
+use super::bell::{Bell, Spread};
 use crate::execution::coordinates::{self, correspond};
 use crate::execution::edit::{Decision, Edit, Reach, Request};
 use crate::execution::record::{Address, Choice};
 
 /// Past this, a covariance costs more to learn and to use than it gives.
 const MOST_COORDINATES: usize = 100;
-/// Degrees of freedom of the fitted Student's t. Heavy tails keep a chain from sticking in its own.
-const FREEDOM: f64 = 10.0;
 
 /// The choices that move together, and where each one's coordinates are in the joint vector.
 #[derive(Clone, Default)]
@@ -121,74 +119,42 @@ impl Edit for Shift {
     }
 }
 
-/// A running mean and covariance, by Welford's method.
+/// The spread of the members over some executions.
 #[derive(Clone, Default)]
 pub(super) struct Moments {
     pub layout: Layout,
-    count: f64,
-    mean: Vec<f64>,
-    /// The lower triangle of the sums of products.
-    products: Vec<Vec<f64>>,
+    pub spread: Spread,
     shift: Shift,
 }
 
 impl Moments {
     pub fn new(layout: Layout) -> Self {
-        let mean = vec![0.0; layout.dimension];
-        let products = (1..=layout.dimension).map(|length| vec![0.0; length]).collect();
-        Self { layout, mean, products, ..Self::default() }
+        Self { spread: Spread::new(layout.dimension), layout, shift: Shift::default() }
     }
 
     /// Counts an execution's choices. False if a member is missing from them.
     pub fn add(&mut self, choices: &[Choice]) -> bool {
         let Shift { offsets, point, .. } = &mut self.shift;
-        if self.mean.is_empty() {
+        if self.layout.dimension == 0 {
             return true;
         }
-        if !self.layout.locate(choices, offsets) {
-            return false;
+        let is_whole = self.layout.locate(choices, offsets);
+        if is_whole && self.layout.read(choices, offsets, point).is_some() {
+            self.spread.add(point);
         }
-        if self.layout.read(choices, offsets, point).is_some() {
-            self.count += 1.0;
-            for (x, mean) in point.iter_mut().zip(&mut self.mean) {
-                *x -= *mean;
-                *mean += *x / self.count;
-            }
-            let share = 1.0 - self.count.recip();
-            for (row, x) in self.products.iter_mut().zip(&*point) {
-                row.iter_mut().zip(&*point).for_each(|(sum, y)| *sum += share * x * y);
-            }
-        }
-        true
-    }
-
-    pub fn variance(&self, coordinate: usize) -> f64 {
-        self.products[coordinate][coordinate] / self.count
+        is_whole
     }
 
     /// The moves that suit what was counted, if that spans every coordinate.
     pub fn fit(&self) -> Option<Joint> {
-        let dimension = self.layout.dimension;
-        if dimension == 0 {
-            return None;
-        }
-        // Correlations from few draws are mostly noise, so they are shrunk toward zero.
-        let doubt = ((dimension * dimension) as f64 / self.count).powi(2).clamp(1e-10, 1.0);
-        let entry = |i: usize, j: usize| {
-            self.products[i.max(j)][i.min(j)] / self.count * if i == j { 1.0 } else { 1.0 - doubt }
-        };
-        let covariance: Vec<Vec<f64>> =
-            (0..dimension).map(|i| (0..dimension).map(|j| entry(i, j)).collect()).collect();
-        let factor = Cholesky::of(&covariance).ok()?;
-        Some(Joint { layout: self.layout.clone(), mean: self.mean.clone(), factor })
+        Some(Joint { bell: self.spread.fit()?, layout: self.layout.clone() })
     }
 }
 
-/// A fitted mean and covariance.
+/// The members, with a fitted mean and covariance.
 pub(super) struct Joint {
     pub layout: Layout,
-    mean: Vec<f64>,
-    factor: Cholesky,
+    bell: Bell,
 }
 
 impl Joint {
@@ -202,36 +168,19 @@ impl Joint {
     #[inline]
     pub fn walk(&self, size: f64, choices: &[Choice], shift: &mut Shift, random: &mut Random) {
         self.layout.locate(choices, &mut shift.offsets);
-        self.draw(size * 2.38 / (self.dimension() as f64).sqrt(), &mut shift.steps, random);
+        self.bell.step(size * 2.38 / (self.dimension() as f64).sqrt(), &mut shift.steps, random);
     }
 
-    /// Prepares the step to an independent draw from the fitted t, and gives its log Hastings
-    /// ratio. It needs every member to be present, before and after.
+    /// Prepares the step to an independent draw from the fit, and gives its log Hastings ratio. It
+    /// needs every member to be present, before and after.
     #[inline]
     pub fn jump(&self, choices: &[Choice], shift: &mut Shift, random: &mut Random) -> Option<f64> {
         let Shift { offsets, steps, point, shifted } = shift;
         *shifted = 0;
         self.layout.locate(choices, offsets).then_some(())?;
         self.layout.read(choices, offsets, point)?;
-        let precision = Gamma::new(FREEDOM / 2.0, FREEDOM / 2.0).sample(random);
-        let new_square = self.draw(precision.sqrt().recip(), steps, random);
-        for ((step, x), mean) in steps.iter_mut().zip(&mut *point).zip(&self.mean) {
-            *x -= mean;
-            *step -= *x;
-        }
-        self.factor.whiten(point);
-        let old_square: f64 = point.iter().map(|z| z * z).sum();
-        let power = f64::midpoint(FREEDOM, self.dimension() as f64);
-        Some(power * ((FREEDOM + new_square) / (FREEDOM + old_square)).ln())
-    }
-
-    /// Draws `size` times a normal vector of the covariance, and gives its whitened square.
-    #[inline]
-    fn draw(&self, size: f64, vector: &mut Vec<f64>, random: &mut Random) -> f64 {
-        vector.clear();
-        vector.extend((0..self.dimension()).map(|_| size * random.normal()));
-        let square = vector.iter().map(|z| z * z).sum();
-        self.factor.correlate(vector);
-        square
+        let log_forward = self.bell.draw(steps, random);
+        steps.iter_mut().zip(&*point).for_each(|(step, from)| *step -= from);
+        Some(self.bell.log_density(point) - log_forward)
     }
 }

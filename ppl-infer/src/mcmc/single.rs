@@ -4,6 +4,7 @@ use ppl_core::handler::{Runner, Stop};
 use ppl_core::{Move, Random, Support, Value};
 use rustc_hash::FxHashMap;
 
+use super::gibbs::Gibbs;
 use super::renewal::Renewal;
 use super::step_size::StepSize;
 use crate::contract::rates::Acceptance;
@@ -12,14 +13,15 @@ use crate::execution::edit::{At, Decision, Request};
 use crate::execution::record::{Address, Choice, Execution};
 use crate::transition::{Moved, Target, Transition};
 
-/// Picks a choice, and moves it by its own proposal, a fresh draw, a step, or a hop for an integer.
-/// Warm-up tunes the steps.
+/// Picks a choice, and moves it by its own proposal, a fresh draw, a step, a hop for an integer
+/// or now and then a [`Gibbs`] step. Warm-up tunes the steps.
 #[derive(Clone, Default)]
 pub struct Single {
     pub(super) renewal: Renewal,
     /// The steps of a fold share their sizes.
     pub(super) sizes: FxHashMap<Address, StepSize>,
-    pub(super) tally: Acceptance,
+    tally: Acceptance,
+    gibbs: Gibbs,
 }
 
 /// A way to move one choice, which is as likely to be picked in reverse.
@@ -29,6 +31,9 @@ enum Way {
     Prior,
     /// A normal step of this size in each coordinate.
     Walk(f64),
+    /// Moves weight between the part of a simplex at this index and the next, by a step in their log
+    /// odds. That moves one boundary, where the parts are lengths.
+    Trade(usize, f64),
     /// Adds to an integer, or negates a boolean.
     Hop(i64),
 }
@@ -43,6 +48,12 @@ impl Single {
         runner: &mut Runner,
     ) -> Moved {
         let Some((place, choice)) = target.pick(at, &mut runner.random) else { return Ok(false) };
+        // Listing the outcomes costs a run for each, so it gets that much fewer turns.
+        if let Some(count @ 3..) = Gibbs::outcomes(choice).filter(|_| place.fold.is_none())
+            && runner.random.below(2 * count as usize) == 0
+        {
+            return self.gibbs.draw((place, choice.clone()), target, at, runner);
+        }
         let way = self.way(choice, &mut runner.random);
         if Renewal::is_due(place, choice, at) {
             return self.renewal.step(choice.support, target, at, runner);
@@ -58,10 +69,14 @@ impl Single {
 
     #[inline]
     fn way(&self, choice: &Choice, random: &mut Random) -> Way {
-        if choice.has_proposal {
+        let is_mixed = matches!(choice.support, Support::Mixed { .. });
+        if choice.has_proposal && !(is_mixed && random.flip(0.5)) {
             return Way::Own;
         } else if choice.support.dimension() == 0 {
             return discrete_way(choice, random);
+        } else if matches!(choice.support, Support::Simplex(3..)) && random.flip(0.7) {
+            let size = (1.5 - 5.0 * random.uniform()).exp();
+            return Way::Trade(random.below(choice.support.dimension()), size * random.normal());
         }
         match self.sizes.get(&choice.address) {
             Some(step) if random.flip(0.85) => Way::Walk(step.size),
@@ -90,6 +105,7 @@ impl Transition for Single {
     fn report(&mut self, stats: &mut Stats) {
         self.renewal.report(stats);
         stats.moves.add("single", std::mem::take(&mut self.tally));
+        self.gibbs.report(stats);
     }
 }
 
@@ -120,10 +136,27 @@ impl Way {
             (request.site.distribution, request.old.ok_or(Stop::Reject)?);
         match self {
             Self::Own => {
-                distribution.propose(&old.value, random).map(Decision::Set).ok_or(Stop::Reject)
+                // A mass and a density have no ratio, so only a fresh draw goes between them.
+                let crosses = |moved: &Move<Value>| {
+                    matches!(request.support, Support::Mixed { .. })
+                        && distribution.is_atom(&moved.value) != distribution.is_atom(&old.value)
+                };
+                let moved = distribution.propose(&old.value, random).filter(|own| !crosses(own));
+                moved.map(Decision::Set).ok_or(Stop::Reject)
             }
             Self::Prior => Ok(Decision::Draw),
             Self::Walk(size) => request.shift(|_| size * random.normal()),
+            Self::Trade(index, step) => {
+                let mut parts: Vec<f64> = old.value.get().ok_or(Stop::Reject)?;
+                let (left, right) = (parts[index], parts[index + 1]);
+                let scale = (left + right) / (left * step.exp() + right);
+                (parts[index], parts[index + 1]) = (left * step.exp() * scale, right * scale);
+                let is_inside = [left, right, parts[index], parts[index + 1]]
+                    .iter()
+                    .all(|&own| own > f64::MIN_POSITIVE);
+                let moved = Move { value: Value::new(parts), log_ratio: step + 2.0 * scale.ln() };
+                is_inside.then_some(Decision::Set(moved)).ok_or(Stop::Reject)
+            }
             Self::Hop(offset) => match old.value.get::<bool>() {
                 Some(truth) => Ok(Decision::Set(Move::symmetric(Value::new(!truth)))),
                 None => {

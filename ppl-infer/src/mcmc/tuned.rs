@@ -1,154 +1,112 @@
-//! The engine's usual transition: a mixture of its moves that tunes itself (Haario, Saksman and
-//! Tamminen, 2001).
+//! The engine's usual transition.
 
 use std::sync::Arc;
 
 use ppl_core::handler::Runner;
-use rustc_hash::FxHashSet;
 
-use super::joint::{Joint, Layout, Moments, Shift};
-use super::redraw::Redraw;
-use super::single::Single;
-use super::step_size::StepSize;
+use super::atlas::Atlas;
+use super::lists::Lists;
+use super::local::Local;
+use super::resize::resize;
+use super::survey::Survey;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
+use crate::contract::warning::Concern;
 use crate::error::Error;
-use crate::execution::record::{Address, Execution};
+use crate::execution::record::Execution;
 use crate::transition::{Moved, Target, Transition};
 
-/// Where the windows of warm-up end. Each fits the covariance to its own draws alone: short ones
-/// follow the chain in from its start, a long one measures, and the rest tries the result out.
-const WINDOW_ENDS: [f64; 11] = [0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.36, 0.42, 0.5, 0.9];
+/// The most runs of the model in the survey of a first warm-up whose length is not set.
+const SURVEY: u64 = 60_000;
 
-/// [`Single`] moves, [`Redraw`]s, and walks and jumps of the continuous parameters together. Their
-/// sizes and shares are learnt from a warm-up or from a population.
+/// All of the engine's own moves, with sizes and shares that are learnt from a warm-up or from a
+/// population: [`Single`](super::single::Single) moves, [`Redraw`](super::redraw::Redraw)s, walks and
+/// jumps of the continuous parameters together, leaps between the structures and modes that a
+/// [`Survey`] finds, and splits and merges of parts.
 #[derive(Clone)]
 pub struct Tuned {
-    single: Single,
-    redraw: Redraw,
-    set_redraw_share: Option<f64>,
-    redraw_share: f64,
-    joint: Option<Arc<Joint>>,
-    /// Of the moves that are not redraws.
-    joint_share: f64,
-    /// Of the joint moves.
-    jump_share: f64,
-    walk_size: StepSize,
-    walks: Acceptance,
-    jumps: Acceptance,
-    shift: Shift,
-    /// The window of warm-up that is being measured.
-    window: Option<(usize, Moments)>,
-    /// Choices that some execution lacked. They stay out of joint moves.
-    transient: FxHashSet<Address>,
+    local: Local,
+    /// The steps that each warm-up is to take, the survey's included, if that is set.
+    set_warmup: Option<u64>,
+    warmups: u32,
+    /// The steps of this warm-up that the survey has used up, and the progress when it had.
+    owed: u64,
+    resumed_at: Option<f64>,
+    survey: Arc<Survey>,
+    leap_share: f64,
+    resize_share: f64,
+    leaps: Acceptance,
+    resizes: Acceptance,
+    point: Vec<f64>,
+    /// The class of structure that a chain has been in since its warm-up, until it leaves it.
+    only_class: Option<usize>,
+    steps: u64,
 }
 
 impl Default for Tuned {
     fn default() -> Self {
-        Self::with_redraws(None)
+        Self::new(None, None)
     }
 }
 
 impl Tuned {
-    /// With this share of full redraws, or with one that suits the model.
-    pub fn with_redraws(share: Option<f64>) -> Self {
+    /// With this share of full redraws, or with one that suits the model. If the number of steps of
+    /// `warmup` is set, the survey takes up to half of those. Otherwise it comes on top of them.
+    pub fn new(redraws: Option<f64>, warmup: Option<u64>) -> Self {
+        let (warmups, owed, resumed_at, survey, leap_share, resize_share) = Default::default();
+        let (leaps, resizes, point, only_class, steps) = Default::default();
         Self {
-            single: Single::default(),
-            redraw: Redraw::default(),
-            set_redraw_share: share,
-            redraw_share: share.unwrap_or(0.1),
-            joint: None,
-            joint_share: 0.0,
-            jump_share: 0.0,
-            walk_size: StepSize::new(1.0),
-            walks: Acceptance::default(),
-            jumps: Acceptance::default(),
-            shift: Shift::default(),
-            window: None,
-            transient: FxHashSet::default(),
+            local: Local::with_redraws(redraws),
+            set_warmup: warmup,
+            warmups,
+            owed,
+            resumed_at,
+            survey,
+            leap_share,
+            resize_share,
+            leaps,
+            resizes,
+            point,
+            only_class,
+            steps,
         }
     }
 
+    /// Takes a step between structures, if it is the turn of one.
     #[inline]
-    fn attempt(
+    fn cross(
         &mut self,
-        learns: bool,
         target: &mut Target,
         at: &mut Execution,
         runner: &mut Runner,
-    ) -> Moved {
-        let Self { shift, .. } = self;
-        if runner.random.flip(self.redraw_share) {
-            return self.redraw.step(target, at, runner);
-        }
-        let Some(joint) = self.joint.as_ref().filter(|_| runner.random.flip(self.joint_share))
-        else {
-            return self.single.attempt(learns, target, at, runner);
-        };
-        if runner.random.flip(self.jump_share) {
-            let Some(hastings) = joint.jump(at.parameters(), shift, &mut runner.random) else {
-                return Ok(self.jumps.count(false));
-            };
-            let log_ratio = target.update(at, shift, runner)? + hastings;
-            let is_whole = shift.shifted == joint.dimension();
-            return Ok(self
-                .jumps
-                .count(is_whole && target.accept(at, log_ratio, &mut runner.random)));
-        }
-        joint.walk(self.walk_size.size, at.parameters(), shift, &mut runner.random);
-        let log_ratio = target.update(at, shift, runner)?;
-        if learns {
-            self.walk_size.learn_under(
-                self.single.renewal.attainable(),
-                log_ratio,
-                joint.dimension(),
+    ) -> Option<Moved> {
+        let Survey { atlas, lists, .. } = &*self.survey;
+        if let Some(atlas) = atlas.as_ref().filter(|_| runner.random.flip(self.leap_share)) {
+            return Some(
+                atlas.jump(&mut self.point, target, at, runner).map(|own| self.leaps.count(own)),
             );
         }
-        Ok(self.walks.count(target.accept(at, log_ratio, &mut runner.random)))
+        (!lists.is_empty() && runner.random.flip(self.resize_share)).then(|| {
+            let lists = &lists[runner.random.below(lists.len())];
+            resize(lists, target, at, runner).map(|own| self.resizes.count(own))
+        })
     }
 
-    /// No draws yet of the selected continuous parameters that every execution so far has had.
-    fn moments(&self, target: &Target, at: &Execution) -> Moments {
-        Moments::new(Layout::of(at.parameters(), |own| {
-            !self.transient.contains(&own.address) && target.selects(own.name, own.support, false)
-        }))
-    }
-
-    fn adopt(&mut self, moments: &Moments) -> bool {
-        let Some(joint) = moments.fit() else { return false };
-        (self.joint, self.walk_size) = (Some(Arc::new(joint)), StepSize::new(1.0));
-        self.single.sizes.values_mut().for_each(StepSize::loosen);
-        true
-    }
-
-    /// Shares the proposals out by how much of the model each kind covers and how it has fared, and
-    /// starts the statistics afresh.
-    fn share_out(&mut self, target: &Target, at: &Execution, is_final: bool) {
-        let (jumps, redraws) = (self.jumps.rate(), self.redraw.tally.rate());
-        self.report(&mut Stats::default());
-        // Full redraws should cost about as much as the other moves.
-        let count = target.count(at).max(1) as f64;
-        let most = if at.parameters().iter().any(|own| own.has_proposal) { 0.01 } else { 0.15 };
-        self.redraw_share = self.set_redraw_share.unwrap_or(count.recip().min(most));
-        let Some(joint) = &self.joint else { return };
-
-        let covered = joint.layout.members().len() as f64 / count;
-        // Single moves keep a larger share while the covariance may still be missing a direction.
-        let most = if is_final && joint.dimension() <= 30 { 0.9 } else { 0.6 };
-        self.joint_share = most * (4.0 * covered / (1.0 + 3.0 * covered)).min(1.0);
-        self.jump_share =
-            jumps.filter(|_| is_final).map_or(0.3, |rate| (3.0 * rate).clamp(0.05, 0.8));
-        // With only continuous choices left to move, redraws that never land are not needed often.
-        let never_lands = redraws.is_some_and(|rate| rate < 0.005);
-        if is_final && covered >= 1.0 && never_lands && self.set_redraw_share.is_none() {
-            self.redraw_share /= 10.0;
-        }
+    fn adopt(&mut self, survey: Survey, at: &Execution) {
+        self.survey = Arc::new(Survey { draws: Vec::new(), ..survey });
+        // Each runs the whole model, where a single move in a fold runs a few steps.
+        let cheapness = (at.parameters().len() + 16) as f64 / at.count().max(1) as f64;
+        (self.leap_share, self.resize_share) = (0.25, 0.3 * cheapness.min(1.0));
     }
 }
 
 impl Transition for Tuned {
     fn step(&mut self, target: &mut Target, at: &mut Execution, runner: &mut Runner) -> Moved {
-        self.attempt(false, target, at, runner)
+        self.steps += 1;
+        if self.steps.is_multiple_of(8) {
+            self.only_class.take_if(|class| *class != self.survey.structures.class(at));
+        }
+        self.cross(target, at, runner).unwrap_or_else(|| self.local.step(target, at, runner))
     }
 
     fn warm_up(
@@ -158,63 +116,78 @@ impl Transition for Tuned {
         at: &mut Execution,
         runner: &mut Runner,
     ) -> Moved {
-        let has_moved = self.attempt(true, target, at, runner)?;
-        let Some((index, moments)) = &mut self.window else {
-            self.share_out(target, at, false);
-            self.window = Some((0, self.moments(target, at)));
-            return Ok(has_moved);
-        };
-        let Some(&end) = WINDOW_ENDS.get(*index) else { return Ok(has_moved) };
-        if !moments.add(at.parameters()) {
-            self.transient.extend(moments.layout.missing(at.parameters()));
-            self.window = Some((*index, self.moments(target, at)));
-        } else if progress >= end {
-            let (next, moments) = (*index + 1, std::mem::take(moments));
-            self.adopt(&moments);
-            self.share_out(target, at, false);
-            self.window = Some((next, self.moments(target, at)));
+        if self.resumed_at.is_none() {
+            let effort = 4_u64.pow(self.warmups.min(2));
+            let has_own_moves = at.choices().any(|(_, own)| own.has_proposal);
+            let budget = self.set_warmup.map_or(SURVEY * effort, |steps| steps / 2);
+            let mut survey =
+                Survey::of(target, if has_own_moves { 0 } else { budget }, effort, runner)?;
+            // A first start is no better than a draw of the prior.
+            if let Some(start) =
+                survey.start.take().filter(|_| survey.has_modes() && self.warmups == 0)
+            {
+                *at = start;
+            }
+            (self.owed, self.resumed_at) = (self.set_warmup.map_or(0, |_| survey.spent), Some(0.0));
+            self.adopt(survey, at);
         }
-        Ok(has_moved)
+        if self.owed > 0 {
+            (self.owed, self.resumed_at) = (self.owed - 1, Some(progress));
+            return Ok(true);
+        }
+        let progress = self.resumed_at.map_or(progress, |start| (progress - start) / (1.0 - start));
+        self.cross(target, at, runner)
+            .unwrap_or_else(|| self.local.warm_up(progress, target, at, runner))
     }
 
     fn settle(&mut self, target: &mut Target, at: &Execution) {
-        self.share_out(target, at, true);
-        self.window = None;
+        self.local.settle(target, at);
+        self.leap_share =
+            self.leaps.rate().map_or(self.leap_share, |rate| (2.0 * rate).clamp(0.03, 0.4));
+        (self.warmups, self.owed, self.resumed_at, self.steps) = (self.warmups + 1, 0, None, 0);
+        let Survey { structures, masses, .. } = &*self.survey;
+        let may_matter = |&class: &usize| {
+            masses.as_ref().is_none_or(|all| all.iter().sum::<f64>() - all[class] > 0.01)
+        };
+        self.only_class = structures.are_open().then(|| structures.class(at)).filter(may_matter);
     }
 
     fn fit(
         &mut self,
         target: &mut Target,
         population: &[&Execution],
-        _: &mut Runner,
+        runner: &mut Runner,
     ) -> Result<(), Error> {
-        let Some(first) = population.first() else { return Ok(()) };
-        self.transient.clear();
-        let moments = loop {
-            let mut moments = self.moments(target, first);
-            let mut all = population.iter().map(|own| own.parameters());
-            let Some(lacking) = all.find(|choices| !moments.add(choices)) else { break moments };
-            let known = self.transient.len();
-            self.transient.extend(moments.layout.missing(lacking));
-            if self.transient.len() == known {
-                return Ok(());
-            }
+        const MOST_COMPARED: usize = 256;
+        // A fit to fewer would only be of the particles themselves.
+        const FEWEST: usize = 16;
+        let Some(first) = population.first().filter(|_| population.len() >= FEWEST) else {
+            return self.local.fit(target, population, runner);
         };
-        let is_fitted = self.adopt(&moments);
-        for member in moments.layout.members().iter().filter(|_| is_fitted) {
-            let size = StepSize::new(moments.variance(member.offset).sqrt());
-            self.single.sizes.insert(member.key, size);
+        // Particles that have come to agree about the number of parts must still be able to change it.
+        let mut lists = self.survey.lists.clone();
+        if lists.is_empty() {
+            let some = population.iter().copied().step_by(population.len().div_ceil(MOST_COMPARED));
+            lists = Lists::of(&some.collect::<Vec<_>>());
         }
-        if is_fitted || first.parameters().iter().any(|own| own.has_proposal) {
-            self.share_out(target, first, false);
-        }
-        Ok(())
+        self.adopt(
+            Survey { atlas: Atlas::of(target, population), lists, ..Survey::default() },
+            first,
+        );
+        self.local.fit(target, population, runner)
     }
 
     fn report(&mut self, stats: &mut Stats) {
-        self.single.report(stats);
-        self.redraw.report(stats);
-        stats.moves.add("walk", std::mem::take(&mut self.walks));
-        stats.moves.add("jump", std::mem::take(&mut self.jumps));
+        self.local.report(stats);
+        stats.moves.add("leap", std::mem::take(&mut self.leaps));
+        stats.moves.add("split or merge", std::mem::take(&mut self.resizes));
+        stats.has_scouted |= self.survey.masses.is_some();
+        if self.steps > 0 && self.only_class.is_some() {
+            stats.warnings.push(Concern::NotConverged.warn(
+                "A chain never changed its structure (its discrete parameters, or its number of \
+                 choices), though the prior leaves that open and the others may matter. Try `auto`, \
+                 `smc temper=true`, or a jump of your own.",
+            ));
+        }
     }
 }

@@ -7,6 +7,7 @@ mod history;
 pub mod ladder;
 mod population;
 mod reference;
+pub mod replicas;
 mod stepper;
 pub mod swarm;
 pub mod sweep;

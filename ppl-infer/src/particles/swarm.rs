@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::execution::record::Execution;
 use crate::resample::{Resampler, Resampling};
 use crate::sampler::{Size, require_room};
-use crate::transition::Transition;
+use crate::transition::{Target, Transition};
 use crate::weights::Weights;
 
 /// The particles of a run of SMC.
@@ -85,7 +85,7 @@ impl<'a> Swarm<'a> {
         self.ess
     }
 
-    fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> Stage {
         Stage::new(self.seed, self.stages_done, self.parallel)
     }
 
@@ -106,20 +106,19 @@ impl<'a> Swarm<'a> {
         self.weights.reset();
     }
 
-    /// Gives each particle `steps` steps of the transition, toward prior × likelihood^`power`.
+    /// Gives each particle `steps` steps of the transition, toward `target`.
     ///
     /// # Errors
     /// Reports a fault of the model.
     pub fn rejuvenate(
         &mut self,
-        model: &dyn Program,
-        power: f64,
+        target: &Target,
         steps: u64,
         runner: &mut Runner,
     ) -> Result<(), Error> {
         let stage = self.stage();
         let Particles::Traced(traced) = &mut self.particles else { return Ok(()) };
-        traced.rejuvenate(model, (stage, power), steps, runner)
+        traced.rejuvenate(target, stage, steps, runner)
     }
 
     /// Runs each particle through the next stage, and adds that stage's weight to its own.

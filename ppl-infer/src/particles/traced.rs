@@ -36,12 +36,13 @@ impl<'a> Traced<'a> {
         log_weights: &mut [f64],
         runner: &mut Runner,
     ) -> Result<(), Error> {
-        let gains = self.for_each(model, stage, runner, |slot, target, _, runner| {
-            let Some(execution) = slot else { return Ok(0.0) };
-            let gain = target.extend(execution, horizon, runner)?;
-            slot.take_if(|_| gain.is_none());
-            Ok(gain.unwrap_or(f64::NEG_INFINITY))
-        })?;
+        let gains =
+            self.for_each(&Target::new(model), stage, runner, |slot, target, _, runner| {
+                let Some(execution) = slot else { return Ok(0.0) };
+                let gain = target.extend(execution, horizon, runner)?;
+                slot.take_if(|_| gain.is_none());
+                Ok(gain.unwrap_or(f64::NEG_INFINITY))
+            })?;
         log_weights.iter_mut().zip(gains).for_each(|(log_weight, gain)| *log_weight += gain);
         Ok(())
     }
@@ -55,28 +56,24 @@ impl<'a> Traced<'a> {
         }
     }
 
-    /// Gives each particle `steps` steps at `power`. They leave its target invariant, so its weight
-    /// stays.
+    /// Gives each particle `steps` steps. They leave `target` invariant, so its weight stays.
     pub fn rejuvenate(
         &mut self,
-        model: &dyn Program,
-        (stage, power): (Stage, f64),
+        target: &Target,
+        stage: Stage,
         steps: u64,
         runner: &mut Runner,
     ) -> Result<(), Error> {
-        let mut target = Target::new(model);
-        target.power = power;
         let population: Vec<_> = self.executions.iter().flatten().collect();
         runner.random = Random::stream(stage.seed, u64::MAX);
-        self.transition.fit(&mut target, &population, runner)?;
+        self.transition.fit(&mut target.clone(), &population, runner)?;
         let stage = Stage { seed: !stage.seed, ..stage };
-        let moved = self.for_each(model, stage, runner, |slot, target, transition, runner| {
+        let moved = self.for_each(target, stage, runner, |slot, target, transition, runner| {
             // Whether SMC goes on after a particle has finished depends on the others, so moving one
             // that finished within its horizon would bias the result.
             let is_movable =
                 |own: &&mut Execution| own.value().is_none() || own.horizon == u64::MAX;
             let Some(execution) = slot.as_mut().filter(is_movable) else { return Ok(()) };
-            target.power = power;
             (0..steps).try_for_each(|_| transition.step(target, execution, runner).map(drop))
         });
         moved.map(drop)
@@ -84,7 +81,7 @@ impl<'a> Traced<'a> {
 
     fn for_each<R: Send>(
         &mut self,
-        model: &dyn Program,
+        target: &Target,
         stage: Stage,
         runner: &mut Runner,
         work: impl Fn(
@@ -98,7 +95,7 @@ impl<'a> Traced<'a> {
         let size = stage.task_size(self.executions.len());
         let tasks = (0..).step_by(size).zip(self.executions.chunks_mut(size));
         let done = runner.map(stage.parallel, tasks, |(first, slots), runner| {
-            let (mut target, mut transition) = (Target::new(model), self.transition.clone());
+            let (mut target, mut transition) = (target.clone(), self.transition.clone());
             let results = (first..).zip(slots).map(|(particle, slot)| {
                 require_time(runner)?;
                 runner.random = Random::stream(stage.seed, particle);

@@ -132,7 +132,14 @@ impl Series {
         match self.dependence {
             Dependence::Exact | Dependence::Chains => false,
             Dependence::Independent => has_heavy_tail(&self.terms(&centred)),
-            Dependence::Particles => has_heavy_tail(&terms.collect::<Vec<_>>()),
+            // Runs of one discrete value have a long tail by chance, in which no run stands out.
+            Dependence::Particles => {
+                let terms: Vec<f64> = terms.collect();
+                let squares = terms.iter().map(|term| term * term);
+                let stands_out = squares.clone().fold(0.0, f64::max) > 0.1 * squares.sum::<f64>();
+                let is_discrete = self.points.iter().all(|point| point.0.fract() == 0.0);
+                (stands_out || !is_discrete) && has_heavy_tail(&terms)
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! The distribution that transitions move on, and the one update of an execution.
 
+use std::sync::Arc;
+
 use ppl_core::handler::Runner;
 use ppl_core::{Name, Random, Support, Value};
 
@@ -9,11 +11,14 @@ use crate::error::{Error, require_time};
 use crate::execution::draft::Draft;
 use crate::execution::edit::{Edit, Keep, Load};
 use crate::execution::record::{Choice, Execution, Place};
+use crate::execution::structure::{Structures, Tilt};
 
 /// A model's prior × likelihood^`power`, with the choices that may move and the last proposal.
 pub struct Target<'a> {
     /// The power β of the likelihood: 1 for the posterior, 0 for the prior.
     pub power: f64,
+    /// A further weight by structure, whose ratio every update includes.
+    pub tilt: Option<Arc<Tilt>>,
     model: &'a dyn Program,
     /// A choice may move if it is in all of these.
     selections: Vec<Selection>,
@@ -21,11 +26,19 @@ pub struct Target<'a> {
     has_proposal: bool,
 }
 
+/// A copy has no proposal.
+impl Clone for Target<'_> {
+    fn clone(&self) -> Self {
+        let (tilt, selections) = (self.tilt.clone(), self.selections.clone());
+        Self { power: self.power, tilt, selections, ..Self::new(self.model) }
+    }
+}
+
 impl<'a> Target<'a> {
     /// The posterior of `model`.
     pub fn new(model: &'a dyn Program) -> Self {
         let (selections, draft, has_proposal) = Default::default();
-        Self { power: 1.0, model, selections, draft, has_proposal }
+        Self { power: 1.0, tilt: None, model, selections, draft, has_proposal }
     }
 
     /// The model.
@@ -63,7 +76,16 @@ impl<'a> Target<'a> {
             return Ok(f64::NEG_INFINITY);
         };
         self.has_proposal = true;
-        Ok(self.power * rewrite.log_weight_gain + rewrite.log_ratio)
+        let tilted = self.tilt.as_ref().map_or(0.0, |tilt| {
+            let class = self.proposed_class(at, &tilt.structures);
+            tilt.log_weights[class] - tilt.log_weights[tilt.structures.class(at)]
+        });
+        Ok(self.power * rewrite.log_weight_gain + rewrite.log_ratio + tilted)
+    }
+
+    pub(crate) fn proposed_class(&self, at: &Execution, structures: &Structures) -> usize {
+        let (outside, inside) = self.draft.lengths(at);
+        structures.class_of(self.draft.choices(at).take(outside), outside + inside)
     }
 
     /// Makes `at` the execution that the last update proposed from it. False if there is none.
@@ -87,9 +109,21 @@ impl<'a> Target<'a> {
     pub fn proposed<'e>(
         &'e self,
         at: &'e Execution,
-    ) -> Option<impl Iterator<Item = (bool, &'e Choice)>> {
+    ) -> Option<impl Iterator<Item = (bool, &'e Choice)> + Clone> {
         let outside = self.has_proposal.then(|| self.draft.lengths(at).0)?;
         Some(self.draft.choices(at).enumerate().map(move |(index, own)| (index >= outside, own)))
+    }
+
+    /// Whether the last update proposed an execution with the same choices as `at`, in the same order
+    /// and with the same names and supports.
+    pub fn keeps_shape(&self, at: &Execution) -> bool {
+        let shape = |(in_fold, own): (bool, &Choice)| {
+            (in_fold, own.address, own.step, own.name, own.support, own.value.kind())
+        };
+        let inside =
+            at.choices().filter(|(place, _)| place.fold.is_some()).map(|(_, own)| (true, own));
+        let old = at.parameters().iter().map(|own| (false, own)).chain(inside);
+        self.proposed(at).is_some_and(|new| new.map(shape).eq(old.map(shape)))
     }
 
     /// Whether a choice with this name and support may move.

@@ -350,7 +350,7 @@ const OUTER: &[&str] = &[
     "importance samples=500",
     "mh samples=1000 warmup=200 chains=1",
     "smc particles=500",
-    "pg particles=3 sweeps=200 chains=1 rejuvenate=1",
+    "pg particles=3 sweeps=300 chains=1 rejuvenate=1",
 ];
 
 /// nestedEnum1 to nestedEnum8.

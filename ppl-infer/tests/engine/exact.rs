@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use ppl_core::scripted::for_each_outcome;
 use ppl_infer::algorithm::{
-    Mix, Redraw, Runner, Selection, Single, Target, Transition, Tuned, Typed,
+    Gibbs, Jump, Mix, Redraw, Runner, Selection, Single, Stats, Target, Transition, Tuned, Typed,
 };
 use ppl_infer::prelude::*;
 use ppl_infer::{Effect, Error, Model};
@@ -328,6 +328,104 @@ fn composed_transitions_leave_the_posterior_invariant() {
             |from: &State| started_at("mh samples=1", from).transition(moves.clone()).run(model);
         assert_invariant(name, model, |from| states(model, &run(from).unwrap()));
     }
+}
+
+#[test]
+fn gibbs_steps_leave_the_posterior_invariant() {
+    for (name, model) in MODELS {
+        let run =
+            |from: &State| started_at("mh samples=1", from).transition(Gibbs::default()).run(model);
+        assert_invariant(name, model, |from| states(model, &run(from).unwrap()));
+    }
+}
+
+/// Checks that πK = π for the moves that `Tuned` fits to the model's own posterior, and that leaps and
+/// splits are among those that are accepted.
+fn assert_fitted_moves_are_invariant(model: impl Fn(&mut Context) -> Result<(), Halt> + Sync) {
+    let model = Typed(&model);
+    let mut all = Vec::new();
+    let draw = || Target::new(&model).draw(&mut Runner::new(0)).unwrap().unwrap();
+    for_each_outcome(draw, |own, prior| all.push((prior * own.log_weight().exp(), own)));
+    let mut moves = Tuned::new(Some(0.0), None);
+    let population: Vec<_> = all.iter().map(|own| &own.1).collect();
+    moves.fit(&mut Target::new(&model), &population, &mut Runner::new(0)).unwrap();
+    let (mut after, mut kinds) = (vec![0.0; all.len()], std::collections::HashSet::new());
+    for (mass, from) in &all {
+        let step = || {
+            let (mut at, mut moves, mut stats) = (from.clone(), moves.clone(), Stats::default());
+            let has_moved =
+                moves.step(&mut Target::new(&model), &mut at, &mut Runner::new(0)).unwrap();
+            moves.report(&mut stats);
+            let kind = stats.moves.iter().find(|own| has_moved && own.1.accepted > 0);
+            (at.values(), kind.map(|own| own.0.to_owned()))
+        };
+        for_each_outcome(step, |(values, kind), chance| {
+            after[all.iter().position(|own| own.1.values() == values).unwrap()] += mass * chance;
+            kinds.extend(kind);
+        });
+    }
+    all.iter().zip(after).for_each(|(own, after)| assert_close(after, own.0));
+    assert!(kinds.contains("leap") && kinds.contains("split or merge"), "{kinds:?}");
+}
+
+#[test]
+fn leaps_splits_and_merges_leave_the_posterior_invariant() {
+    let labelled = |cx: &mut Context| {
+        let parts = cx.sample(DiscreteUniform::new(1, 3))?;
+        let levels = cx.repeat(parts, |cx| cx.sample(Bernoulli::new(0.3)))?;
+        let level = levels[cx.sample(DiscreteUniform::new(0, parts - 1))?];
+        cx.observe(Bernoulli::new(if level { 0.8 } else { 0.1 }), true)
+    };
+    let seated = |cx: &mut Context| {
+        let (mut weights, mut levels) = (vec![0.7], Vec::new());
+        [true, false, true].into_iter().try_for_each(|seen| {
+            let table = cx.sample(Categorical::new(&weights))?;
+            if table == levels.len() {
+                levels.push(cx.sample(Bernoulli::new(0.3))?);
+                weights.insert(table, 0.0);
+            }
+            weights[table] += 1.0;
+            cx.observe(Bernoulli::new(if levels[table] { 0.8 } else { 0.1 }), seen)
+        })
+    };
+    assert_fitted_moves_are_invariant(labelled);
+    assert_fitted_moves_are_invariant(seated);
+}
+
+#[test]
+fn a_modellers_jump_leaves_the_posterior_invariant() {
+    let model = |cx: &mut Context| {
+        let last = cx.sample(Categorical::new(&[0.5, 0.3, 0.2]).named("last"))?;
+        let mut path = vec![("last", 0, last)];
+        for at in 0..last {
+            path.push(("z", at, cx.sample(Categorical::new(&[0.4, 0.6]).named(("z", at)))?));
+            cx.factor(path[at + 1].2 as f64)?;
+        }
+        Ok(path)
+    };
+    let draw = |cx: &mut Context, _: &Choices| {
+        if cx.sample(Bernoulli::new(0.3).named("birth"))? {
+            cx.sample(Categorical::new(&[0.8, 0.2]).named("new"))?;
+        }
+        Ok(())
+    };
+    let map = |now: &Choices, drawn: &Choices| {
+        let (last, back): (usize, _) = (now.get("last")?, Choices::new());
+        Some(match drawn.get::<usize>("new") {
+            Some(new) => (
+                Choices::new().with("last", last + 1).with(("z", last), new),
+                back.with("birth", false),
+            ),
+            None => {
+                let gone: usize = now.get(("z", last.checked_sub(1)?))?;
+                (Choices::new().with("last", last - 1), back.with("birth", true).with("new", gone))
+            }
+        })
+    };
+    let run = |from: &State| {
+        started_at("mh samples=1", from).transition(Jump::new(draw, map)).run(&model)
+    };
+    assert_invariant("births and deaths", &model, |from| states(&model, &run(from).unwrap()));
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn joint_moves_keep_a_skewed_prior() {
     let means = |seed| {
         let (mut target, runner) = (Target::new(&model), &mut Runner::new(seed));
         let (mut at, mut moves) =
-            (target.draw(runner).unwrap().unwrap(), Tuned::with_redraws(Some(0.0)));
+            (target.draw(runner).unwrap().unwrap(), Tuned::new(Some(0.0), Some(1000)));
         for step in 1..=1000 {
             moves.warm_up(f64::from(step) / 1000.0, &mut target, &mut at, runner).unwrap();
         }

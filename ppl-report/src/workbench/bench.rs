@@ -34,11 +34,11 @@ pub struct Workbench<'a> {
 }
 
 impl<'a> Workbench<'a> {
-    /// A workbench that runs `mh`, for a report with this `title`.
+    /// A workbench that runs `auto`, for a report with this `title`.
     pub fn new(title: &str) -> Self {
         Self {
             title: title.into(),
-            lines: vec!["mh".into()],
+            lines: vec!["auto".into()],
             seeds: Vec::new(),
             exact: Exact::default(),
             has_error_curves: false,

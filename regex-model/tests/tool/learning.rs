@@ -26,17 +26,19 @@ fn an_algorithm_too_large_for_memory_is_refused() {
 }
 
 #[test]
-fn every_algorithm_lists_ab_plus() {
+fn every_algorithm_in_every_order_lists_ab_plus() {
     let examples = positives(&["ab", "abb", "abbbb"]);
     for line in [
         "enumerate executions=5000",
-        "rejection samples=20",
+        "rejection samples=100",
         "mh samples=5000 chains=1",
         "smc",
         "pg particles=100 sweeps=20 chains=1",
     ] {
-        let listed = regexes(&paper(&examples, Some(line), None).unwrap());
-        assert!(listed.contains(&"ab+".to_owned()), "{line}: {listed:?}");
+        for order in [Order::Serial, Order::Random, Order::Parallel, Order::Staged] {
+            let listed = regexes(&paper(&examples, Some(line), Some(order)).unwrap());
+            assert!(listed.contains(&"ab+".to_owned()), "{line}, {order:?}: {listed:?}");
+        }
     }
 }
 

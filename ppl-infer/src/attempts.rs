@@ -1,0 +1,184 @@
+//! Tries algorithms in turn, until one gives a result that can be believed.
+
+use ppl_core::Fault;
+use ppl_core::handler::Runner;
+
+use crate::contract::key::Key;
+use crate::contract::program::Batch;
+use crate::contract::stats::Stats;
+use crate::error::Error;
+use crate::sampler::{Algorithm, Problem, Progress, Round, Sampler, Started};
+
+/// Once this many effects are spent, a few seconds' worth, a doubtful result is given as it is
+/// before another run of the same algorithm is begun.
+const PATIENCE: u64 = 1 << 26;
+
+/// An algorithm to try, and why.
+pub struct Candidate {
+    name: &'static str,
+    note: String,
+    #[expect(clippy::type_complexity)]
+    start: Box<dyn for<'a> Fn(Problem<'a>, &mut Runner) -> Started<'a> + Send>,
+    effects: Option<u64>,
+    evidence_error: f64,
+}
+
+impl Candidate {
+    /// `why` finishes the sentence "chose this line, since …".
+    pub fn new<A: Algorithm>(algorithm: A, why: &str) -> Self {
+        let pairs = |mut own: A| own.keys().iter().filter_map(Key::pair).collect::<Vec<_>>();
+        let usual = pairs(A::default());
+        let changed: String =
+            pairs(algorithm.clone()).into_iter().filter(|own| !usual.contains(own)).collect();
+        Self {
+            name: A::NAME,
+            note: format!("chose `{}{changed}`, since {why}", A::NAME),
+            start: Box::new(move |problem, runner| algorithm.start(problem, runner)),
+            effects: None,
+            evidence_error: f64::INFINITY,
+        }
+    }
+
+    /// Gives it up once it has taken this many effects.
+    #[must_use]
+    pub fn within(self, effects: u64) -> Self {
+        Self { effects: Some(effects), ..self }
+    }
+
+    /// Holds it in doubt unless its log evidence is known to within `error`.
+    #[must_use]
+    pub fn to_within(self, error: f64) -> Self {
+        Self { evidence_error: error, ..self }
+    }
+}
+
+/// The [`Sampler`] that gives the first result that is not in doubt, or else the best.
+pub struct Attempts<'a> {
+    problem: Problem<'a>,
+    /// The next is last.
+    waiting: Vec<Candidate>,
+    running: Option<Running<'a>>,
+    /// With how far it is from good enough.
+    best: Option<(f64, Vec<Batch>, Stats)>,
+    failure: Option<Error>,
+    earlier: u64,
+}
+
+struct Running<'a> {
+    candidate: Candidate,
+    sampler: Box<dyn Sampler + 'a>,
+    draws: Vec<Batch>,
+    last_effect: u64,
+}
+
+impl<'a> Attempts<'a> {
+    /// Tries `candidates` in order.
+    pub fn new(problem: Problem<'a>, mut candidates: Vec<Candidate>) -> Self {
+        candidates.reverse();
+        Self { problem, waiting: candidates, running: None, best: None, failure: None, earlier: 0 }
+    }
+
+    /// Advances the current candidate, or the next. Gives its progress unless it has ended.
+    fn try_next(
+        &mut self,
+        mut round: Round,
+        runner: &mut Runner,
+    ) -> Result<Option<Progress>, Error> {
+        if let Some(candidate) = self.waiting.pop_if(|_| self.running.is_none()) {
+            runner.tally.runaways = 0;
+            let last_effect = candidate.effects.map_or(u64::MAX, |own| runner.tally.effects + own);
+            let sampler = (candidate.start)(self.problem, runner)?;
+            self.running = Some(Running { candidate, sampler, draws: Vec::new(), last_effect });
+        }
+        let Some(run) = &mut self.running else { return Ok(None) };
+        if run.candidate.effects.is_some() {
+            // Where it is given up must not depend on the clock.
+            round.work = 1;
+        }
+        let progress = run.sampler.advance(round, runner, &mut run.draws)?;
+        let done = self.earlier + progress.done;
+        if progress.is_complete() {
+            self.earlier = done;
+            self.conclude(runner)?;
+        } else if runner.tally.effects > run.last_effect {
+            (self.earlier, self.running) = (done, None);
+        }
+        Ok(Some(Progress { done, total: None, ..progress }))
+    }
+
+    fn conclude(&mut self, runner: &mut Runner) -> Result<(), Error> {
+        let Some(Running { candidate, sampler, mut draws, .. }) = self.running.take() else {
+            return Ok(());
+        };
+        let mut stats = sampler.finish(runner, &mut draws)?;
+        stats.runaways = runner.tally.runaways;
+        stats.notes.insert(0, candidate.note);
+        let few = stats.effective.map_or(0.0, |own| self.problem.effective / own);
+        let vague =
+            stats.evidence_error.map_or(0.0, |own| (own / candidate.evidence_error).powi(2));
+        // No other algorithm would have fewer runaways.
+        let is_doubted =
+            Stats { runaways: 0, ..stats.clone() }.concerns(1).any(|own| own.concern.casts_doubt());
+        let shortfall = few.max(vague) + if is_doubted { 100.0 } else { 0.0 };
+        if shortfall <= 1.0 {
+            self.waiting.clear();
+        } else if runner.tally.effects > PATIENCE {
+            self.waiting.retain(|next| next.name != candidate.name && shortfall > 16.0);
+        }
+        if draws.iter().any(|own| !own.is_empty())
+            && self.best.as_ref().is_none_or(|best| shortfall <= best.0)
+        {
+            self.best = Some((shortfall, draws, stats));
+        }
+        Ok(())
+    }
+}
+
+impl Sampler for Attempts<'_> {
+    fn advance(
+        &mut self,
+        round: Round,
+        runner: &mut Runner,
+        _: &mut Vec<Batch>,
+    ) -> Result<Progress, Error> {
+        let between = Progress { done: self.earlier, total: None, unit: "runs" };
+        match self.try_next(round, runner) {
+            Ok(progress) => {
+                Ok(progress.unwrap_or(Progress { total: Some(self.earlier), ..between }))
+            }
+            Err(error) if suits_another(&error) => {
+                (self.failure, self.running) = (Some(error), None);
+                Ok(between)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        runner: &mut Runner,
+        out: &mut Vec<Batch>,
+    ) -> Result<Stats, Error> {
+        // What a timeout has cut short is better than nothing.
+        if self.best.is_none() {
+            self.conclude(runner)?;
+        }
+        let (_, mut draws, stats) = self.best.ok_or(self.failure.unwrap_or(Error::Interrupted))?;
+        out.append(&mut draws);
+        runner.tally.runaways = stats.runaways;
+        Ok(stats)
+    }
+
+    fn width(&self) -> u64 {
+        self.running.as_ref().map_or(1, |run| run.sampler.width())
+    }
+}
+
+/// Whether an error is of the algorithm, and not of the model.
+fn suits_another(error: &Error) -> bool {
+    match error {
+        Error::Model(failure) => matches!(failure.fault(), Fault::Unsupported(_)),
+        Error::TooManyExecutions { .. } | Error::OutOfMemory { .. } | Error::Unsupported(_) => true,
+        other => other.found_nothing(),
+    }
+}
