@@ -10,11 +10,13 @@ macro_rules! pages {
 
 pages! {
     extending "extending.md",
+    from_stan "from-stan.md",
     from_webppl "from-webppl.md",
     gradients "gradients.md",
     long_runs "long-runs.md",
     models "models.md",
     readme "../README.md",
+    recipes "recipes.md",
     studies "studies.md",
     structures "structures.md",
     tutorial "tutorial.md",

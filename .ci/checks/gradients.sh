@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Plain `nuts` matches the references of thirteen posteriors.
 set -euo pipefail
-[ -d "$PPL_DATA/engine/gradients" ] || { echo "skipped: no data for the thirteen posteriors"; exit 0; }
+source .ci/needs.sh
+need_data engine/gradients
 cargo run --release --locked --quiet --manifest-path benches/gradients/Cargo.toml -- nuts 1
