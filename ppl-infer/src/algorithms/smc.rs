@@ -158,10 +158,15 @@ impl<'a> Run<'a> {
 
     pub fn conclude(self, model: &dyn Program, keeps_choices: bool) -> (Batch, Stats) {
         let (batch, mut stats) = self.swarm.conclude(model, keeps_choices);
-        let is_closer =
-            |own: &(f64, f64)| stats.evidence_error.is_none_or(|error| own.1 < error / 2.0);
-        if let Some((log_evidence, error)) = self.bridged.filter(is_closer) {
-            (stats.log_evidence, stats.evidence_error) = (Some(log_evidence), Some(error));
+        if let (Some(bridged), Some(own), Some(error)) =
+            (self.bridged, stats.log_evidence, stats.evidence_error)
+        {
+            // A bridge leaves out the modes that the particles have lost, and their own evidence does not.
+            let lost = (own - bridged.0).max(0.0);
+            if bridged.1 < error / 2.0 && lost < 3.0 * error {
+                (stats.log_evidence, stats.evidence_error) =
+                    (Some(bridged.0), Some(bridged.1.hypot(lost / 2.0)));
+            }
         }
         let remedy = match stats.moves.total().proposed {
             0 => "Try more `particles`, a guide, `rejuvenate=5`, `temper=true`, or `auto`.",

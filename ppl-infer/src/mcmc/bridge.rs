@@ -24,7 +24,12 @@ pub fn bridge(
     runner: &mut Runner,
 ) -> Result<Option<(f64, f64)>, Error> {
     let (fitted, held) = draws.split_at(draws.len() / 2);
-    if fitted.len() < 100 || !draws.iter().all(|own| Atlas::covers(target, own)) {
+    // A fit of discrete choices alone only repeats the particles, and so hides what they have lost.
+    let is_smooth = |own: &&Execution| own.choices().any(|(_, own)| own.support.dimension() > 0);
+    if fitted.len() < 100
+        || !fitted.iter().any(is_smooth)
+        || !draws.iter().all(|own| Atlas::covers(target, own))
+    {
         return Ok(None);
     }
     let (atlas, point) = (Atlas::fit(Structures::of(fitted), fitted), &mut Vec::new());
