@@ -104,7 +104,7 @@ impl Auto {
         const MOST_KEPT: usize = 1 << 23;
         let (first, error) =
             ((scale * self.effective.max(400.0)) as usize, 2.0 / self.effective.sqrt());
-        let sizes = [1, 4, 16].into_iter().map(move |growth| first * growth);
+        let sizes = [1, 3, 12].into_iter().map(move |growth| first * growth);
         sizes.filter(move |particles| particles * choices <= MOST_KEPT).map(move |particles| {
             Candidate::new(Smc { particles, populations: 4, temper, ..Smc::default() }, why)
                 .to_within(error)

@@ -33,26 +33,35 @@ impl Atlas {
 
     /// Of particles that are spread as the target is. `None` unless they differ in structure.
     pub fn of(target: &Target, population: &[&Execution]) -> Option<Self> {
+        // A chart that fits its own particles too closely drives them out, which biases the evidence.
+        const FOR_EACH_NUMBER: usize = 10;
         let structures = target
             .tilt
             .as_ref()
             .map_or_else(|| Structures::of(population), |own| own.structures.clone());
         (structures.count() > 1 && population.iter().all(|own| Self::covers(target, own)))
-            .then(|| Self::fit(structures, population))
+            .then(|| Self::fit(structures, population, FOR_EACH_NUMBER))
+            .filter(|atlas| !atlas.charts.is_empty())
     }
 
-    /// With a chart for each class that `population` has.
-    pub fn fit(structures: Structures, population: &[&Execution]) -> Self {
-        const MOST_FITTED: usize = 500;
+    /// With a chart for each class that has at least `least` of `population` for each number fitted.
+    pub fn fit(structures: Structures, population: &[&Execution], least: usize) -> Self {
+        const MOST_FITTED: usize = 2000;
         let mut classes = vec![Vec::new(); structures.count()];
         population.iter().for_each(|&own| classes[structures.class(own)].push(own));
         let chart = |(class, all): (usize, &Vec<&Execution>)| {
             let some: Vec<_> =
                 all.iter().copied().step_by(all.len().div_ceil(MOST_FITTED)).collect();
-            ((class, Chart::fit(&some)), all.len() as f64 / population.len() as f64)
+            let chart = Chart::fit(&some);
+            (some.len() >= least * chart.freedom())
+                .then(|| ((class, chart), all.len() as f64 / population.len() as f64))
         };
-        let charts: Vec<_> =
-            classes.iter().enumerate().filter(|(_, all)| !all.is_empty()).map(chart).collect();
+        let charts: Vec<_> = classes
+            .iter()
+            .enumerate()
+            .filter(|(_, all)| !all.is_empty())
+            .filter_map(chart)
+            .collect();
         Self::new(structures, charts)
     }
 

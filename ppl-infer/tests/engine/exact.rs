@@ -347,7 +347,7 @@ fn assert_fitted_moves_are_invariant(model: impl Fn(&mut Context) -> Result<(), 
     let draw = || Target::new(&model).draw(&mut Runner::new(0)).unwrap().unwrap();
     for_each_outcome(draw, |own, prior| all.push((prior * own.log_weight().exp(), own)));
     let mut moves = Tuned::new(Some(0.0), None);
-    let population: Vec<_> = all.iter().map(|own| &own.1).collect();
+    let population: Vec<_> = all.iter().flat_map(|own| [&own.1; 50]).collect();
     moves.fit(&mut Target::new(&model), &population, &mut Runner::new(0)).unwrap();
     let (mut after, mut kinds) = (vec![0.0; all.len()], std::collections::HashSet::new());
     for (mass, from) in &all {
