@@ -47,6 +47,9 @@ pub struct Stats {
     /// Whether it looked beyond where its draws lie, so that a discrete value which never varied is
     /// no cause for alarm.
     pub has_scouted: bool,
+    /// Whether any chain changed its structure, if the prior leaves that open and others may matter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_structure: Option<bool>,
     /// The prior mass that an enumeration left out, if it left any execution out.
     pub unexplored: Option<f64>,
     /// Which [attempt](crate::Draws::attempt) gave the result.
@@ -107,6 +110,7 @@ impl Stats {
         self.partial |= other.partial;
         self.warmup_cut_short |= other.warmup_cut_short;
         self.has_scouted |= other.has_scouted;
+        self.changed_structure = self.changed_structure.max(other.changed_structure);
         self.executions = self.executions.saturating_add(other.executions);
         self.particles = self.particles.saturating_add(other.particles);
         self.runaways = self.runaways.saturating_add(other.runaways);
@@ -160,6 +164,10 @@ impl Stats {
         let messages = [
             (Concern::Partial, self.stopped(particles)),
             (Concern::ShortWarmup, self.warmup_cut_short.then(|| SHORT_WARMUP.into())),
+            (
+                Concern::NotConverged,
+                (self.changed_structure == Some(false)).then(|| ONE_STRUCTURE.into()),
+            ),
             (Concern::Unexplored, self.cut_off()),
             (Concern::Runaways, self.ran_away()),
             (Concern::Inner, self.inner.is_doubted.then(|| DOUBTED_INNER.into())),
@@ -267,6 +275,9 @@ impl Stats {
     }
 }
 
+const ONE_STRUCTURE: &str = "No chain ever changed its structure (its discrete parameters, or its \
+    number of choices), though the prior leaves that open and the others may matter. Try `auto`, \
+    `smc temper=true`, or a jump of your own.";
 const SHORT_WARMUP: &str = "Warm-up was cut short to leave time for draws, so the chains may not \
     have settled. Try a longer `timeout`.";
 const DOUBTED_INNER: &str = "The model uses a posterior that was cut short, is worth few draws or \

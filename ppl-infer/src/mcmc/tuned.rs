@@ -11,7 +11,6 @@ use super::resize::resize;
 use super::survey::Survey;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
-use crate::contract::warning::Concern;
 use crate::error::Error;
 use crate::execution::record::Execution;
 use crate::transition::{Moved, Target, Transition};
@@ -38,9 +37,8 @@ pub struct Tuned {
     leaps: Acceptance,
     resizes: Acceptance,
     point: Vec<f64>,
-    /// The class of structure that a chain has been in since its warm-up, until it leaves it.
-    only_class: Option<usize>,
-    steps: u64,
+    /// The class of structure in which its warm-up ended, and whether it has left that since.
+    watch: Option<(usize, bool)>,
 }
 
 impl Default for Tuned {
@@ -54,7 +52,7 @@ impl Tuned {
     /// `warmup` is set, the survey takes up to half of those. Otherwise it comes on top of them.
     pub fn new(redraws: Option<f64>, warmup: Option<u64>) -> Self {
         let (warmups, owed, resumed_at, survey, leap_share, resize_share) = Default::default();
-        let (leaps, resizes, point, only_class, steps) = Default::default();
+        let (leaps, resizes, point, watch) = Default::default();
         Self {
             local: Local::with_redraws(redraws),
             set_warmup: warmup,
@@ -67,8 +65,7 @@ impl Tuned {
             leaps,
             resizes,
             point,
-            only_class,
-            steps,
+            watch,
         }
     }
 
@@ -102,11 +99,13 @@ impl Tuned {
 
 impl Transition for Tuned {
     fn step(&mut self, target: &mut Target, at: &mut Execution, runner: &mut Runner) -> Moved {
-        self.steps += 1;
-        if self.steps.is_multiple_of(8) {
-            self.only_class.take_if(|class| *class != self.survey.structures.class(at));
+        let has_moved = self
+            .cross(target, at, runner)
+            .unwrap_or_else(|| self.local.step(target, at, runner))?;
+        if has_moved && let Some((class, has_left @ false)) = &mut self.watch {
+            *has_left = *class != self.survey.structures.class(at);
         }
-        self.cross(target, at, runner).unwrap_or_else(|| self.local.step(target, at, runner))
+        Ok(has_moved)
     }
 
     fn warm_up(
@@ -144,12 +143,13 @@ impl Transition for Tuned {
         self.local.settle(target, at);
         self.leap_share =
             self.leaps.rate().map_or(self.leap_share, |rate| (2.0 * rate).clamp(0.03, 0.4));
-        (self.warmups, self.owed, self.resumed_at, self.steps) = (self.warmups + 1, 0, None, 0);
+        (self.warmups, self.owed, self.resumed_at) = (self.warmups + 1, 0, None);
         let Survey { structures, masses, .. } = &*self.survey;
         let may_matter = |&class: &usize| {
             masses.as_ref().is_none_or(|all| all.iter().sum::<f64>() - all[class] > 0.01)
         };
-        self.only_class = structures.are_open().then(|| structures.class(at)).filter(may_matter);
+        let class = structures.are_open().then(|| structures.class(at));
+        self.watch = class.filter(may_matter).map(|class| (class, false));
     }
 
     fn fit(
@@ -182,12 +182,6 @@ impl Transition for Tuned {
         stats.moves.add("leap", std::mem::take(&mut self.leaps));
         stats.moves.add("split or merge", std::mem::take(&mut self.resizes));
         stats.has_scouted |= self.survey.masses.is_some();
-        if self.steps > 0 && self.only_class.is_some() {
-            stats.warnings.push(Concern::NotConverged.warn(
-                "A chain never changed its structure (its discrete parameters, or its number of \
-                 choices), though the prior leaves that open and the others may matter. Try `auto`, \
-                 `smc temper=true`, or a jump of your own.",
-            ));
-        }
+        stats.changed_structure = stats.changed_structure.max(self.watch.map(|own| own.1));
     }
 }

@@ -33,7 +33,7 @@ fn every_algorithm_in_every_order_lists_ab_plus() {
         "rejection samples=100",
         "mh samples=5000 chains=1",
         "smc",
-        "pg particles=100 sweeps=20 chains=1",
+        "pg particles=100 sweeps=20",
     ] {
         for order in [Order::Serial, Order::Random, Order::Parallel, Order::Staged] {
             let listed = regexes(&paper(&examples, Some(line), Some(order)).unwrap());
