@@ -55,7 +55,7 @@ def cross_validation_equals_arviz():
         level, noise = (np.array([draws.get(f"{part}.{firm}", draws[f"typical_{part}"]) for firm in data.firm]).T for part in ["level", "noise"])
         expected = level + np.outer(draws.by_value, np.log(data.value / 400)) + np.outer(draws.by_capital, np.log(data.capital / 100))
         fits = norm.logpdf(np.log(data.invest.values), expected, noise).reshape(4, -1, len(data))
-        columns = {column: draws[column].values.reshape(4, -1) for column in draws.columns[2:]}
+        columns = {column: draws[column].values.reshape(4, -1) for column in draws.columns[2:] if not column.endswith("__")}
         theirs[name] = az.loo(az.from_dict(posterior=columns, log_likelihood={"y": fits}), pointwise=True)
         ours = pd.read_csv(folder / "loo.csv")
         assert np.abs(ours.elpd - theirs[name].loo_i.values).max() < 1e-9, name
