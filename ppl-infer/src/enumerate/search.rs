@@ -128,6 +128,9 @@ impl<'a> Search<'a> {
                     self.finished += 1;
                     self.evidence.add(*log_weight);
                     self.ceiling = self.ceiling.max(log_weight - log_prior);
+                    if self.is_endless() && (bundled + 1).is_power_of_two() {
+                        self.ceiling = self.ceiling.max(ceiling(self.problem.model, path, runner));
+                    }
                     if self.folds.differentiates {
                         self.reals.push(score_execution(self.problem.model, path, runner)?);
                     }

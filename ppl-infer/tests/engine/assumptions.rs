@@ -25,7 +25,8 @@ fn an_endless_enumeration_finds_the_same_peak_in_any_units() {
     for (unit, points, nuisance, peak) in
         [(1e-3, 20, 300, 120), (1.0, 20, 300, 120), (1e-3, 200, 20, 1500)]
     {
-        for as_factor in [false, true].into_iter().filter(|&own| !own || points == 20) {
+        for form in ["at once", "factor", "fold"].into_iter().take(if points == 20 { 3 } else { 1 })
+        {
             let model = |cx: &mut Context| {
                 let count = cx.sample(Geometric::new(0.5))?;
                 cx.sample(DiscreteUniform::new(1, nuisance))?;
@@ -34,7 +35,9 @@ fn an_endless_enumeration_finds_the_same_peak_in_any_units() {
                     Normal::new(0.0, 3.0 * f64::from(peak) * unit),
                 ];
                 let (mixture, point) = (Mixture::new(&[1.0, 1.0], &parts), f64::from(peak) * unit);
-                if as_factor {
+                if form == "fold" {
+                    cx.fold((), 0..points, |cx, (), _| cx.observe(&mixture, point))?;
+                } else if form == "factor" {
                     cx.factor(points as f64 * mixture.log_prob(&point))?;
                 } else {
                     cx.observe_each(0..points, |_| (&mixture, point))?;
@@ -42,7 +45,7 @@ fn an_endless_enumeration_finds_the_same_peak_in_any_units() {
                 Ok(count)
             };
             let counts = infer(&model, "enumerate").unwrap().marginal(|&count| count);
-            assert_eq!(*counts.mode(), peak as usize, "{unit}, {points} points, {as_factor}");
+            assert_eq!(*counts.mode(), peak as usize, "{unit}, {points} points, {form}");
         }
     }
 }
