@@ -17,7 +17,8 @@ pub struct Ladder<'a> {
     particles: usize,
     /// The effective draws that may raise `wanted`, and the most particles that they may call for.
     goal: Option<(f64, usize)>,
-    running: Option<Box<dyn Sampler + 'a>>,
+    /// With the draws that it has given so far.
+    running: Option<(Box<dyn Sampler + 'a>, Vec<Batch>)>,
     /// The share of the timeout that had passed when it began.
     began: Option<f64>,
     largest: Option<(Vec<Batch>, Stats)>,
@@ -69,19 +70,18 @@ impl<'a> Ladder<'a> {
     }
 
     fn climb(&mut self, round: Round, runner: &mut Runner) -> Result<Option<Progress>, Error> {
-        let mut run = match self.running.take() {
+        let (mut run, mut draws) = match self.running.take() {
             Some(run) => run,
             None => {
                 let Some(size) = self.next_size(round.time_used) else { return Ok(None) };
                 (self.particles, self.began, runner.tally.runaways) = (size, round.time_used, 0);
-                (self.start)(size)?
+                ((self.start)(size)?, Vec::new())
             }
         };
-        let mut draws = Vec::new();
         let own = run.advance(round, runner, &mut draws)?;
         let progress = Progress { done: self.earlier + own.done, total: None, ..own };
         if !own.is_complete() {
-            self.running = Some(run);
+            self.running = Some((run, draws));
             return Ok(Some(progress));
         }
         let stats = Stats { runaways: runner.tally.runaways, ..run.finish(runner, &mut draws)? };
