@@ -27,6 +27,7 @@ impl Measured {
     }
 
     pub(super) fn to_place(self, place: i32) -> String {
+        let place = self.place().map_or(place, |own| place.max(own - 3));
         let value = to_place(self.value, place);
         match self.error {
             Some(error) => format!("{value}±{}", to_place(error, place)),
