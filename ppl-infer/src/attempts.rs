@@ -1,10 +1,14 @@
 //! Tries algorithms in turn, until one gives a result that can be believed.
 
+use std::ops::Range;
+
 use ppl_core::Fault;
 use ppl_core::handler::Runner;
+use serde::{Deserialize, Serialize};
 
 use crate::contract::key::Key;
 use crate::contract::program::Batch;
+use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
 use crate::error::Error;
 use crate::sampler::{Algorithm, Problem, Progress, Round, Sampler, Started};
@@ -12,6 +16,8 @@ use crate::sampler::{Algorithm, Problem, Progress, Round, Sampler, Started};
 /// Once this many effects are spent, a few seconds' worth, a doubtful result is given as it is
 /// before another run of the same algorithm is begun.
 const PATIENCE: u64 = 1 << 26;
+/// How many [attempts](crate::Draws::attempt) of its own a candidate may number.
+const OWN_ATTEMPTS: usize = 16;
 
 /// An algorithm to try, and why.
 pub struct Candidate {
@@ -58,6 +64,8 @@ pub struct Attempts<'a> {
     /// The next is last.
     waiting: Vec<Candidate>,
     running: Option<Running<'a>>,
+    /// The numbers of the candidates that have begun.
+    begun: Range<usize>,
     /// With how far it is from good enough.
     best: Option<(f64, Vec<Batch>, Stats)>,
     failure: Option<Error>,
@@ -68,14 +76,51 @@ struct Running<'a> {
     candidate: Candidate,
     sampler: Box<dyn Sampler + 'a>,
     draws: Vec<Batch>,
+    has_draws: bool,
     last_effect: u64,
+}
+
+/// Where the attempts stand. Those that have ended are not saved, but made again.
+#[derive(Serialize, Deserialize)]
+struct Position {
+    effective: f64,
+    begun: Range<usize>,
+    running: Option<Saved>,
 }
 
 impl<'a> Attempts<'a> {
     /// Tries `candidates` in order.
     pub fn new(problem: Problem<'a>, mut candidates: Vec<Candidate>) -> Self {
         candidates.reverse();
-        Self { problem, waiting: candidates, running: None, best: None, failure: None, earlier: 0 }
+        let (running, begun, best, failure, earlier) = Default::default();
+        Self { problem, waiting: candidates, running, begun, best, failure, earlier }
+    }
+
+    /// Begins the next candidate, unless one is running.
+    fn begin(&mut self, runner: &mut Runner) -> Result<(), Error> {
+        let Some(candidate) = self.waiting.pop_if(|_| self.running.is_none()) else {
+            return Ok(());
+        };
+        (runner.tally.runaways, self.begun.end) = (0, self.begun.end + 1);
+        let last_effect = candidate.effects.map_or(u64::MAX, |own| runner.tally.effects + own);
+        let sampler = (candidate.start)(self.problem, runner)?;
+        let (draws, has_draws) = Default::default();
+        self.running = Some(Running { candidate, sampler, draws, has_draws, last_effect });
+        Ok(())
+    }
+
+    fn first_attempt(&self) -> usize {
+        OWN_ATTEMPTS * (self.begun.end - 1)
+    }
+
+    /// Takes the new draws of the current candidate. They are held until it has proved the best, unless
+    /// a checkpoint must have them. Says whether there were any.
+    fn take(&self, mut new: Vec<Batch>, held: &mut Vec<Batch>, out: &mut Vec<Batch>) -> bool {
+        new.retain(|batch| !batch.is_empty());
+        new.iter_mut().for_each(|batch| batch.draws.attempt += self.first_attempt());
+        let has_draws = !new.is_empty();
+        if self.problem.is_saved { out } else { held }.append(&mut new);
+        has_draws
     }
 
     /// Advances the current candidate, or the next. Gives its progress unless it has ended.
@@ -83,34 +128,39 @@ impl<'a> Attempts<'a> {
         &mut self,
         mut round: Round,
         runner: &mut Runner,
+        out: &mut Vec<Batch>,
     ) -> Result<Option<Progress>, Error> {
-        if let Some(candidate) = self.waiting.pop_if(|_| self.running.is_none()) {
-            runner.tally.runaways = 0;
-            let last_effect = candidate.effects.map_or(u64::MAX, |own| runner.tally.effects + own);
-            let sampler = (candidate.start)(self.problem, runner)?;
-            self.running = Some(Running { candidate, sampler, draws: Vec::new(), last_effect });
-        }
-        let Some(run) = &mut self.running else { return Ok(None) };
+        self.begin(runner)?;
+        let Some(mut run) = self.running.take() else { return Ok(None) };
         if run.candidate.effects.is_some() {
             // Where it is given up must not depend on the clock.
             round.work = 1;
         }
-        let progress = run.sampler.advance(round, runner, &mut run.draws)?;
+        let mut new = Vec::new();
+        let progress = run.sampler.advance(round, runner, &mut new);
+        run.has_draws |= self.take(new, &mut run.draws, out);
+        let is_given_up = runner.tally.effects > run.last_effect;
+        self.running = Some(run);
+        let progress = progress?;
         let done = self.earlier + progress.done;
         if progress.is_complete() {
             self.earlier = done;
-            self.conclude(runner)?;
-        } else if runner.tally.effects > run.last_effect {
+            self.conclude(runner, out)?;
+        } else if is_given_up {
             (self.earlier, self.running) = (done, None);
         }
         Ok(Some(Progress { done, total: None, ..progress }))
     }
 
-    fn conclude(&mut self, runner: &mut Runner) -> Result<(), Error> {
-        let Some(Running { candidate, sampler, mut draws, .. }) = self.running.take() else {
+    fn conclude(&mut self, runner: &mut Runner, out: &mut Vec<Batch>) -> Result<(), Error> {
+        let Some(Running { candidate, sampler, mut draws, has_draws, .. }) = self.running.take()
+        else {
             return Ok(());
         };
-        let mut stats = sampler.finish(runner, &mut draws)?;
+        let mut new = Vec::new();
+        let mut stats = sampler.finish(runner, &mut new)?;
+        let has_draws = self.take(new, &mut draws, out) || has_draws;
+        stats.attempt += self.first_attempt();
         stats.runaways = runner.tally.runaways;
         stats.notes.insert(0, candidate.note);
         let few = stats.effective.map_or(0.0, |own| self.problem.effective / own);
@@ -125,9 +175,7 @@ impl<'a> Attempts<'a> {
         } else if runner.tally.effects > PATIENCE {
             self.waiting.retain(|next| next.name != candidate.name && shortfall > 16.0);
         }
-        if draws.iter().any(|own| !own.is_empty())
-            && self.best.as_ref().is_none_or(|best| shortfall <= best.0)
-        {
+        if has_draws && self.best.as_ref().is_none_or(|best| shortfall <= best.0) {
             self.best = Some((shortfall, draws, stats));
         }
         Ok(())
@@ -139,10 +187,10 @@ impl Sampler for Attempts<'_> {
         &mut self,
         round: Round,
         runner: &mut Runner,
-        _: &mut Vec<Batch>,
+        out: &mut Vec<Batch>,
     ) -> Result<Progress, Error> {
         let between = Progress { done: self.earlier, total: None, unit: "runs" };
-        match self.try_next(round, runner) {
+        match self.try_next(round, runner, out) {
             Ok(progress) => {
                 Ok(progress.unwrap_or(Progress { total: Some(self.earlier), ..between }))
             }
@@ -161,7 +209,7 @@ impl Sampler for Attempts<'_> {
     ) -> Result<Stats, Error> {
         // What a timeout has cut short is better than nothing.
         if self.best.is_none() {
-            self.conclude(runner)?;
+            self.conclude(runner, out)?;
         }
         let (_, mut draws, stats) = self.best.ok_or(self.failure.unwrap_or(Error::Interrupted))?;
         out.append(&mut draws);
@@ -171,6 +219,35 @@ impl Sampler for Attempts<'_> {
 
     fn width(&self) -> u64 {
         self.running.as_ref().map_or(1, |run| run.sampler.width())
+    }
+
+    fn save(&self) -> Result<Option<Saved>, Error> {
+        let running = match self.running.as_ref().map(|run| run.sampler.save()) {
+            // A candidate that cannot be saved is begun again.
+            Some(Ok(None) | Err(Error::CannotSave(_))) => return Ok(None),
+            other => other.transpose()?.flatten(),
+        };
+        let (effective, begun) = (self.problem.effective, self.begun.clone());
+        Saved::of(&Position { effective, begun, running }).map(Some)
+    }
+
+    fn restore(&mut self, saved: &Saved, round: Round, runner: &mut Runner) -> Result<(), Error> {
+        let Position { effective, begun, running } = saved.read()?;
+        // A higher goal has other candidates, whose draws must not be taken for the earlier ones.
+        if effective != self.problem.effective {
+            self.begun = begun.end..begun.end;
+            return Ok(());
+        }
+        self.begun = begun.start..begun.start;
+        let ended = begun.end - usize::from(running.is_some());
+        while self.running.is_some() || self.begun.end < ended && !self.waiting.is_empty() {
+            self.advance(Round { work: 1 << 16, ..round }, runner, &mut Vec::new())?;
+        }
+        let Some(saved) = running else { return Ok(()) };
+        self.begin(runner)?;
+        let run = self.running.as_mut().ok_or(Error::ForeignCheckpoint("algorithm"))?;
+        run.has_draws = true;
+        run.sampler.restore(&saved, round, runner)
     }
 }
 

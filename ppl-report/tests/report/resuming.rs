@@ -68,7 +68,15 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
         let count = cx.sample(Poisson::new(5.0))?;
         cx.condition(count % 2 == 0).map(|()| (0.0, count))
     };
-    let lines: [(&str, Model); 8] = [
+    // Too large to list, so that `auto` gives up its first line.
+    let coins: Model = &|cx| {
+        let heads =
+            cx.repeat(70, |cx| cx.sample(Bernoulli::new(0.5)))?.iter().filter(|&&own| own).count();
+        cx.observe(Normal::new(heads as f64, 3.0), 40.0).map(|()| (0.0, heads))
+    };
+    let lines: [(&str, Model); 10] = [
+        ("auto effective=50", coins),
+        ("auto", &smooth),
         ("mh samples=3001 warmup=50 thin=3 traces=true", SERIES),
         ("mh warmup=20 chains=2", sticky),
         ("pg particles=5 sweeps=300 warmup=10", SERIES),
@@ -91,7 +99,10 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
         assert!(bits(&resumed)["draws"] == bits(&whole)["draws"], "{line}");
         assert!(bits(&resumed) == bits(&whole), "{line}");
         assert!(bits(&resume(folder.path(), line, model).unwrap()) == bits(&whole), "{line}");
-        assert_eq!(whole.report().attempt > 0, line == "mh warmup=20 chains=2");
+        assert_eq!(
+            whole.report().attempt > 0,
+            ["mh warmup=20 chains=2", "auto effective=50"].contains(&line)
+        );
         if line.ends_with("traces=true") {
             let best = |own: &Drawn| own.best_trace(&model).unwrap().log_joint();
             assert_eq!(best(&resumed), best(&whole));
@@ -109,6 +120,10 @@ fn a_finished_run_is_topped_up_and_merges_with_a_shorter_one() {
     assert!(bits(&resume(folder.path(), "mh samples=800", SERIES).unwrap()) == bits(&short));
     let other = infer(&SERIES, "mh samples=500 seed=1").unwrap();
     assert_eq!(Posterior::merge([long, other]).unwrap().draws().count(), 10_000);
+
+    resume(folder.path(), "auto effective=50", &smooth).unwrap();
+    let long = resume(folder.path(), "auto", &smooth).unwrap();
+    assert!(bits(&long)["draws"] == bits(&infer(&smooth, "auto").unwrap())["draws"]);
 
     resume(folder.path(), "importance samples=1000", SERIES).unwrap();
     let long = resume(folder.path(), "importance samples=5000", SERIES).unwrap();
