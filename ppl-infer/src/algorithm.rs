@@ -30,6 +30,7 @@ pub use crate::mcmc::chains::{Chains, Length};
 pub use crate::mcmc::gibbs::Gibbs;
 pub use crate::mcmc::involution::Jump;
 pub use crate::mcmc::redraw::Redraw;
+pub use crate::mcmc::second_opinion::SecondOpinion;
 pub use crate::mcmc::single::Single;
 pub use crate::mcmc::survey::Survey;
 pub use crate::mcmc::tuned::Tuned;
@@ -39,7 +40,7 @@ pub use crate::particles::swarm::Swarm;
 pub use crate::particles::sweep::Conditional;
 pub use crate::resample::{Resampler, Resampling};
 pub use crate::sampler::{
-    Algorithm, Problem, Progress, Round, Sampler, Size, Started, require_room,
+    Algorithm, Problem, Progress, Round, Sampler, Size, Started, USUAL_EFFECTIVE, require_room,
 };
 pub use crate::start::find_start;
 pub use crate::transition::{Cycle, Mix, Moved, On, Selection, Target, Transition};

@@ -10,7 +10,7 @@ use crate::contract::saved::Saved;
 use crate::contract::stats::{Dependence, Stats};
 use crate::error::{Error, require_time};
 use crate::execution::record::Execution;
-use crate::sampler::{Problem, Progress, Round, Sampler};
+use crate::sampler::{Problem, Progress, Round, Sampler, USUAL_EFFECTIVE};
 use crate::transition::Target;
 use crate::weights::LogSums;
 
@@ -96,13 +96,12 @@ impl<'a> Independent<'a> {
 
     /// Asks for the samples that the weights so far call for, if that is within reach.
     fn go_on(&mut self, runner: &Runner) {
-        const EFFECTIVE: f64 = 400.0;
         const MOST_SAMPLES: f64 = 32.0 * Independent::USUAL as f64;
         const MOST_EFFECTS: f64 = 1e9;
-        let growth = (1.5 * EFFECTIVE / self.sums.effective()).ceil();
+        let growth = (1.5 * USUAL_EFFECTIVE / self.sums.effective()).ceil();
         let is_affordable = growth * self.samples as f64 <= MOST_SAMPLES
             && growth * runner.tally.effects as f64 <= MOST_EFFECTS;
-        if self.sums.effective() < EFFECTIVE && is_affordable {
+        if self.sums.effective() < USUAL_EFFECTIVE && is_affordable {
             self.samples *= growth as u64;
         }
     }

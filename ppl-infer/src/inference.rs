@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::mcmc::named::{Named, Propose};
 use crate::posterior::{Collector, Marginal, Merger, Posterior};
 use crate::report::{Hold, Report};
-use crate::sampler::{Problem, Progress, Size};
+use crate::sampler::{Problem, Progress, Size, USUAL_EFFECTIVE};
 use crate::transition::Transition;
 
 /// Runs `model` under the algorithm that `config` names: a line, or a [`Config`].
@@ -284,7 +284,7 @@ impl<'a> Inference<'a> {
             is_saved: keeping.is_some(),
             start: &start,
             size: Size::default(),
-            effective: 400.0,
+            effective: USUAL_EFFECTIVE,
             own_transition: transition.as_deref(),
             proposals: &moves,
         };

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::mcmc::single::Single;
 use crate::posterior::{Collector, Posterior};
 use crate::report::Report;
-use crate::sampler::{Problem, Round, Sampler, Size};
+use crate::sampler::{Problem, Round, Sampler, Size, USUAL_EFFECTIVE};
 
 /// The sizes of a line that names none. It is run for each outer execution, so they are small.
 const USUAL: &str = "particles=250 samples=250";
@@ -140,7 +140,7 @@ fn run(
     // The usual transition would fit itself to the particles.
     let (start, moves) = (Choices::new(), Single::default());
     let problem = Problem {
-        effective: 400.0,
+        effective: USUAL_EFFECTIVE,
         model,
         seed: config.seed,
         keeps_choices: config.traces,

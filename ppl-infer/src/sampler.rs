@@ -12,6 +12,9 @@ use crate::contract::stats::Stats;
 use crate::error::Error;
 use crate::transition::{Mix, Target, Transition};
 
+/// The effective draws that a line with no size reaches: enough for errors of a twentieth of an sd.
+pub const USUAL_EFFECTIVE: f64 = 400.0;
+
 /// An inference algorithm, as its settings. Once it is [registered](crate::register), config lines
 /// can name it.
 pub trait Algorithm: Clone + Debug + Default + Send + Sync + 'static {

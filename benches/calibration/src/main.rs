@@ -1,10 +1,11 @@
 //! How often a default line is wrong without saying so, and warns when it is right.
 //!
-//! `calibration [SEEDS [LINE,… [MODEL]]]`, where SEEDS is like `100..120` and MODEL is part of a name.
+//! `calibration [SEEDS [LINE,… [MODEL,…]]]`, where SEEDS is like `100..120` and MODEL is part of a name.
 
 mod fixed;
 #[path = "../../../ppl-infer/tests/engine/known.rs"]
 mod known;
+mod open;
 
 use cpu_time::ProcessTime;
 use known::Known;
@@ -73,9 +74,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (seeds, lines, part) = (argument(1, "100..120"), argument(2, LINES), argument(3, ""));
     let (first, end) = seeds.split_once("..").ok_or("seeds are a range, such as 100..120")?;
     let seeds = first.parse::<u64>()?..end.parse()?;
-    let open = [known::change_points(), known::clusters(), known::concept()];
-    let mut models: Vec<_> = known::groups().into_iter().chain(open).chain(fixed::all()).collect();
-    models.retain(|known| known.name.contains(&part));
+    let mut models = Vec::from(known::groups());
+    models.extend([known::change_points(), known::clusters(), known::concept()]);
+    models.extend(open::all().into_iter().chain(fixed::all()));
+    models.retain(|known| part.split(',').any(|part| known.name.contains(part)));
     println!(
         "| line | model | runs | right | right, warned | quietly wrong | most CPU s |\n|---|---|---|---|---|---|---|"
     );

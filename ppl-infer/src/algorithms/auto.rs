@@ -8,7 +8,7 @@ use super::smc::Smc;
 use super::temper::Tempering;
 use crate::algorithm::{
     Algorithm, Attempts, Candidate, Choice, Execution, Key, Problem, Runner, Started, Survey,
-    has_gradients,
+    USUAL_EFFECTIVE, has_gradients,
 };
 
 /// Past this many choices, tempering costs too much, and a fold counts as a long series.
@@ -25,7 +25,7 @@ pub struct Auto {
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { effective: 400.0 }
+        Self { effective: USUAL_EFFECTIVE }
     }
 }
 
@@ -78,7 +78,11 @@ impl Algorithm for Auto {
                 _ => chains("a filter loses the parameters of this series"),
             });
         } else if choices > MANY {
-            line.push(chains("the model has many choices"));
+            // No search for modes is affordable here, so only a chain that starts in one reveals it.
+            line.push(Candidate::new(
+                Mh { chains: 12, ..Mh::default() },
+                "the model has many choices",
+            ));
         } else if survey.structures.are_open() || survey.has_modes() {
             line.extend(tempered("the model has several structures or modes"));
             line.push(chains("tempering was left in doubt"));
@@ -92,8 +96,8 @@ impl Algorithm for Auto {
 
 impl Auto {
     /// Ever larger runs of four populations, the first with `scale` particles in each for each
-    /// effective draw. One passes once its evidence is known to 2/√`effective`, which leaves about as
-    /// many lines of descent as a quarter of those draws.
+    /// effective draw. One passes once its evidence is known to 2.5/√`effective`, which leaves
+    /// about as many lines of descent as a sixth of those draws.
     fn populations(
         &self,
         temper: Tempering,
@@ -103,7 +107,7 @@ impl Auto {
     ) -> impl Iterator<Item = Candidate> + use<> {
         const MOST_KEPT: usize = 1 << 23;
         let (first, error) =
-            ((scale * self.effective.max(400.0)) as usize, 2.0 / self.effective.sqrt());
+            ((scale * self.effective.max(USUAL_EFFECTIVE)) as usize, 2.5 / self.effective.sqrt());
         let sizes = [1, 3, 12].into_iter().map(move |growth| first * growth);
         sizes.filter(move |particles| particles * choices <= MOST_KEPT).map(move |particles| {
             Candidate::new(Smc { particles, populations: 4, temper, ..Smc::default() }, why)

@@ -1,7 +1,9 @@
 //! Importance sampling from the prior: likelihood weighting (Fung and Chang, 1989).
 
 use super::limits::MOST_SAMPLES;
-use crate::algorithm::{Algorithm, Independent, Key, OPEN, Problem, Runner, Started};
+use crate::algorithm::{
+    Algorithm, Independent, Key, OPEN, Problem, Runner, SecondOpinion, Started,
+};
 
 /// Runs the model forward, and weights each run.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,7 @@ impl Algorithm for Importance {
         let sampler = Independent::in_blocks(problem, self.samples, move |runs, batch, runner| {
             problem.model.fill(runs, batch, runner)
         });
-        Ok(Box::new(sampler.advising("Try `auto`, or more `samples`.")))
+        let sampler = sampler.advising("Try `auto`, or more `samples`.");
+        Ok(Box::new(SecondOpinion::on(sampler, problem, self.samples != OPEN)))
     }
 }

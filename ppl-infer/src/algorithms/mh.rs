@@ -3,8 +3,8 @@
 
 use super::limits::{MOST_ATTEMPTS, MOST_CHAINS, MOST_SAMPLES};
 use crate::algorithm::{
-    Algorithm, Chains, Execution, Key, Length, OPEN, Problem, Runner, Started, Transition, Tuned,
-    find_start, require_room,
+    Algorithm, Chains, Error, Execution, Key, Length, OPEN, Problem, Runner, Started, Transition,
+    Tuned, find_start, require_room,
 };
 
 const USUAL_SAMPLES: u64 = 10_000;
@@ -48,7 +48,11 @@ impl Algorithm for Mh {
     }
 
     fn start<'a>(&self, problem: Problem<'a>, runner: &mut Runner) -> Started<'a> {
-        self.start_with(Tuned::new(self.redraw, self.warmup), problem, runner)
+        Self { redraw: None, ..self.clone() }.start_with(
+            Tuned::new(self.redraw, self.warmup),
+            problem,
+            runner,
+        )
     }
 }
 
@@ -56,7 +60,7 @@ impl Mh {
     /// Begins these chains with `transition` as their usual one.
     ///
     /// # Errors
-    /// Says that they would not fit in memory, or that no start was found.
+    /// Says that `redraw` is set, that they would not fit in memory, or that no start was found.
     pub fn start_with<'a>(
         &self,
         transition: impl Transition + 'a,
@@ -64,6 +68,11 @@ impl Mh {
         runner: &mut Runner,
     ) -> Started<'a> {
         let &Self { samples, warmup, chains, thin, attempts, .. } = self;
+        if self.redraw.is_some() {
+            Err(Error::Unsupported(
+                "`redraw` is a key of the engine's own moves, which are not in use",
+            ))?;
+        }
         // A chain holds its execution and a proposed one.
         require_room(chains, 2 * Execution::bytes_for(problem.size.choices), "chains")?;
         let length = Length {

@@ -7,17 +7,23 @@ use super::limits::{MOST_CHAINS, MOST_MOVES, MOST_PARTICLES};
 use super::temper::{Heat, Tempering, bridged};
 use crate::algorithm::{
     Algorithm, Batch, Error, Execution, Key, Ladder, OPEN, Problem, Program, Progress, Replicas,
-    Resampling, Round, Runner, Sampler, Size, Started, Stats, Swarm, Target, Transition, Tuned,
+    Resampling, Round, Runner, Sampler, SecondOpinion, Size, Started, Stats, Swarm, Target,
+    Transition, Tuned,
 };
 
 const USUAL_PARTICLES: usize = 10_000;
+/// A tempered particle takes hundreds of moves, and is worth more for them.
+const USUAL_TEMPERED: usize = 2500;
+/// The particles that one chain gives, at the end of tempering among structures.
+const RELAY: usize = 8;
 /// A line with no size grows no further than this many choices in all.
 const MOST_KEPT: usize = 1 << 25;
 
 /// Sequential Monte Carlo.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Smc {
-    /// The size of the population. By default 10,000, or more if too few survive.
+    /// The size of the population. By default 10,000, or 2,500 when tempering, or more if too few
+    /// survive.
     pub particles: usize,
     /// Independent runs, each of that size, which are weighted by their evidence. Their spread is a
     /// check on every error.
@@ -53,10 +59,9 @@ impl Algorithm for Smc {
     const NAME: &'static str = "smc";
 
     fn keys(&mut self) -> Vec<Key<'_>> {
+        let usual = self.first_size() as u64;
         vec![
-            Key::new("particles", &mut self.particles)
-                .within(1.0, MOST_PARTICLES)
-                .open(USUAL_PARTICLES as u64),
+            Key::new("particles", &mut self.particles).within(1.0, MOST_PARTICLES).open(usual),
             Key::new("populations", &mut self.populations).within(1.0, MOST_CHAINS),
             Key::new("ess", &mut self.ess).within(0.0, 1.0),
             Key::new("resampling", &mut self.resampling),
@@ -85,17 +90,19 @@ impl Algorithm for Smc {
         });
         // Each particle's result may hold its whole path.
         let most = (MOST_KEPT / problem.size.choices.max(1)).min(32 * USUAL_PARTICLES);
-        Ok(Box::new(if self.particles == OPEN as usize {
-            ladder.until(256.0, most)
-        } else {
-            ladder
-        }))
+        let is_sized = self.particles != OPEN as usize;
+        let ladder = if is_sized { ladder } else { ladder.until(256.0, most) };
+        Ok(Box::new(SecondOpinion::on(ladder, problem, is_sized)))
     }
 }
 
 impl Smc {
     fn first_size(&self) -> usize {
-        if self.particles == OPEN as usize { USUAL_PARTICLES } else { self.particles }
+        match self.temper {
+            _ if self.particles != OPEN as usize => self.particles,
+            Tempering::Off => USUAL_PARTICLES,
+            _ => USUAL_TEMPERED,
+        }
     }
 }
 
@@ -141,14 +148,19 @@ impl<'a> Run<'a> {
         // Tempering relies on the proposals alone, and most move one choice.
         let choices = swarm.executions().iter().flatten().map(Execution::count).sum::<usize>();
         // Few of those between structures are accepted.
-        let least = if target.tilt.is_some() { 80 } else { 20 };
+        let least = if target.tilt.is_some() { 40 } else { 20 };
         let choices = if temper == Tempering::Adaptive {
             choices / swarm.executions().len()
         } else {
             self.choices
         };
         let usual = (4 * choices).clamp(least, 2000) as u64;
-        swarm.rejuvenate(&target, rejuvenate.unwrap_or(usual), runner)?;
+        if target.power >= 1.0 && target.tilt.is_some() && rejuvenate.is_none() {
+            // Structures settle slowly, so the posterior itself gets as much work as the way there.
+            swarm.relay(&target, usual * swarm.stages_done(), RELAY, runner)?;
+        } else {
+            swarm.rejuvenate(&target, rejuvenate.unwrap_or(usual), runner)?;
+        }
         let is_finished = self.heat.finish(swarm);
         if is_finished && temper == Tempering::Adaptive {
             self.bridged = bridged(model, swarm, runner)?;

@@ -76,7 +76,7 @@ impl Heat {
             self.tilt = starts_tilted.then(|| Arc::new(Tilt { structures, log_weights }));
         }
         let mut tilt = self.tilt.as_deref().cloned();
-        let old_tilt = tilt.as_ref().map_or(vec![0.0], |own| own.log_weights.clone());
+        let untilted = self.untilted(swarm);
         let read = |slot: &Option<Execution>| match slot {
             Some(own) => {
                 (own.log_weight(), tilt.as_ref().map_or(0, |tilt| tilt.structures.class(own)))
@@ -85,9 +85,11 @@ impl Heat {
         };
         let particles: Vec<(f64, usize)> = swarm.executions().iter().map(read).collect();
         let mut weigh = |rise: f64, weights: &mut Weights| {
-            for (own, &(log_likelihood, class)) in weights.log.iter_mut().zip(&particles) {
+            for ((own, &(log_likelihood, _)), before) in
+                weights.log.iter_mut().zip(&particles).zip(&untilted)
+            {
                 *own = if log_likelihood.is_finite() {
-                    rise * log_likelihood - old_tilt[class]
+                    rise * log_likelihood + before
                 } else {
                     log_likelihood
                 };
@@ -115,15 +117,22 @@ impl Heat {
 
     /// Takes the tilt out of the weights, once β has reached 1. Says whether it has.
     pub fn finish(&self, swarm: &mut Swarm) -> bool {
-        if let Some(tilt) = self.tilt.as_ref().filter(|_| self.power >= 1.0) {
-            let untilted = swarm
-                .executions()
-                .iter()
-                .flatten()
-                .map(|own| -tilt.log_weights[tilt.structures.class(own)]);
-            swarm.weights.log = untilted.collect();
+        if self.power >= 1.0 {
+            swarm.weights.log = self.untilted(swarm);
         }
         self.power >= 1.0
+    }
+
+    /// The log weights that undo the tilt, with a mean weight of one. The tilt was fitted to the
+    /// particles, so leaving that mean to chance would bias the evidence low at every step.
+    fn untilted(&self, swarm: &Swarm) -> Vec<f64> {
+        let undo = |slot: &Option<Execution>| {
+            let both = self.tilt.as_ref().zip(slot.as_ref());
+            both.map_or(0.0, |(tilt, own)| -tilt.log_weights[tilt.structures.class(own)])
+        };
+        let log_weights: Vec<f64> = swarm.executions().iter().map(undo).collect();
+        let log_mean = log_sum_exp(&log_weights) - (log_weights.len() as f64).ln();
+        log_weights.iter().map(|own| own - log_mean).collect()
     }
 }
 
@@ -159,9 +168,13 @@ fn level(particles: &[(f64, usize)], log_weights: &mut [f64], tilt: &mut [f64]) 
     let (total, classes) = (log_sum_exp(&masses), sums.iter().filter(|&&sum| sum > 0.0).count());
     let mut counts = vec![0.0; tilt.len()];
     living().for_each(|(&(_, class), _)| counts[class] += 1.0 / particles.len() as f64);
-    for ((tilt, mass), count) in tilt.iter_mut().zip(&masses).zip(counts) {
-        let share = (mass - total).exp().midpoint((classes as f64).recip()).min(3.0 * count);
-        *tilt = if mass.is_finite() { share.ln() - (mass - total) } else { 0.0 };
+    let share = |(mass, count): (&f64, f64)| {
+        (mass - total).exp().midpoint((classes as f64).recip()).min(3.0 * count)
+    };
+    let shares: Vec<f64> = masses.iter().zip(counts).map(share).collect();
+    let all: f64 = shares.iter().sum();
+    for ((tilt, mass), share) in tilt.iter_mut().zip(&masses).zip(shares) {
+        *tilt = if mass.is_finite() { (share / all).ln() - (mass - total) } else { 0.0 };
     }
     particles.iter().zip(log_weights).for_each(|(&(_, class), own)| *own += tilt[class]);
 }

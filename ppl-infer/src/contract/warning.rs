@@ -18,7 +18,7 @@ pub struct Warning {
 pub enum Concern {
     /// The run was stopped early.
     Partial,
-    /// A timeout shortened the warm-up.
+    /// A timeout shortened the warm-up, or a short one could not be checked.
     ShortWarmup,
     /// An enumeration left executions out.
     Unexplored,
@@ -28,6 +28,8 @@ pub enum Concern {
     Inner,
     /// An R-hat is above 1.01, or merged runs disagree.
     NotConverged,
+    /// A short search found weight that the draws have missed.
+    MissedMode,
     /// An effective sample size is under 400 for Markov chains, or under 100 otherwise.
     FewEffectiveDraws,
     /// The weights are worth under 100 draws.

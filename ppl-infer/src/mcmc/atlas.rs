@@ -33,35 +33,26 @@ impl Atlas {
 
     /// Of particles that are spread as the target is. `None` unless they differ in structure.
     pub fn of(target: &Target, population: &[&Execution]) -> Option<Self> {
-        // A chart that fits its own particles too closely drives them out, which biases the evidence.
-        const FOR_EACH_NUMBER: usize = 10;
         let structures = target
             .tilt
             .as_ref()
             .map_or_else(|| Structures::of(population), |own| own.structures.clone());
         (structures.count() > 1 && population.iter().all(|own| Self::covers(target, own)))
-            .then(|| Self::fit(structures, population, FOR_EACH_NUMBER))
-            .filter(|atlas| !atlas.charts.is_empty())
+            .then(|| Self::fit(structures, population))
     }
 
-    /// With a chart for each class that has at least `least` of `population` for each number fitted.
-    pub fn fit(structures: Structures, population: &[&Execution], least: usize) -> Self {
+    /// With a chart for each class that `population` has.
+    pub fn fit(structures: Structures, population: &[&Execution]) -> Self {
         const MOST_FITTED: usize = 2000;
         let mut classes = vec![Vec::new(); structures.count()];
         population.iter().for_each(|&own| classes[structures.class(own)].push(own));
         let chart = |(class, all): (usize, &Vec<&Execution>)| {
             let some: Vec<_> =
                 all.iter().copied().step_by(all.len().div_ceil(MOST_FITTED)).collect();
-            let chart = Chart::fit(&some);
-            (some.len() >= least * chart.freedom())
-                .then(|| ((class, chart), all.len() as f64 / population.len() as f64))
+            ((class, Chart::fit(&some)), all.len() as f64 / population.len() as f64)
         };
-        let charts: Vec<_> = classes
-            .iter()
-            .enumerate()
-            .filter(|(_, all)| !all.is_empty())
-            .filter_map(chart)
-            .collect();
+        let charts: Vec<_> =
+            classes.iter().enumerate().filter(|(_, all)| !all.is_empty()).map(chart).collect();
         Self::new(structures, charts)
     }
 
@@ -83,18 +74,13 @@ impl Atlas {
     ) -> Moved {
         let back =
             self.log_ratio(self.structures.class(at), at.choices().map(|(_, own)| own), point);
-        let (class, chart) = &self.charts[runner.random.pick(&self.shares)];
+        let picked @ (_, chart) = &self.charts[runner.random.pick(&self.shares)];
         let log_gain = target.update(at, &mut chart.draw(point, &mut runner.random), runner)?;
         let Some(proposed) = target.proposed(at) else { return Ok(false) };
-        let proposed = proposed.map(|(_, own)| own);
-        // A draw that missed some of its chart, or left its class, is no draw of the mixture.
-        if target.proposed_class(at, &self.structures) != *class
-            || chart.log_ratio(proposed.clone(), point) == f64::NEG_INFINITY
-        {
-            return Ok(false);
-        }
-        let forth = self.log_ratio(*class, proposed, point);
-        Ok(target.accept(at, log_gain + back - forth, &mut runner.random))
+        let class = target.proposed_class(at, &self.structures);
+        let forth = self.log_ratio_of_draw(picked, class, proposed.map(|(_, own)| own), point);
+        Ok(forth
+            .is_some_and(|forth| target.accept(at, log_gain + back - forth, &mut runner.random)))
     }
 
     /// The log importance weight of `execution`, as a draw of the mixture.
@@ -110,13 +96,26 @@ impl Atlas {
         target: &mut Target,
         runner: &mut Runner,
     ) -> Result<f64, Error> {
-        let (class, chart) = &self.charts[runner.random.pick(&self.shares)];
+        let picked @ (_, chart) = &self.charts[runner.random.pick(&self.shares)];
         let drawn = target.make(&mut chart.draw(point, &mut runner.random), runner)?;
-        let drawn = drawn.filter(|own| {
-            self.structures.class(own) == *class
-                && chart.log_ratio(own.choices().map(|(_, own)| own), point).is_finite()
+        let log_weight = drawn.and_then(|own| {
+            let (class, choices) = (self.structures.class(&own), own.choices().map(|(_, own)| own));
+            Some(own.log_weight() - self.log_ratio_of_draw(picked, class, choices, point)?)
         });
-        Ok(drawn.map_or(f64::NEG_INFINITY, |own| self.log_weight(&own, point)))
+        Ok(log_weight.unwrap_or(f64::NEG_INFINITY))
+    }
+
+    /// A draw that missed some of the chart that was `picked`, or left its class, is no draw of the
+    /// mixture.
+    fn log_ratio_of_draw<'c>(
+        &self,
+        picked: &(usize, Chart),
+        class: usize,
+        choices: impl Iterator<Item = &'c Choice> + Clone,
+        point: &mut Vec<f64>,
+    ) -> Option<f64> {
+        (class == picked.0 && picked.1.log_ratio(choices.clone(), point).is_finite())
+            .then(|| self.log_ratio(class, choices, point))
     }
 
     fn log_ratio<'c>(

@@ -42,8 +42,10 @@ impl Spread {
     /// `None` unless the points span every coordinate.
     pub fn fit(&self) -> Option<Bell> {
         let dimension = Some(self.mean.len()).filter(|&dimension| dimension > 0)?;
-        // Correlations from few draws are mostly noise, so they are shrunk toward zero.
-        let doubt = ((dimension * dimension) as f64 / self.count).powi(2).clamp(1e-10, 1.0);
+        // Correlations from few draws are mostly noise, so they are shrunk toward zero. With plenty,
+        // even a little of that would hide a narrow ridge.
+        let scarcity = (dimension * dimension) as f64 / self.count;
+        let doubt = (scarcity.powi(2) * (10.0 * scarcity).min(1.0).powi(4)).clamp(1e-10, 1.0);
         let entry = |i: usize, j: usize| {
             self.products[i.max(j)][i.min(j)] / self.count * if i == j { 1.0 } else { 1.0 - doubt }
         };

@@ -32,7 +32,7 @@ pub fn bridge(
     {
         return Ok(None);
     }
-    let (atlas, point) = (Atlas::fit(Structures::of(fitted), fitted, 0), &mut Vec::new());
+    let (atlas, point) = (Atlas::fit(Structures::of(fitted), fitted), &mut Vec::new());
     let of_posterior: Vec<f64> = held.iter().map(|own| atlas.log_weight(own, point)).collect();
     let offers = (0..OFFERS * held.len()).map(|_| atlas.offer(point, target, runner));
     let of_fit = match offers.collect::<Result<Vec<f64>, _>>() {

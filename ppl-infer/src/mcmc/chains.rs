@@ -15,7 +15,7 @@ use crate::contract::stats::{Dependence, Stats};
 use crate::contract::warning::Concern;
 use crate::error::Error;
 use crate::execution::record::Execution;
-use crate::sampler::{Problem, Progress, Round, Sampler};
+use crate::sampler::{Problem, Progress, Round, Sampler, USUAL_EFFECTIVE};
 use crate::transition::Transition;
 
 /// Chains with no set length grow to at most this many times the usual one.
@@ -187,7 +187,7 @@ impl Length {
         let longest =
             if is_open { in_step / 2 } else { (samples / 10).clamp(2 * least, 10 * least) };
         let warmup = self.warmup.unwrap_or(in_step.min(longest).max(least));
-        let readings = if is_open { 8.0 * self.effective.max(400.0) } else { 512.0 };
+        let readings = if is_open { 8.0 * self.effective.max(USUAL_EFFECTIVE) } else { 512.0 };
         let interval = samples / ((readings as u64 / self.chains as u64).max(4));
         Attempt { warmup, samples, thin: self.thin * growth, interval: interval.max(1) }
     }
@@ -251,6 +251,14 @@ impl<T: Transition> Sampler for Chains<'_, T> {
         stats.executions =
             stats.executions.max(self.chains.len() as u64 * (1 + self.earlier + self.done));
         let Some(Verdict { rhat, ess, rhat_of_fit }) = self.verdict else {
+            // Chains too short to be compared have only their warm-up to vouch for them.
+            if self.attempt.warmup < self.length.least_warmup && !stats.warmup_cut_short {
+                let message =
+                    "The chains are too short to show whether their short warm-up was enough.";
+                stats
+                    .warnings
+                    .push(Concern::ShortWarmup.warn(format!("{message} {}", stats.remedy)));
+            }
             return Ok(Stats { effective: Some(self.chains.len() as f64), ..stats });
         };
         stats.effective = Some(ess);

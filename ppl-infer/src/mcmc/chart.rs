@@ -60,16 +60,6 @@ impl Chart {
         chart
     }
 
-    /// How many numbers were fitted.
-    pub fn freedom(&self) -> usize {
-        let dimension = self.bell.as_ref().map_or(0, Bell::dimension);
-        let shares = self.entries.values().map(|entry| match entry {
-            Entry::Table(values, _) => values.len() - 1,
-            Entry::Member(_) => 0,
-        });
-        dimension * (dimension + 3) / 2 + shares.sum::<usize>()
-    }
-
     /// The log density of an execution with these `choices`, over that of its prior.
     pub fn log_ratio<'c>(
         &self,

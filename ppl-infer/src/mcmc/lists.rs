@@ -23,6 +23,8 @@ pub(super) enum Role {
     Labels,
     /// The same, where the parts are numbered as they first come up and none is empty.
     Seats,
+    /// A set number of coins. Each that shows `on` stands for a part, after the `first` that need none.
+    Switches { on: bool, first: usize },
 }
 
 impl Lists {
@@ -60,11 +62,26 @@ impl Lists {
             let [seats, labels, shares] = [Role::Seats, Role::Labels, Role::Shares].map(number_of);
             let is_plain =
                 seats == 0 || shares + number_of(Role::Between) + number_of(Role::Count) == 0;
-            if !lists.0.is_empty() && seats + labels <= 1 && shares <= 1 && is_plain {
+            let others = lists.0.iter().filter(|own| !matches!(own.1, Role::Each(_)));
+            let is_switched_alone = lists.switches().is_none() || others.count() == 1;
+            if !lists.0.is_empty()
+                && seats + labels <= 1
+                && shares <= 1
+                && is_plain
+                && is_switched_alone
+            {
                 all.push(lists);
             }
         }
         all
+    }
+
+    /// The index of its switches, and their `on` and `first`.
+    pub fn switches(&self) -> Option<(usize, bool, usize)> {
+        self.0.iter().enumerate().find_map(|(index, own)| match own.1 {
+            Role::Switches { on, first } => Some((index, on, first)),
+            _ => None,
+        })
     }
 
     pub fn has(&self, role: Role) -> bool {
@@ -87,7 +104,19 @@ fn role(choices: &[Vec<&Choice>], sizes: &[usize]) -> Option<Role> {
     let is_shares = |own: &Choice, size| {
         own.support == Support::Simplex(size) || size == 1 && own.value.get() == Some(vec![1.0])
     };
-    Some(if always(&|own, size| tables(own) == Some(size)) {
+    let switches = |(on, first)| {
+        let stand_for = |own: &[&Choice], size| {
+            let coins =
+                own.iter().map(|own| own.value.get::<bool>().map(|own| usize::from(own == on)));
+            own.len() == choices[0].len()
+                && coins.sum::<Option<usize>>().map(|sum| first + sum) == Some(size)
+        };
+        always(&stand_for).then_some(Role::Switches { on, first })
+    };
+    let ways = [(true, 0), (true, 1), (false, 0), (false, 1)];
+    Some(if let Some(switches) = ways.into_iter().find_map(switches) {
+        switches
+    } else if always(&|own, size| tables(own) == Some(size)) {
         Role::Seats
     } else if always(&|own, size| own.len() == size) {
         Role::Each(spread(choices))

@@ -1,6 +1,7 @@
 //! Whether chains agree about their choices, whatever the model returns.
 
 use indexmap::IndexMap;
+use ppl_core::Support;
 use rustc_hash::FxBuildHasher;
 
 use crate::diagnostics::SplitChains;
@@ -11,8 +12,14 @@ use crate::execution::record::{Address, Choice, Execution};
 enum Probe {
     LogLikelihood,
     Count,
-    /// A coordinate of the choice at an address, in a step.
+    /// The real number at an address, in a step.
+    Real(Address, u32),
+    /// Any other choice there, or a coordinate of it.
     Choice(Address, u32, usize),
+    /// The number of parameters at a place in the source, which is given by its first visit.
+    Visits(Address),
+    /// Their sum.
+    Sum(Address),
 }
 
 /// One chain's readings, at even intervals.
@@ -46,6 +53,15 @@ impl Monitor {
         };
         note(Probe::LogLikelihood, at.log_weight());
         note(Probe::Count, at.count() as f64);
+        let mut places = IndexMap::<_, (f64, f64), FxBuildHasher>::default();
+        for Choice { address, value, .. } in at.parameters() {
+            let (visits, sum) = places.entry(Address { visit: 0, ..*address }).or_default();
+            (*visits, *sum) = (*visits + 1.0, *sum + value.number().unwrap_or(0.0));
+        }
+        for (place, (visits, sum)) in places {
+            note(Probe::Visits(place), visits);
+            note(Probe::Sum(place), sum);
+        }
         // Hyperparameters come first, and mix the slowest.
         let (first, rest) =
             at.parameters().split_at(at.parameters().len().min(MOST_PARAMETERS / 4));
@@ -60,6 +76,9 @@ impl Monitor {
         {
             let probe = |coordinate| Probe::Choice(*address, *step, coordinate);
             match (value.number(), support) {
+                (Some(number), Support::Interval { .. }) => {
+                    note(Probe::Real(*address, *step), number)
+                }
                 (Some(number), _) => note(probe(0), number),
                 (None, support) if support.dimension() > 0 => {
                     _ = value.with(|all: &Vec<f64>| {
@@ -89,7 +108,21 @@ impl Monitor {
     /// Judges the probes that every reading of every chain has. `None` if there are too few readings.
     pub fn judge(chains: &[&Self]) -> Option<Verdict> {
         let mut worst = Verdict { rhat: 1.0, ess: f64::INFINITY, rhat_of_fit: 1.0 };
+        let varies = |probe| {
+            let mut all = chains.iter().filter_map(|own| own.series.get(&probe)).flatten();
+            all.next().is_some_and(|first| all.any(|own| own != first))
+        };
+        let is_open = |place| varies(Probe::Visits(Address { visit: 0, ..place }));
+        let has_open_list = varies(Probe::Count);
         for probe in chains.first().filter(|first| first.readings >= 4)?.series.keys() {
+            // The parts of a list that grows and shrinks may be in any order, and so may their labels
+            // and shares. So it is judged as a whole.
+            match *probe {
+                Probe::Real(address, _) if is_open(address) => continue,
+                Probe::Choice(..) if has_open_list => continue,
+                Probe::Visits(place) | Probe::Sum(place) if !is_open(place) => continue,
+                _ => {}
+            }
             let whole = |own: &&Self| {
                 own.series.get(probe).filter(|all| all.len() == own.readings).cloned()
             };

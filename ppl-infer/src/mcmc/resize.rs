@@ -45,10 +45,14 @@ pub(super) fn resize(
 ) -> Moved {
     let (random, has_seats) = (&mut runner.random, lists.has(Role::Seats));
     let Some(mut parts) = Parts::read(lists, target, at) else { return Ok(false) };
-    let rearranged = match random.below(2 + usize::from(has_seats)) {
-        0 => parts.split(has_seats, random),
-        1 => parts.merge(has_seats, random),
-        _ => parts.reseat(random),
+    let rearranged = match lists.switches() {
+        Some(switches) => parts.switch(switches, random),
+        None if parts.size == 0 => None,
+        None => match random.below(2 + usize::from(has_seats)) {
+            0 => parts.split(has_seats, random),
+            1 => parts.merge(has_seats, random),
+            _ => parts.reseat(random),
+        },
     };
     if rearranged.and_then(|()| parts.write(has_seats)).is_none() {
         return Ok(false);
@@ -91,9 +95,10 @@ impl Parts {
             Role::Between => Some(slots.len() + 1),
             Role::Shares => Some(shares.len()),
             Role::Seats => Some(labels.iter().max().map_or(0, |last| last + 1)),
+            Role::Switches { on, first } => Some(first + Slot::count(slots, *on)),
             Role::Count | Role::Labels => None,
         };
-        let size = places.iter().find_map(size_by).filter(|&size| size > 0)?;
+        let size = places.iter().find_map(size_by)?;
         let agree = places.iter().filter_map(size_by).all(|own| own == size)
             && labels.iter().all(|&own| own < size);
         agree.then_some(Self { size, places, shares, labels, log_ratio })
@@ -188,6 +193,30 @@ impl Parts {
         whole.ln() - counts[0] * (kept / whole).ln() - counts[1] * (given / whole).ln()
     }
 
+    /// Turns a switch, which adds or drops its part. Where the parts are segments, a new one is proposed
+    /// near the one before.
+    fn switch(
+        &mut self,
+        (place, on, first): (usize, bool, usize),
+        random: &mut Random,
+    ) -> Option<()> {
+        let switches = &mut self.places[place].2;
+        let turned = random.below(switches.len());
+        let part = first + Slot::count(&switches[..turned], on);
+        let was_on = Slot::count(switches.get(turned..=turned)?, on) == 1;
+        switches[turned] = Slot::Old(Value::new(on != was_on), 0.0);
+        for (_, role, slots) in &mut self.places {
+            let Role::Each(spread) = *role else { continue };
+            let near = (first > 0).then(|| slots[part - 1].real().zip(spread)).flatten();
+            if !was_on {
+                slots.insert(part, Slot::Born(near));
+            } else if let Slot::Old(value, log_prob) = slots.remove(part) {
+                self.log_ratio += log_birth(&value, log_prob, near);
+            }
+        }
+        Some(())
+    }
+
     /// Moves an item that is not alone to another table, which is as likely in reverse.
     fn reseat(&mut self, random: &mut Random) -> Option<()> {
         let item = random.below(self.labels.len());
@@ -234,6 +263,13 @@ impl Parts {
 }
 
 impl Slot {
+    fn count(slots: &[Self], on: bool) -> usize {
+        slots
+            .iter()
+            .filter(|own| matches!(own, Self::Old(value, _) if value.get() == Some(on)))
+            .count()
+    }
+
     fn real(&self) -> Option<f64> {
         if let Self::Old(value, _) = self { value.get() } else { None }
     }

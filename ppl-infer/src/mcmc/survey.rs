@@ -12,6 +12,7 @@ use super::atlas::Atlas;
 use super::chart::Chart;
 use super::lists::Lists;
 use super::local::Local;
+use super::splice;
 use crate::error::Error;
 use crate::execution::edit::{Decision, Edit, Request};
 use crate::execution::record::Execution;
@@ -40,6 +41,7 @@ pub struct Survey {
     /// How many executions it ran.
     pub spent: u64,
     pub(super) lists: Vec<Lists>,
+    pub(super) splices: bool,
     /// `None` if there is one mode, or the prior reaches them all.
     pub(super) atlas: Option<Atlas>,
     /// An execution from a mode, picked by its mass.
@@ -77,6 +79,7 @@ impl Survey {
         let draws = std::mem::take(&mut survey.draws);
         let all: Vec<_> = draws.iter().collect();
         (survey.structures, survey.lists) = (Structures::of(&all), Lists::of(&all));
+        survey.splices = splice::suits(&all);
         let is_small = |own: &&Execution| {
             own.choices().map(|(_, own)| own.support.dimension()).sum::<usize>() <= MOST_COORDINATES
         };

@@ -8,6 +8,7 @@ use super::atlas::Atlas;
 use super::lists::Lists;
 use super::local::Local;
 use super::resize::resize;
+use super::splice::{self, splice};
 use super::survey::Survey;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
@@ -21,7 +22,7 @@ const SURVEY: u64 = 60_000;
 /// All of the engine's own moves, with sizes and shares that are learnt from a warm-up or from a
 /// population: [`Single`](super::single::Single) moves, [`Redraw`](super::redraw::Redraw)s, walks and
 /// jumps of the continuous parameters together, leaps between the structures and modes that a
-/// [`Survey`] finds, and splits and merges of parts.
+/// [`Survey`] finds, splits and merges of parts, and splices.
 #[derive(Clone)]
 pub struct Tuned {
     local: Local,
@@ -36,6 +37,7 @@ pub struct Tuned {
     resize_share: f64,
     leaps: Acceptance,
     resizes: Acceptance,
+    splices: Acceptance,
     point: Vec<f64>,
     /// The class of structure in which its warm-up ended, and whether it has left that since.
     watch: Option<(usize, bool)>,
@@ -52,7 +54,7 @@ impl Tuned {
     /// `warmup` is set, the survey takes up to half of those. Otherwise it comes on top of them.
     pub fn new(redraws: Option<f64>, warmup: Option<u64>) -> Self {
         let (warmups, owed, resumed_at, survey, leap_share, resize_share) = Default::default();
-        let (leaps, resizes, point, watch) = Default::default();
+        let (leaps, resizes, splices, point, watch) = Default::default();
         Self {
             local: Local::with_redraws(redraws),
             set_warmup: warmup,
@@ -64,6 +66,7 @@ impl Tuned {
             resize_share,
             leaps,
             resizes,
+            splices,
             point,
             watch,
         }
@@ -77,11 +80,14 @@ impl Tuned {
         at: &mut Execution,
         runner: &mut Runner,
     ) -> Option<Moved> {
-        let Survey { atlas, lists, .. } = &*self.survey;
+        let Survey { atlas, lists, splices, .. } = &*self.survey;
         if let Some(atlas) = atlas.as_ref().filter(|_| runner.random.flip(self.leap_share)) {
             return Some(
                 atlas.jump(&mut self.point, target, at, runner).map(|own| self.leaps.count(own)),
             );
+        }
+        if *splices && runner.random.flip(self.resize_share / 2.0) {
+            return Some(splice(target, at, runner).map(|own| self.splices.count(own)));
         }
         (!lists.is_empty() && runner.random.flip(self.resize_share)).then(|| {
             let lists = &lists[runner.random.below(lists.len())];
@@ -170,10 +176,9 @@ impl Transition for Tuned {
             let some = population.iter().copied().step_by(population.len().div_ceil(MOST_COMPARED));
             lists = Lists::of(&some.collect::<Vec<_>>());
         }
-        self.adopt(
-            Survey { atlas: Atlas::of(target, population), lists, ..Survey::default() },
-            first,
-        );
+        let splices = self.survey.splices || splice::suits(population);
+        let atlas = Atlas::of(target, population);
+        self.adopt(Survey { atlas, lists, splices, ..Survey::default() }, first);
         self.local.fit(target, population, runner)
     }
 
@@ -181,6 +186,7 @@ impl Transition for Tuned {
         self.local.report(stats);
         stats.moves.add("leap", std::mem::take(&mut self.leaps));
         stats.moves.add("split or merge", std::mem::take(&mut self.resizes));
+        stats.moves.add("splice", std::mem::take(&mut self.splices));
         stats.has_scouted |= self.survey.masses.is_some();
         stats.changed_structure = stats.changed_structure.max(self.watch.map(|own| own.1));
     }

@@ -116,9 +116,25 @@ impl<'a> Swarm<'a> {
         steps: u64,
         runner: &mut Runner,
     ) -> Result<(), Error> {
+        self.relay(target, steps, 1, runner)
+    }
+
+    /// Replaces each `count` neighbours with the stops of one chain from one of them, `steps` apart
+    /// (Dau and Chopin, 2022). That reaches further for the same work. The particles must have just
+    /// been resampled, and have run to their end unless `count` is 1.
+    ///
+    /// # Errors
+    /// Reports a fault of the model.
+    pub fn relay(
+        &mut self,
+        target: &Target,
+        steps: u64,
+        count: usize,
+        runner: &mut Runner,
+    ) -> Result<(), Error> {
         let stage = self.stage();
         let Particles::Traced(traced) = &mut self.particles else { return Ok(()) };
-        traced.rejuvenate(target, stage, steps, runner)
+        traced.rejuvenate(target, stage, (steps, count.max(1)), runner)
     }
 
     /// Runs each particle through the next stage, and adds that stage's weight to its own.

@@ -1,5 +1,7 @@
 //! Particles that keep their executions, so that a transition can move them.
 
+use std::ops::Range;
+
 use ppl_core::Random;
 use ppl_core::handler::Runner;
 
@@ -36,8 +38,10 @@ impl<'a> Traced<'a> {
         log_weights: &mut [f64],
         runner: &mut Runner,
     ) -> Result<(), Error> {
+        let all = (0..self.executions.len(), 1);
         let gains =
-            self.for_each(&Target::new(model), stage, runner, |slot, target, _, runner| {
+            self.for_each(all, &Target::new(model), stage, runner, |slots, target, _, runner| {
+                let slot = &mut slots[0];
                 let Some(execution) = slot else { return Ok(0.0) };
                 let gain = target.extend(execution, horizon, runner)?;
                 slot.take_if(|_| gain.is_none());
@@ -56,51 +60,75 @@ impl<'a> Traced<'a> {
         }
     }
 
-    /// Gives each particle `steps` steps. They leave `target` invariant, so its weight stays.
+    /// Gives each particle `steps` steps. They leave `target` invariant, so its weight stays. Each
+    /// `relay` neighbours, which must be of equal weight, become the stops of one chain.
+    ///
+    /// A move that is fitted to a particle treats it unlike any other point, which biases the result.
+    /// So each half is moved by a fit to the other half, where few of its relatives are.
     pub fn rejuvenate(
         &mut self,
         target: &Target,
         stage: Stage,
-        steps: u64,
+        (steps, relay): (u64, usize),
         runner: &mut Runner,
     ) -> Result<(), Error> {
-        let population: Vec<_> = self.executions.iter().flatten().collect();
-        runner.random = Random::stream(stage.seed, u64::MAX);
-        self.transition.fit(&mut target.clone(), &population, runner)?;
-        let stage = Stage { seed: !stage.seed, ..stage };
-        let moved = self.for_each(target, stage, runner, |slot, target, transition, runner| {
-            // Whether SMC goes on after a particle has finished depends on the others, so moving one
-            // that finished within its horizon would bias the result.
-            let is_movable =
-                |own: &&mut Execution| own.value().is_none() || own.horizon == u64::MAX;
-            let Some(execution) = slot.as_mut().filter(is_movable) else { return Ok(()) };
-            (0..steps).try_for_each(|_| transition.step(target, execution, runner).map(drop))
-        });
-        moved.map(drop)
+        let (middle, end) = (self.executions.len() / 2, self.executions.len());
+        for (moved, fitted) in [(0..middle, middle..end), (middle..end, 0..middle)] {
+            runner.random = Random::stream(stage.seed, u64::MAX - 1 - fitted.start as u64);
+            let population: Vec<_> = self.executions[fitted].iter().flatten().collect();
+            self.transition.fit(&mut target.clone(), &population, runner)?;
+            let stage = Stage { seed: !stage.seed, ..stage };
+            self.for_each(
+                (moved, relay),
+                target,
+                stage,
+                runner,
+                |stops, target, moves, runner| {
+                    if relay > 1 {
+                        stops.swap(0, runner.random.below(stops.len()));
+                    }
+                    for stop in 0..stops.len() {
+                        if stop > 0 {
+                            stops[stop] = stops[stop - 1].clone();
+                        }
+                        let Some(at) = stops[stop].as_mut().filter(|own| is_movable(own)) else {
+                            break;
+                        };
+                        (0..steps).try_for_each(|_| moves.step(target, at, runner).map(drop))?;
+                    }
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(())
     }
 
+    /// Calls `work` on each `relay` neighbours among `particles`, with a stream of their own.
     fn for_each<R: Send>(
         &mut self,
+        (particles, relay): (Range<usize>, usize),
         target: &Target,
         stage: Stage,
         runner: &mut Runner,
         work: impl Fn(
-            &mut Option<Execution>,
+            &mut [Option<Execution>],
             &mut Target,
             &mut dyn Transition,
             &mut Runner,
         ) -> Result<R, Error>
         + Sync,
     ) -> Result<Vec<R>, Error> {
-        let size = stage.task_size(self.executions.len());
-        let tasks = (0..).step_by(size).zip(self.executions.chunks_mut(size));
+        let size = stage.task_size(particles.len()).next_multiple_of(relay);
+        let firsts = (particles.start as u64..).step_by(size);
+        let tasks = firsts.zip(self.executions[particles].chunks_mut(size));
         let done = runner.map(stage.parallel, tasks, |(first, slots), runner| {
             let (mut target, mut transition) = (target.clone(), self.transition.clone());
-            let results = (first..).zip(slots).map(|(particle, slot)| {
-                require_time(runner)?;
-                runner.random = Random::stream(stage.seed, particle);
-                work(slot, &mut target, &mut *transition, runner)
-            });
+            let results =
+                (first..).step_by(relay).zip(slots.chunks_mut(relay)).map(|(particle, slots)| {
+                    require_time(runner)?;
+                    runner.random = Random::stream(stage.seed, particle);
+                    work(slots, &mut target, &mut *transition, runner)
+                });
             results.collect::<Result<Vec<_>, _>>().map(|results| (results, transition))
         })?;
         let mut all = Vec::new();
@@ -110,4 +138,10 @@ impl<'a> Traced<'a> {
         }
         Ok(all)
     }
+}
+
+/// Whether SMC goes on after a particle has finished depends on the others, so moving one that
+/// finished within its horizon would bias the result.
+fn is_movable(execution: &Execution) -> bool {
+    execution.value().is_none() || execution.horizon == u64::MAX
 }

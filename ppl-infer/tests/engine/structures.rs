@@ -85,6 +85,43 @@ fn a_population_that_dies_counts_as_no_evidence() {
     assert!((posterior.log_evidence().unwrap() - 0.01_f64.ln()).abs() < 0.2);
 }
 
+#[test]
+fn auto_finds_a_structure_that_the_prior_rarely_draws() {
+    let model = |cx: &mut Context| {
+        let is_faulty = cx.sample(Bernoulli::new(0.001))?;
+        for reading in [5.0, -4.0, 6.0] {
+            let mean = if is_faulty { cx.sample(Normal::new(0.0, 100.0))? } else { 0.0 };
+            cx.observe(Normal::new(mean, 1.0), reading)?;
+        }
+        Ok(is_faulty)
+    };
+    assert!(infer(&model, "auto").unwrap().probability(|&own| own) > 0.999);
+}
+
+#[test]
+fn every_population_gives_its_draws() {
+    let model = |cx: &mut Context| cx.fold(0.0, 0..50, |cx, at, _| cx.sample(Normal::new(at, 1.0)));
+    let posterior = infer(&model, "smc particles=100 populations=4").unwrap();
+    assert_eq!(posterior.draws().count(), 400);
+}
+
+#[test]
+fn draws_from_the_prior_say_when_they_miss_a_structure() {
+    let is_doubted = |model: &ppl_infer::Model<f64>, line: &str| {
+        let warnings = infer(model, line).unwrap().summary().unwrap().warnings;
+        warnings.iter().any(|own| own.concern.casts_doubt())
+    };
+    let [one_or_six, ..] = known::groups();
+    for line in ["importance", "smc", "smc particles=200000"] {
+        assert!(
+            (0..3).all(|seed| is_doubted(&one_or_six.model, &format!("{line} seed={seed}"))),
+            "{line}"
+        );
+    }
+    assert!(!is_doubted(&one_or_six.model, "smc temper=true particles=500 rejuvenate=40"));
+    assert!(!is_doubted(&known::clusters().model, "smc"));
+}
+
 /// Splits a level in two at `stretch` times a drawn gap, and merges them at their middle.
 fn split(sd: f64, stretch: f64) -> Jump<'static> {
     let draw = move |cx: &mut Context, now: &Choices| match now.get::<f64>("one") {
