@@ -40,6 +40,22 @@ impl Context<'_> {
     /// })
     /// # }
     /// ```
+    ///
+    /// So a step that captures a counter does not compile, even in a `Cell`:
+    /// ```compile_fail,E0594
+    /// # use ppl_core::{Context, Halt};
+    /// # fn model(cx: &mut Context) -> Result<(), Halt> {
+    /// let mut total = 0;
+    /// cx.fold((), 0..5, |_, (), item| Ok(total += item))
+    /// # }
+    /// ```
+    /// ```compile_fail,E0277
+    /// # use ppl_core::{Context, Halt};
+    /// # fn model(cx: &mut Context) -> Result<(), Halt> {
+    /// let total = std::cell::Cell::new(0);
+    /// cx.fold((), 0..5, |_, (), item| Ok(total.set(item)))
+    /// # }
+    /// ```
     #[inline]
     #[track_caller]
     pub fn fold<S: State, I: Items>(
