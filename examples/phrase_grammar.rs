@@ -20,7 +20,7 @@ struct Parse {
 
 fn main() -> Result<ExitCode, sequitur_model::bayes::Error> {
     let number = |text: &str| Vec::from_iter(text.bytes().map(|it| u32::from(it - b'a')));
-    let (phrases, cef) = (PhraseModel::new([&number(TEXT)[..]])?, number("cef"));
+    let (phrases, cef) = (PhraseModel::new([&number(TEXT)[..]])?.with_search(0), number("cef"));
     let model = |cx: &mut Context| {
         let grammar = phrases.recognise(cx)?;
         let mut rules = 1..grammar.rule_count();
@@ -30,9 +30,10 @@ fn main() -> Result<ExitCode, sequitur_model::bayes::Error> {
     };
     let lines = [
         "importance samples=100000",
-        "mh chains=4 warmup=5000 samples=50000",
+        "mh warmup=200 samples=15000",
         "smc particles=100000",
-        "pg chains=4 particles=50 sweeps=1000",
+        "pg particles=2 warmup=50 sweeps=3000 rejuvenate=5",
     ];
-    Ok(Workbench::new("The phrases of bcdbcdbcefacef").lines(lines).main(&model))
+    let bench = Workbench::new("The phrases of bcdbcdbcefacef").lines(lines);
+    Ok(bench.prepare(|inference| inference.transition(phrases.hindsight())).main(&model))
 }

@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release -p sequitur-model --example random_programs -- FIRST_SEED SEEDS [FAMILY]`
 
-#[path = "../tests/structure/programs.rs"]
+#[path = "../tests/all/structure/programs.rs"]
 mod programs;
 
 use programs::{FAMILIES, Trial};

@@ -1,8 +1,9 @@
-//! The paper's three ways to send a grammar, and what each costs.
+//! The paper's three ways to send a grammar, beside ours, and what each costs.
 
 use std::fmt;
 
-use crate::draft::{BREAK, Draft, Step};
+use crate::compression::{compress, compress_without_rules};
+use crate::draft::{BREAK, Draft, Visit};
 use crate::{Grammar, Symbol};
 
 /// A way to send a grammar of bytes.
@@ -24,11 +25,16 @@ pub enum Encoding {
     /// The rules along with the sequence: a rule's contents at its first use, a pointer to those at
     /// its second, and a name, coded by its frequency so far, from then on.
     Adaptive,
+    /// The file that [`compress`] makes of the grammar's bytes, with rules of its own.
+    Compress,
+    /// The same coder with no rule. The difference is what a grammar contributes.
+    CompressWithoutRules,
 }
 
 impl Encoding {
-    /// The three, in the paper's order.
-    pub const ALL: [Self; 3] = [Self::Text, Self::Frequency, Self::Adaptive];
+    /// All of them, the paper's first.
+    pub const ALL: [Self; 5] =
+        [Self::Text, Self::Frequency, Self::Adaptive, Self::Compress, Self::CompressWithoutRules];
 
     /// The length of a message from which the grammar's bytes can be restored, as one sequence.
     /// An arithmetic coder is taken to be exact: an event of probability p costs −log₂ p.
@@ -38,6 +44,11 @@ impl Encoding {
             Self::Text => 8.0 * text_length(grammar) as f64,
             Self::Frequency => frequency_bits(grammar),
             Self::Adaptive => adaptive_bits(&adaptive_message(grammar)),
+            Self::Compress | Self::CompressWithoutRules => {
+                let (bytes, mut file) = (Vec::from_iter(grammar.expand(0).copied()), Vec::new());
+                let write = if self == Self::Compress { compress } else { compress_without_rules };
+                write(&bytes[..], &mut file).map_or(f64::INFINITY, |()| 8.0 * file.len() as f64)
+            }
         }
     }
 }
@@ -48,6 +59,8 @@ impl fmt::Display for Encoding {
             Self::Text => "text",
             Self::Frequency => "frequency",
             Self::Adaptive => "adaptive",
+            Self::Compress => "compress",
+            Self::CompressWithoutRules => "compress without rules",
         })
     }
 }
@@ -104,7 +117,7 @@ fn frequency_bits(grammar: &Grammar<u8>) -> f64 {
 
 /// One item of the adaptive message.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Item {
+enum Sent {
     Byte(u8),
     /// Repeats earlier items, which become the next rule.
     Pointer {
@@ -115,30 +128,30 @@ enum Item {
     Name(usize),
 }
 
-fn adaptive_message(grammar: &Grammar<u8>) -> Vec<Item> {
+fn adaptive_message(grammar: &Grammar<u8>) -> Vec<Sent> {
     let draft = Draft::from_grammar(&grammar.map(|&byte| u32::from(byte)), 256);
     let mut message = Vec::new();
     // What each symbol is sent as next, and where each symbol that is in no finished body began.
-    let mut next: Vec<Item> = (0..=u8::MAX).map(Item::Byte).collect();
-    next.resize(draft.symbol_count(), Item::Name(0));
+    let mut next: Vec<Sent> = (0..=u8::MAX).map(Sent::Byte).collect();
+    next.resize(draft.symbol_count(), Sent::Name(0));
     let mut starts = Vec::new();
     let mut pointers = 0;
     draft.walk(|step| match step {
-        Step::Symbol(BREAK) => {}
-        Step::Symbol(symbol) => {
+        Visit::Symbol(BREAK) => {}
+        Visit::Symbol(symbol) => {
             starts.push(message.len());
             let item = &mut next[symbol as usize];
             message.push(*item);
-            if let Item::Pointer { .. } = item {
-                *item = Item::Name(pointers);
+            if let Sent::Pointer { .. } = item {
+                *item = Sent::Name(pointers);
                 pointers += 1;
             }
         }
-        Step::Defined(rule) => {
+        Visit::Defined(rule) => {
             let first = starts.len() - draft.body(rule).len();
             starts.truncate(first + 1);
             let start = starts[first];
-            next[rule as usize] = Item::Pointer { start, length: message.len() - start };
+            next[rule as usize] = Sent::Pointer { start, length: message.len() - start };
         }
     });
     message
@@ -146,16 +159,16 @@ fn adaptive_message(grammar: &Grammar<u8>) -> Vec<Item> {
 
 /// A pointer's start is any item so far, each as likely. Its length goes as its number of binary
 /// digits, by their frequency, and then the digits after the leading 1.
-fn adaptive_bits(message: &[Item]) -> f64 {
+fn adaptive_bits(message: &[Sent]) -> f64 {
     const POINTER: usize = END + 1;
     let mut model = Frequencies::new(POINTER + 1);
     let mut magnitudes = Frequencies::new(65);
     let mut bits = 0.0;
     for (sent, item) in message.iter().enumerate() {
         bits += match *item {
-            Item::Byte(byte) => model.code(usize::from(byte)),
-            Item::Name(rule) => model.code(POINTER + 1 + rule),
-            Item::Pointer { length, .. } => {
+            Sent::Byte(byte) => model.code(usize::from(byte)),
+            Sent::Name(rule) => model.code(POINTER + 1 + rule),
+            Sent::Pointer { length, .. } => {
                 let marker = model.code(POINTER);
                 model.add_event();
                 let digits = usize::BITS - length.leading_zeros();
@@ -172,7 +185,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::Item::{Byte, Name, Pointer};
+    use super::Sent::{Byte, Name, Pointer};
     use super::*;
     use crate::Sequitur;
 

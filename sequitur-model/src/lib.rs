@@ -17,7 +17,8 @@
 //! | [`bayes::PhraseModel::recognise`] | the same posterior, with no execution wasted |
 //! | [`bayes::WordModel::generate`] | the words of a text that has no spaces |
 //!
-//! [`Sequitur`] and [`Grammar::smallest`] each find one [`Grammar`], from which chains start.
+//! [`Sequitur`] and [`Grammar::smallest`] each find one [`Grammar`]. The search that guides
+//! `recognise` starts from those, and [`bayes::PhraseModel::hindsight`] is its transition.
 //!
 //! # The tools
 //! The default feature `tools` adds these, and `svg` adds the drawing of structures.
@@ -50,6 +51,7 @@ mod grammar;
 mod memory;
 mod online;
 mod smallest;
+mod version;
 mod vocabulary;
 
 pub use grammar::{

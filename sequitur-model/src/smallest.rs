@@ -3,8 +3,7 @@
 use std::hash::Hash;
 
 use indexmap::IndexSet;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+use ppl_infer::prelude::Random;
 use rustc_hash::FxBuildHasher;
 
 use crate::draft::{Draft, Prices};
@@ -59,12 +58,14 @@ impl<T: Clone + Eq + Hash> Grammar<T> {
 fn search(given: Grammar<u32>, terminals: u32, length: u64) -> Draft {
     // Pairing afresh is the best start on text, and generous parsing on highly regular input.
     let draft = |grammar| Draft::from_grammar(&grammar, terminals).tidied();
-    let (generous, given) = (draft(generous(&given)), draft(given));
+    let sequences = given.sequences().map(|it| given.expand_symbols(it).copied());
+    let generous = Sequitur::generous().with_sequences(sequences).grammar();
+    let (generous, given) = (draft(generous), draft(given));
     let mut starts = [complete(&given.drop_rules(|_, _| false)), generous, given];
     starts.sort_by_key(Draft::size);
     let [start, other_starts @ ..] = starts;
 
-    let mut random = Pcg32::seed_from_u64(0);
+    let mut random = Random::new(0);
     let rounds = (EFFORT / length).clamp(3, 24);
     let mut best = (0..rounds).fold(start, |draft, _| round(&draft, &mut random));
     if length <= SHORT {
@@ -82,16 +83,6 @@ fn smaller(old: Draft, new: Draft) -> Draft {
     if new.size() <= old.size() { new } else { old }
 }
 
-fn generous(grammar: &Grammar<u32>) -> Grammar<u32> {
-    let mut sequitur = Sequitur::generous();
-    for sequence in grammar.sequences() {
-        sequitur.extend(grammar.expand_symbols(sequence).copied());
-        sequitur.end_sequence();
-    }
-    sequitur.finish();
-    sequitur.grammar()
-}
-
 /// Makes a rule of every repeated pair, the most frequent first.
 fn complete(draft: &Draft) -> Draft {
     draft.add_rules(|pair| pair.count).tidied()
@@ -99,7 +90,7 @@ fn complete(draft: &Draft) -> Draft {
 
 /// No step of a round enlarges the grammar. Steps that keep its size still help: chance breaks
 /// their ties, so each round meets new pairs.
-fn round(draft: &Draft, random: &mut Pcg32) -> Draft {
+fn round(draft: &Draft, random: &mut Random) -> Draft {
     let mut reparse =
         |draft: &Draft| draft.reparse(LONGEST_REPARSED, &OneEach::new(draft, random)).tidied();
     let parsed = reparse(draft);
@@ -109,12 +100,12 @@ fn round(draft: &Draft, random: &mut Pcg32) -> Draft {
 
 /// Tries to leave a local minimum by dropping about one rule that pays, and offering the parser
 /// some that pairing would never make.
-fn shake(draft: Draft, random: &mut Pcg32) -> Draft {
-    let rules = draft.rules().len() as u32 + 2;
-    let mut shaken = draft.drop_rules(|_, _| random.random_range(0..rules) > 0);
+fn shake(draft: Draft, random: &mut Random) -> Draft {
+    let rules = draft.rules().len() + 2;
+    let mut shaken = draft.drop_rules(|_, _| random.below(rules) > 0);
     for _ in 0..3 {
-        let start = random.random_range(0..shaken.size() + shaken.rules().len());
-        shaken.propose_rule(start..start + random.random_range(2..=3));
+        let start = random.below(shaken.size() + shaken.rules().len());
+        shaken.propose_rule(start..start + 2 + random.below(2));
     }
     smaller(draft, round(&shaken, random))
 }
@@ -124,8 +115,8 @@ fn shake(draft: Draft, random: &mut Pcg32) -> Draft {
 struct OneEach(Vec<u16>);
 
 impl OneEach {
-    fn new(draft: &Draft, random: &mut Pcg32) -> Self {
-        let tie_break = |uses: u32| (256 / uses.max(1)) as u16 + random.random_range(0..128);
+    fn new(draft: &Draft, random: &mut Random) -> Self {
+        let tie_break = |uses: u32| (256 / uses.max(1)) as u16 + random.below(128) as u16;
         Self(draft.uses().into_iter().map(tie_break).collect())
     }
 }

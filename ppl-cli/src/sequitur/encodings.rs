@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use ppl_input::Input;
-use sequitur_model::{Encoding, Grammar, MAX_SMALLEST_TOKENS, Sequitur, compression};
+use sequitur_model::{Encoding, Grammar, MAX_SMALLEST_TOKENS, Sequitur};
 
 use crate::terminal::{self, BOLD, Colour};
 
@@ -69,27 +69,17 @@ impl Args {
     }
 
     fn compare(&self, bytes: &[u8]) -> anyhow::Result<Comparison> {
-        let progress = terminal::progress("encoding", Some(3));
+        let progress = terminal::progress("encoding", Some(Encoding::ALL.len() as u64));
         let mut grammar = self.online_grammar(bytes);
         if self.smallest {
             grammar = grammar.smallest()?;
         }
-        let of_grammar = |encoding: Encoding| Cost {
-            name: encoding.to_string(),
-            bits: encoding.bits(&grammar).ceil() as u64,
-        };
-        let of_file =
-            |name: &str, file: &[u8]| Cost { name: name.to_owned(), bits: 8 * file.len() as u64 };
-        let mut encodings = vec![of_file("original", bytes)];
-        encodings.extend(Encoding::ALL.map(of_grammar));
-        progress.inc(1);
-
-        let (mut with_rules, mut without_rules) = (Vec::new(), Vec::new());
-        compression::compress(bytes, &mut with_rules)?;
-        progress.inc(1);
-        compression::compress_without_rules(bytes, &mut without_rules)?;
-        encodings.push(of_file("compress", &with_rules));
-        encodings.push(of_file("compress without rules", &without_rules));
+        let mut encodings = vec![Cost { name: "original".into(), bits: 8 * bytes.len() as u64 }];
+        for encoding in Encoding::ALL {
+            let bits = encoding.bits(&grammar).ceil() as u64;
+            encodings.push(Cost { name: encoding.to_string(), bits });
+            progress.inc(1);
+        }
         Ok(Comparison { bytes: bytes.len(), encodings })
     }
 }

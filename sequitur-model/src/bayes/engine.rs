@@ -1,33 +1,13 @@
 //! What the two models share in calling the engine.
 
 use std::convert::Infallible;
-use std::fmt::Debug;
 
-use ppl_infer::prelude::{Context, Distribution, Halt, Inference, Random};
+use ppl_infer::config::Mh;
+use ppl_infer::prelude::{Context, Halt, Inference};
 use ppl_infer::{Config, Draws, Posterior, Report};
 use serde::Serialize;
 
 use super::{Error, MAX_CHAIN_TOKENS, MAX_PARTICLE_TOKENS, Progress};
-
-/// Gives every parse of the text the same weight, and leaves the rest to a `factor`. Its draws only
-/// start chains, so it is for `mh` under [`stream`], which turns off proposals from the prior.
-pub(super) struct AnyParse<F>(pub F);
-
-impl<V, F> Distribution for AnyParse<F>
-where
-    V: Clone + PartialEq + Debug + Send + Sync + 'static,
-    F: Fn(&mut Random) -> V,
-{
-    type Value = V;
-
-    fn sample(&self, random: &mut Random) -> V {
-        self.0(random)
-    }
-
-    fn log_prob(&self, _: &V) -> f64 {
-        0.0
-    }
-}
 
 /// Parses a config line, with `defaults` for the keys that it leaves out.
 pub(super) fn with_defaults(line: &str, defaults: &str) -> Result<Config, Error> {
@@ -37,20 +17,19 @@ pub(super) fn with_defaults(line: &str, defaults: &str) -> Result<Config, Error>
     Ok(missing.fold(line.to_owned(), |line, pair| format!("{line} {pair}")).parse()?)
 }
 
-/// The name of a config's algorithm.
-pub(super) fn algorithm(config: &Config) -> String {
-    config.to_string().split(' ').take(1).collect()
-}
-
-/// The value of a key that counts something, if the algorithm has it and it is set.
-pub(super) fn count(config: &Config, key: &str) -> Option<usize> {
-    let line = format!("{config:#}");
-    line.split(' ').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
+/// An `auto` line with the algorithm of `chosen`, whose chains grow with the key `effective`. The
+/// engine's own choice would count each sweep of a whole text as one quick move.
+pub(super) fn in_place_of_auto(auto: Config, mut chosen: Config) -> Config {
+    if let Some((mh, effective)) = chosen.algorithm.get_mut::<Mh>().zip(auto.number("effective")) {
+        mh.samples = (mh.samples as f64 * effective / 400.0).ceil() as u64;
+    }
+    Config { algorithm: chosen.algorithm, ..auto }
 }
 
 /// Refuses a config whose copies of the parse would not fit in memory.
 pub(super) fn check_size(config: &Config, tokens: usize) -> Result<(), Error> {
-    let (copies, what, limit) = match (count(config, "particles"), count(config, "chains")) {
+    let count = |key| config.number(key).map(|number| number as usize);
+    let (copies, what, limit) = match (count("particles"), count("chains")) {
         (None, chains) => (chains.unwrap_or(1), "chains", MAX_CHAIN_TOKENS),
         (Some(particles), None) => (particles, "particles", MAX_PARTICLE_TOKENS),
         (Some(particles), Some(chains)) => {
@@ -65,17 +44,14 @@ pub(super) fn check_size(config: &Config, tokens: usize) -> Result<(), Error> {
 /// Runs `model`, and hands each draw to `receive` with its log weight. A parse is too large to keep,
 /// so the engine judges the run by the small digest that `receive` makes of it. An enumeration
 /// needs no such judgement, and has none.
-pub(super) fn stream<T: Clone + Send + Sync + 'static, D>(
+pub(super) fn stream<'a, T: Clone + Send + Sync + 'static, D>(
+    inference: Inference<'a>,
     model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync),
-    mut config: Config,
-    mut on_progress: impl FnMut(Progress),
+    mut on_progress: impl FnMut(Progress) + 'a,
     mut receive: impl FnMut(&T, f64) -> D,
 ) -> Result<(Report, Option<Posterior<D>>), Error> {
-    let algorithm = algorithm(&config);
-    if algorithm == "mh" {
-        config = with_defaults("mh redraw=0", &config.to_string())?;
-    }
-    let inference = Inference::new(config)?.on_progress(|progress| {
+    let is_sampled = inference.config().algorithm.is_random();
+    let inference = inference.on_progress(move |progress| {
         on_progress(Progress { stage: "sampling", done: progress.done, total: progress.total });
     });
     let mut batches = Vec::new();
@@ -87,7 +63,7 @@ pub(super) fn stream<T: Clone + Send + Sync + 'static, D>(
         } else {
             Draws::from_log_weights(digests)
         };
-        batches.extend((algorithm != "enumerate").then_some(batch));
+        batches.extend(is_sampled.then_some(batch));
         Ok::<_, Infallible>(())
     })?;
     let digests = (!batches.is_empty()).then(|| Posterior::from_draws(batches, report.clone()));

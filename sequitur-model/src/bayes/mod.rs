@@ -95,13 +95,8 @@ impl From<ppl_infer::Error> for Error {
 
 /// The engine names a line of the model, which helps only those who wrote it.
 fn without_place(error: &ppl_infer::Error) -> String {
-    use ppl_infer::Error::{AllParticlesDead, Impossible, Model};
-    match *error {
-        Model(ref failure) => failure.fault().to_string(),
-        Impossible { attempts, .. } => Impossible { attempts, most_rejecting: None }.to_string(),
-        AllParticlesDead { particles, step, .. } => {
-            AllParticlesDead { particles, step, most_rejecting: None }.to_string()
-        }
+    match error {
+        ppl_infer::Error::Model(failure) => failure.fault().to_string(),
         _ => error.to_string(),
     }
 }

@@ -2,33 +2,33 @@
 
 use super::alphabet::Alphabet;
 use super::channel::{Receiver, Sender};
-use super::model::Model;
+use super::coder::Coder;
 use super::plain::Plain;
-use crate::draft::{Draft, Step};
+use crate::draft::{Draft, Visit};
 
 /// Codes `bytes`, of which there are some, by way of `grammar`, a tidy grammar of them.
 pub(super) fn encode(bytes: &[u8], grammar: &Draft) -> Vec<u8> {
     let extents = grammar.extents();
     let mut first_bytes = [0; 256];
     grammar.walk(|step| {
-        if let Step::Symbol(symbol) = step {
+        if let Visit::Symbol(symbol) = step {
             first_bytes[extents[symbol as usize].first as usize] += 1;
         }
     });
     let mut sender = Sender::default();
     let alphabet = Alphabet::pass(&mut sender, &first_bytes).expect("every code fits");
-    let mut model = Model::new(sender, alphabet, bytes.len());
+    let mut coder = Coder::new(sender, alphabet, bytes.len());
     grammar.walk(|step| match step {
-        Step::Symbol(symbol) => {
-            model.pass_definition(0);
+        Visit::Symbol(symbol) => {
+            coder.pass_definition(0);
             let length = extents[symbol as usize].length as usize;
-            model.pass_symbol(&bytes[model.text().len()..][..length]);
+            coder.pass_symbol(&bytes[coder.text().len()..][..length]);
         }
-        Step::Defined(rule) => {
-            model.pass_definition(grammar.body(rule).len());
+        Visit::Defined(rule) => {
+            coder.pass_definition(grammar.body(rule).len());
         }
     });
-    model.channel.into_bytes()
+    coder.channel.into_bytes()
 }
 
 /// Codes `bytes` with no grammar and no contexts, which an empty alphabet announces.
@@ -50,18 +50,18 @@ pub(super) fn decode(coded: &[u8], length: usize) -> Option<Vec<u8>> {
         let next = |_| Some(plain.pass(&mut receiver, 0)).filter(|_| !receiver.is_lost());
         return (0..length).map(next).collect();
     }
-    let mut model = Model::new(receiver, alphabet, length);
-    while model.text().len() < length {
-        if !model.pass_definition(0) {
-            model.pass_symbol(&[]);
+    let mut coder = Coder::new(receiver, alphabet, length);
+    while coder.text().len() < length {
+        if !coder.pass_definition(0) {
+            coder.pass_symbol(&[]);
         }
         // Each rule is named at least once after it is defined, and names do not overlap, so the
         // rules together are no longer than the block. Holding to that bounds time and memory.
-        if model.channel.is_lost() || model.defined() > length {
+        if coder.channel.is_lost() || coder.defined() > length {
             return None;
         }
     }
-    (model.text().len() == length).then(|| model.text().to_vec())
+    (coder.text().len() == length).then(|| coder.text().to_vec())
 }
 
 #[test]
@@ -69,10 +69,10 @@ fn rules_longer_in_all_than_the_block_are_refused() {
     // Each byte extends the last rule, which no name ever uses: quadratic work, were it allowed.
     let mut sender = Sender::default();
     let alphabet = Alphabet::pass(&mut sender, &[1; 256]).unwrap();
-    let mut model = Model::new(sender, alphabet, 100);
+    let mut coder = Coder::new(sender, alphabet, 100);
     for _ in 0..100 {
-        while model.pass_definition(2) {}
-        model.pass_symbol(b"a");
+        while coder.pass_definition(2) {}
+        coder.pass_symbol(b"a");
     }
-    assert_eq!(decode(&model.channel.into_bytes(), 100), None);
+    assert_eq!(decode(&coder.channel.into_bytes(), 100), None);
 }

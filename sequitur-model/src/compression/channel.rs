@@ -1,6 +1,6 @@
 //! Yes-or-no answers through a range coder.
 //!
-//! The model is written once, against [`Channel`]: it asks a question, with the odds, and gets the
+//! The questions are written once, against [`Channel`]: each goes in with its odds, and gets its
 //! answer. The sender knows the answer and records it; the receiver reads it.
 
 use std::borrow::Borrow;

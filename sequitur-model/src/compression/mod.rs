@@ -21,7 +21,7 @@ mod container;
 
 mod block;
 
-mod model;
+mod coder;
 mod plain;
 mod symbol_tree;
 
@@ -30,7 +30,7 @@ mod context;
 mod counter;
 mod history;
 mod logistic;
-mod predictor;
+mod mixer;
 
 mod channel;
 mod error;
@@ -59,12 +59,8 @@ fn plain_wins(bytes: &[u8]) -> bool {
     block::encode_plainly(sample).len() <= block::encode(sample, &rules::choose(sample)).len()
 }
 
-/// Like [`compress`], but makes no rule, so the contexts do all the work. The difference between
-/// the two is what the grammar contributes.
-///
-/// # Errors
-/// If reading or writing fails.
-pub fn compress_without_rules(input: impl Read, output: impl Write) -> Result<(), Error> {
+/// Like [`compress`], but makes no rule, so the contexts do all the work.
+pub(crate) fn compress_without_rules(input: impl Read, output: impl Write) -> Result<(), Error> {
     container::write(input, output, |bytes| Some(block::encode(bytes, &rules::none(bytes))))
 }
 

@@ -8,7 +8,7 @@ use super::alphabet::Alphabet;
 use super::channel::Channel;
 use super::context::{CONTEXTS, Context};
 use super::counter::Counter;
-use super::predictor::{Kind, Predictor};
+use super::mixer::{Kind, Mixer};
 use crate::memory::prefetch;
 
 /// Marks a link to a phrase rather than to a fork.
@@ -50,7 +50,7 @@ struct Entry {
     uses: u32,
 }
 
-pub(super) struct Phrases {
+pub(super) struct SymbolTree {
     alphabet: Alphabet,
     /// The first is no real fork: its first link is the root.
     forks: Vec<Fork>,
@@ -58,7 +58,7 @@ pub(super) struct Phrases {
     spellings: Vec<u8>,
 }
 
-impl Phrases {
+impl SymbolTree {
     /// Starts with the bytes of the alphabet.
     pub fn new(alphabet: Alphabet) -> Self {
         let bytes: Vec<u8> = alphabet.bytes().collect();
@@ -80,7 +80,7 @@ impl Phrases {
     pub fn pass(
         &mut self,
         channel: &mut impl Channel,
-        predictor: &mut Predictor,
+        mixer: &mut Mixer,
         contexts: [Context; CONTEXTS],
         truth: &[u8],
     ) -> (&[u8], u32) {
@@ -89,11 +89,11 @@ impl Phrases {
             let links = self.forks[link as usize].links;
             for next in links {
                 self.expect(next);
-                predictor.expect(next, contexts);
+                mixer.expect(next, contexts);
             }
             let Fork { place, counter, .. } = &mut self.forks[link as usize];
             let truth = || place.bit(&self.alphabet, truth);
-            let turn = predictor.pass(channel, (place.kind(), link), counter, contexts, truth);
+            let turn = mixer.pass(channel, (place.kind(), link), counter, contexts, truth);
             link = select_unpredictable(turn, links[1], links[0]);
         }
         let phrase = &mut self.entries[(link ^ PHRASE) as usize];
@@ -104,21 +104,16 @@ impl Phrases {
 
     /// Starts to load what the turns to a first byte will need. Those forks were made first.
     #[inline]
-    pub fn expect_first_byte(&self, predictor: &Predictor, contexts: [Context; CONTEXTS]) {
-        predictor.expect(self.forks[0].links[0], contexts);
+    pub fn expect_first_byte(&self, mixer: &Mixer, contexts: [Context; CONTEXTS]) {
+        mixer.expect(self.forks[0].links[0], contexts);
         for fork in [1, 32, 64] {
-            predictor.expect(fork, contexts);
+            mixer.expect(fork, contexts);
         }
     }
 
     /// Adds a phrase, and learns from it as if it had just been passed in these contexts.
-    pub fn define(
-        &mut self,
-        phrase: &[u8],
-        predictor: &mut Predictor,
-        contexts: [Context; CONTEXTS],
-    ) {
-        self.insert(phrase, |fork, turn| predictor.learn(fork, contexts, turn));
+    pub fn define(&mut self, phrase: &[u8], mixer: &mut Mixer, contexts: [Context; CONTEXTS]) {
+        self.insert(phrase, |fork, turn| mixer.learn(fork, contexts, turn));
     }
 
     /// Starts to load whatever a link leads to.

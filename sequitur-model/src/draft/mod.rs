@@ -36,7 +36,7 @@ pub(crate) struct Extent {
 
 /// One step in sending a grammar along with its sequence.
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum Visit {
     /// A terminal, a break, or a rule that has been defined.
     Symbol(u32),
     /// The first use of this rule has just been spelt out.
@@ -137,7 +137,7 @@ impl Draft {
     }
 
     /// Goes through the start rule, entering each other rule at its first use only.
-    pub fn walk(&self, mut visit: impl FnMut(Step)) {
+    pub fn walk(&self, mut visit: impl FnMut(Visit)) {
         let mut is_new: Vec<bool> =
             (0..self.symbol_count() as u32).map(|symbol| self.is_rule(symbol)).collect();
         let mut enclosing = Vec::new();
@@ -148,10 +148,10 @@ impl Draft {
                     enclosing.push((rule, rest));
                     (rule, rest) = (symbol, self.body(symbol).iter());
                 } else {
-                    visit(Step::Symbol(symbol));
+                    visit(Visit::Symbol(symbol));
                 }
             } else if let Some(outer) = enclosing.pop() {
-                visit(Step::Defined(rule));
+                visit(Visit::Defined(rule));
                 (rule, rest) = outer;
             } else {
                 return;

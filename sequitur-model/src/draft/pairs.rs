@@ -112,7 +112,7 @@ impl Cells {
 }
 
 #[derive(Clone)]
-struct Candidate {
+struct Repeat {
     pair: [u32; 2],
     /// Its part of `Pairing::positions`: ascending, and perhaps out of date.
     listed: Range<u32>,
@@ -123,8 +123,8 @@ struct Pairing<F> {
     uses: Vec<u32>,
     size: u32,
     positions: Vec<u32>,
-    /// The candidates of each [`rank`].
-    queue: Vec<Vec<Candidate>>,
+    /// The repeats of each [`rank`].
+    queue: Vec<Vec<Repeat>>,
     top_rank: usize,
     made: Vec<[u32; 2]>,
     worth: F,
@@ -181,7 +181,7 @@ impl<F: FnMut(Pair) -> u32> Pairing<F> {
             let pair = pair_with(symbol);
             let rank = self.rank_of(pair, count);
             if rank > 0 {
-                self.queue[rank].push(Candidate { pair, listed: end..end + count });
+                self.queue[rank].push(Repeat { pair, listed: end..end + count });
                 self.tally[symbol as usize] = end;
                 end += count;
             }
@@ -209,21 +209,21 @@ impl<F: FnMut(Pair) -> u32> Pairing<F> {
 
     fn replace_all(&mut self) {
         while self.top_rank > 0 {
-            let Some(mut candidate) = self.queue[self.top_rank].pop() else {
+            let Some(mut repeat) = self.queue[self.top_rank].pop() else {
                 self.top_rank -= 1;
                 continue;
             };
             self.prepare_next();
-            let count = self.recount(&mut candidate);
-            match self.rank_of(candidate.pair, count) {
+            let count = self.recount(&mut repeat);
+            match self.rank_of(repeat.pair, count) {
                 0 => {}
-                rank if rank < self.top_rank => self.queue[rank].push(candidate),
-                _ => self.replace(&candidate),
+                rank if rank < self.top_rank => self.queue[rank].push(repeat),
+                _ => self.replace(&repeat),
             }
         }
     }
 
-    /// Most lists are too short to fetch ahead within, so this fetches for the candidates to come.
+    /// Most lists are too short to fetch ahead within, so this fetches for the repeats to come.
     fn prepare_next(&self) {
         if let [.., later, next] = &self.queue[self.top_rank][..] {
             prefetch(&self.positions, later.listed.start as usize);
@@ -234,8 +234,8 @@ impl<F: FnMut(Pair) -> u32> Pairing<F> {
     }
 
     /// Forgets the occurrences that are gone, and counts those that can be replaced together.
-    fn recount(&mut self, candidate: &mut Candidate) -> u32 {
-        let Candidate { pair, listed } = candidate;
+    fn recount(&mut self, repeat: &mut Repeat) -> u32 {
+        let Repeat { pair, listed } = repeat;
         let positions = &mut self.positions[listed.start as usize..listed.end as usize];
         let mut alive = 0;
         for index in 0..positions.len() {
@@ -258,7 +258,7 @@ impl<F: FnMut(Pair) -> u32> Pairing<F> {
         count
     }
 
-    fn replace(&mut self, Candidate { pair, listed }: &Candidate) {
+    fn replace(&mut self, Repeat { pair, listed }: &Repeat) {
         let rule = self.uses.len() as u32;
         let start = listed.start as usize;
         let mut end = start;

@@ -32,7 +32,7 @@ impl Draft {
             )
         });
         let matcher = Matcher::new(phrases.collect());
-        let mut parser = Parser {
+        let mut parser = Reparser {
             matcher: &matcher,
             found: Vec::new(),
             spellings: &spellings,
@@ -94,7 +94,7 @@ struct Choice {
     price: u16,
 }
 
-struct Parser<'a> {
+struct Reparser<'a> {
     matcher: &'a Matcher<Choice>,
     spellings: &'a Spellings,
     found: Vec<&'a [Choice]>,
@@ -104,7 +104,7 @@ struct Parser<'a> {
     choices: Vec<u32>,
 }
 
-impl Parser<'_> {
+impl Reparser<'_> {
     fn parse<P: Prices>(
         &mut self,
         text: &[u32],
@@ -153,8 +153,6 @@ impl Parser<'_> {
 
 #[cfg(test)]
 mod tests {
-    use rand::RngExt;
-
     use super::*;
 
     struct Uneven;
@@ -187,7 +185,7 @@ mod tests {
         let mut random = ppl_infer::prelude::Random::new(1);
         for length in 0..300 {
             let input: Vec<u32> =
-                (0..length).map(|_| random.random_range(0..2 + length % 2)).collect();
+                (0..length).map(|_| random.below(2 + length % 2) as u32).collect();
             let draft = Draft::flat(3, input.iter().copied()).add_rules(|pair| pair.count).tidied();
             let (spellings, parsed) = (Spellings::new(&draft, 300), draft.reparse(300, &Uneven));
             let spell = |body: &[u32]| {

@@ -39,34 +39,36 @@ impl<T> Grammar<T> {
 
     /// Where each occurrence of a rule starts, in tokens from the start of the input, in order.
     pub fn offsets(&self, rule: usize) -> impl Iterator<Item = u64> {
-        let leads_there = self.reaching(|other| other == rule);
-        let mut stack = vec![self.rule(0).iter()];
-        let mut offset = 0;
-        let inner = iter::from_fn(move || {
+        let inner = self.places(move |other| other == rule, usize::MAX);
+        let own = inner.filter_map(move |(other, offset)| (other == rule).then_some(offset));
+        (rule == 0).then_some(0).into_iter().chain(own)
+    }
+
+    /// The first `most` occurrences of each rule that is wanted or holds one that is, in order.
+    pub(super) fn places<F: Fn(usize) -> bool>(
+        &self,
+        is_wanted: F,
+        most: usize,
+    ) -> impl Iterator<Item = (usize, u64)> + use<'_, T, F> {
+        // Once a rule has been met often enough, so has every rule inside it.
+        let mut left = vec![0; self.rule_count()];
+        for &rule in &self.bottom_up {
+            let mut parts = self.rule(rule).iter().filter_map(Symbol::rule);
+            left[rule] = if is_wanted(rule) || parts.any(|it| left[it] > 0) { most } else { 0 };
+        }
+        let (mut stack, mut offset) = (vec![self.rule(0).iter()], 0);
+        iter::from_fn(move || {
             loop {
                 match stack.last_mut()?.next() {
-                    Some(&Symbol::Rule(part)) if part == rule => {
-                        offset += self.length(rule);
-                        return Some(offset - self.length(rule));
-                    }
-                    Some(&Symbol::Rule(part)) if leads_there[part] => {
-                        stack.push(self.rule(part).iter());
+                    Some(&Symbol::Rule(rule)) if left[rule] > 0 => {
+                        left[rule] -= 1;
+                        stack.push(self.rule(rule).iter());
+                        return Some((rule, offset));
                     }
                     Some(other) => offset += self.symbol_length(other),
                     None => drop(stack.pop()),
                 }
             }
-        });
-        (rule == 0).then_some(0).into_iter().chain(inner)
-    }
-
-    /// For each rule, whether it is wanted or holds one that is.
-    pub(super) fn reaching(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<bool> {
-        let mut reaches = vec![false; self.rule_count()];
-        for &rule in &self.bottom_up {
-            let mut parts = self.rule(rule).iter().filter_map(Symbol::rule);
-            reaches[rule] = is_wanted(rule) || parts.any(|part| reaches[part]);
-        }
-        reaches
+        })
     }
 }

@@ -70,6 +70,7 @@ pub struct Grammar<T> {
     /// Where each sequence ends in the start rule.
     sequence_ends: Vec<usize>,
     facts: Vec<Facts>,
+    /// Every rule's number, each after those of the rules that it uses.
     bottom_up: Vec<usize>,
 }
 
@@ -148,12 +149,6 @@ impl<T> Grammar<T> {
     #[must_use]
     pub fn depth(&self, rule: usize) -> usize {
         self.facts[rule].depth
-    }
-
-    /// Every rule's number, each after those of the rules that it uses.
-    #[must_use]
-    pub fn bottom_up(&self) -> &[usize] {
-        &self.bottom_up
     }
 
     /// The same grammar with each token converted.

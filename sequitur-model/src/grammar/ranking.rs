@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{Grammar, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::Grammar;
 
 /// A rule, with what it saves and where it occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,31 +44,11 @@ impl<T> Grammar<T> {
         ranks.truncate(count);
         let phrase = |(Reverse(saving), _, rule)| Phrase { rule, saving, offsets: Vec::new() };
         let mut phrases: Vec<_> = ranks.into_iter().map(phrase).collect();
-        self.find_offsets(&mut phrases, max_offsets);
+        let ranks: FxHashMap<_, usize> =
+            phrases.iter().map(|phrase| phrase.rule).zip(0..).collect();
+        for (rule, offset) in self.places(|rule| ranks.contains_key(&rule), max_offsets) {
+            ranks.get(&rule).into_iter().for_each(|&rank| phrases[rank].offsets.push(offset));
+        }
         phrases
-    }
-
-    fn find_offsets(&self, phrases: &mut [Phrase], max_offsets: usize) {
-        let mut places = vec![None; self.rule_count()];
-        for (place, phrase) in phrases.iter().enumerate() {
-            places[phrase.rule] = Some(place);
-        }
-        let leads_there = self.reaching(|rule| places[rule].is_some());
-        // Once a rule has been met often enough, so has every rule inside it.
-        let mut visits = vec![0; self.rule_count()];
-        let (mut stack, mut offset) = (vec![self.rule(0).iter()], 0);
-        while let Some(symbols) = stack.last_mut() {
-            match symbols.next() {
-                Some(&Symbol::Rule(rule)) if leads_there[rule] && visits[rule] < max_offsets => {
-                    visits[rule] += 1;
-                    if let Some(place) = places[rule] {
-                        phrases[place].offsets.push(offset);
-                    }
-                    stack.push(self.rule(rule).iter());
-                }
-                Some(other) => offset += self.symbol_length(other),
-                None => drop(stack.pop()),
-            }
-        }
     }
 }

@@ -5,29 +5,19 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Grammar, Symbol};
-
-const VERSION: u32 = 1;
+use crate::version::Version;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<Rule> {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    version: Version<1>,
     rules: Vec<Rule>,
     sequence_ends: Vec<usize>,
-}
-
-/// Refuses another version as soon as it is read, before its rules can cause a vaguer error.
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(Error::custom(format!("grammar format {other} is unknown; try {VERSION}"))),
-    }
 }
 
 impl<T: Serialize> Serialize for Grammar<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (rules, sequence_ends) = (self.rules().collect(), self.sequence_ends.clone());
-        Saved { version: VERSION, rules, sequence_ends }.serialize(serializer)
+        Saved { version: Version, rules, sequence_ends }.serialize(serializer)
     }
 }
 

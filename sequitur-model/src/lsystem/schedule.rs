@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use super::LSystem;
 use super::factors::INDEXED;
-use super::search::{Likeness, MAX_DEPTH, MAX_VARIABLES, Method, Scope, Search};
+use super::search::{Likeness, MAX_DEPTH, MAX_VARIABLES, Method, Scope, Unifier};
 
 /// The largest [`LSystem::size`] that is looked for.
 pub const MAX_SIZE: usize = 256;
@@ -36,7 +36,7 @@ pub(super) fn smallest_system(text: &[u32], alphabet: usize, effort: u32) -> Opt
         }
     }
     let effort = u64::from(effort);
-    let mut search = Search::new(text, alphabet);
+    let mut search = Unifier::new(text, alphabet);
     let (mut total, mut limit) = (0, effort * (STEPS + STEPS_A_SYMBOL * text.len() as u64));
     while let Some(Reverse((_, spent, mut scope))) = queue.pop().filter(|_| total < limit) {
         let ceiling =

@@ -91,8 +91,9 @@ impl Arena {
         value.as_rule().filter(|&rule| self.use_count(rule) <= most_uses)
     }
 
-    pub fn body(&self, rule: NodeId) -> Body<'_> {
-        Body { arena: self, ends: Some((rule, rule)) }
+    pub fn body(&self, rule: NodeId) -> impl Iterator<Item = Value> {
+        let next = move |&node: &NodeId| Some(self.next(node)).filter(|&next| next != rule);
+        std::iter::successors(next(&rule), next).map(|node| self.value(node))
     }
 
     pub fn new_rule(&mut self) -> NodeId {
@@ -176,32 +177,5 @@ impl Arena {
     fn release(&mut self, node: NodeId) {
         self.nodes[node as usize] = Node { value: Value::FREE, prev: START, next: self.free };
         self.free = node;
-    }
-}
-
-/// The values of a rule, from either end.
-pub struct Body<'a> {
-    arena: &'a Arena,
-    /// The nodes just outside what is left.
-    ends: Option<(NodeId, NodeId)>,
-}
-
-impl Iterator for Body<'_> {
-    type Item = Value;
-
-    fn next(&mut self) -> Option<Value> {
-        let (front, back) = self.ends?;
-        let node = self.arena.next(front);
-        self.ends = (node != back).then_some((node, back));
-        self.ends.map(|_| self.arena.value(node))
-    }
-}
-
-impl DoubleEndedIterator for Body<'_> {
-    fn next_back(&mut self) -> Option<Value> {
-        let (front, back) = self.ends?;
-        let node = self.arena.prev(back);
-        self.ends = (node != front).then_some((front, node));
-        self.ends.map(|_| self.arena.value(node))
     }
 }

@@ -107,6 +107,20 @@ impl<T: Eq + Hash> Sequitur<T> {
         self.ended = true;
     }
 
+    /// Pushes and ends each of these sequences, and then [finishes](Self::finish).
+    #[must_use]
+    pub fn with_sequences(
+        mut self,
+        sequences: impl IntoIterator<Item: IntoIterator<Item = T>>,
+    ) -> Self {
+        for sequence in sequences {
+            self.extend(sequence);
+            self.end_sequence();
+        }
+        self.finish();
+        self
+    }
+
     /// Lets a generous parse take the small gains that it passed over for the sake of tokens still
     /// to come. More may be pushed afterwards. A plain parse has nothing to do.
     pub fn finish(&mut self) {
@@ -164,21 +178,12 @@ impl<T> Sequitur<T> {
             }
         }
         sequence_ends.push(symbols);
-        let body = |rule| self.live_rule(rule).map(|symbol| symbol.map(|&token| token.clone()));
-        Grammar::by_first_mention(arena.extent() as usize, body, sequence_ends)
-    }
-
-    /// Reads a right-hand side in place, from either end, at a constant cost for each symbol.
-    ///
-    /// Rule 0 is the start rule. Other numbers must come from this method, and hold until the next
-    /// push; they are not those of [`Sequitur::grammar`].
-    #[must_use]
-    pub fn live_rule(&self, rule: usize) -> impl DoubleEndedIterator<Item = Symbol<&T>> {
-        let values = self.rewriter.arena().body(rule as u32);
-        values.filter(|value| value.is_symbol()).map(|value| match value.as_rule() {
+        let symbol = |value: Value| match value.as_rule() {
             Some(rule) => Symbol::Rule(rule as usize),
-            None => Symbol::Token(&self.tokens[value.number()]),
-        })
+            None => Symbol::Token(self.tokens[value.number()].clone()),
+        };
+        let body = |rule| arena.body(rule as u32).filter(|value| value.is_symbol()).map(symbol);
+        Grammar::by_first_mention(arena.extent() as usize, body, sequence_ends)
     }
 }
 

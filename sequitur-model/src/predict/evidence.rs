@@ -4,6 +4,9 @@ use super::analogies::{self, BALLOTS, Votes};
 use super::contexts::{CONTEXTS, Contexts};
 use super::matches::Matches;
 
+/// Inside the predictor, this is the end of a sequence, and token `n` is `n + 1`.
+pub(super) const END: u32 = 0;
+
 /// This many of the tokens seen most recently are always candidates.
 const RECENT: usize = 16;
 

@@ -1,8 +1,7 @@
 //! Fits the weights to histories by maximum likelihood, with Adam.
 
+use ppl_infer::prelude::Random;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
 
 use super::evidence::{Evidence, FEATURES, Witnesses};
 use super::weights::{HIDDEN, Layer, MAX_WEIGHT, Pass, add_scaled};
@@ -32,8 +31,8 @@ impl Weights {
             return Err(WeightsError::TokenCount);
         }
         let mut cases: Vec<_> = histories.iter().flat_map(cases).collect();
-        let mut random = Pcg32::seed_from_u64(0);
-        let random_row = |_| std::array::from_fn(|_| random.random_range(-0.3..0.3));
+        let mut random = Random::new(0);
+        let random_row = |_| std::array::from_fn(|_| 0.6 * random.uniform() as f32 - 0.3);
         let mut weights = Self { rows: (0..=FEATURES).map(random_row).collect() };
         let mut moments = vec![(0.0, 0.0); (FEATURES + 1) * HIDDEN];
         let mut pass = Pass::default();

@@ -33,12 +33,9 @@ pub use fit::MAX_FITTED_TOKENS;
 pub use score::{Score, Surprise};
 pub use weights::{Weights, WeightsError};
 
-use evidence::{Evidence, Witnesses};
+use evidence::{END, Evidence, Witnesses};
 use review::Reviewer;
 use weights::Pass;
-
-/// Inside the predictor, this is the end of a sequence, and token `n` is `n + 1`.
-const END: u32 = 0;
 
 /// The chance, at each token, that the structure starts or stops being the better guide.
 const SWITCH: f64 = 0.0002;

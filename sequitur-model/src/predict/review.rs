@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::Duration;
 
-use super::END;
+use super::evidence::END;
 use crate::structure::Tracker;
 
 /// The structure is learned from this many recent tokens: first when there are [`FIRST_REVIEW`],

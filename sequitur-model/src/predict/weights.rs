@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, FEATURES};
-
-/// Raise this whenever the features change.
-const VERSION: u32 = 1;
+use crate::version::Version;
 
 pub(super) const HIDDEN: usize = 32;
 
@@ -35,9 +33,6 @@ pub struct Weights {
 /// Why weights could not be fitted or loaded.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WeightsError {
-    /// They were saved in another format.
-    #[error("these weights have version {0}, and only version {VERSION} can be read")]
-    Version(u32),
     /// There are too few or too many, or one is absurdly large.
     #[error("weights must be {rows} rows of numbers within ±{MAX_WEIGHT}", rows = FEATURES + 1)]
     Malformed,
@@ -48,29 +43,25 @@ pub enum WeightsError {
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
-    version: u32,
+    /// Raise this whenever the features change.
+    version: Version<1>,
     rows: Vec<Layer>,
 }
 
 impl From<Weights> for Saved {
     fn from(weights: Weights) -> Self {
-        Self { version: VERSION, rows: weights.rows }
+        Self { version: Version, rows: weights.rows }
     }
 }
 
 impl TryFrom<Saved> for Weights {
     type Error = WeightsError;
 
-    fn try_from(Saved { version, rows }: Saved) -> Result<Self, WeightsError> {
-        if version != VERSION {
-            return Err(WeightsError::Version(version));
-        }
+    fn try_from(Saved { rows, .. }: Saved) -> Result<Self, WeightsError> {
         let are_sane = rows.as_flattened().iter().all(|weight| weight.abs() <= MAX_WEIGHT);
-        if are_sane && rows.len() == FEATURES + 1 {
-            Ok(Self { rows })
-        } else {
-            Err(WeightsError::Malformed)
-        }
+        (are_sane && rows.len() == FEATURES + 1)
+            .then_some(Self { rows })
+            .ok_or(WeightsError::Malformed)
     }
 }
 

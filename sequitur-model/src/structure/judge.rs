@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
             narrowed.tidy();
             if narrowed == program || attempts_left == 0 {
                 let vetoed = self.vetoes.count_in(&program) as f64;
-                let data_bits = machine.bits(&usage);
+                let data_bits = machine.bits(&usage, false);
                 let bits = program.bits(self.alphabet) + data_bits + VETO_BITS * vetoed;
                 let mut candidate = Candidate { program, usage, data_bits, bits };
                 if self.sums && had_options && bits <= reach {
@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
                 }
                 return Some(candidate);
             }
-            if narrowed.bits(self.alphabet) + machine.narrowed_bits(&usage) > reach + TIDYING_BITS {
+            if narrowed.bits(self.alphabet) + machine.bits(&usage, true) > reach + TIDYING_BITS {
                 return None;
             }
             program = narrowed;
@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
     fn sum_derivations(&self, candidate: &mut Candidate, machine: &Machine, budget: &mut Budget) {
         let lattice = Lattice::new(machine, &self.distinct, budget).filter(Lattice::is_ambiguous);
         let Some((usage, refund)) = lattice.map(|it| it.draw(budget)) else { return };
-        let saving = candidate.data_bits - (machine.bits(&usage) - refund);
+        let saving = candidate.data_bits - (machine.bits(&usage, false) - refund);
         if saving > 0.0 && machine.is_all_used(&usage) {
             candidate.usage = usage;
             candidate.data_bits -= saving;

@@ -12,34 +12,22 @@ use super::judge::Judge;
 use super::process::{Process, Shape};
 use super::transformation::Vetoes;
 use super::{MAX_TOKENS, Structure};
-
-const VERSION: u32 = 1;
+use crate::version::Version;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<T> {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    version: Version<1>,
     tokens: Vec<T>,
     shape: Shape,
     /// Each with its number of copies.
     sequences: Vec<(Vec<u32>, u32)>,
 }
 
-/// Fails before the other fields are read, which another version may lay out differently.
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format_args!(
-            "this structure has version {other}, and only version {VERSION} can be read"
-        ))),
-    }
-}
-
 impl<T: Serialize> Serialize for Structure<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (tokens, shape) = (self.tokens.iter().collect(), self.process.shape());
         let sequences = self.precedents.sequences.clone().into_iter().collect();
-        Saved { version: VERSION, tokens, shape, sequences }.serialize(serializer)
+        Saved { version: Version, tokens, shape, sequences }.serialize(serializer)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The search for the program that describes the sequences in the fewest bits.
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+use ppl_infer::prelude::Random;
 use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
@@ -150,15 +149,15 @@ impl<'a> Search<'a> {
     /// Plain greed at first, and then a different greed each time.
     fn strategy(&mut self) -> Strategy {
         self.strategies += 1;
-        let mut random = Pcg32::seed_from_u64(self.strategies);
+        let mut random = Random::new(self.strategies);
         let node_bits = token_bits(self.judge.alphabet);
         let is_plain = self.strategies <= 4;
         Strategy {
             node_bits,
-            edge_bits: node_bits * if is_plain { 1.0 } else { random.random_range(0.5..2.0) },
+            edge_bits: node_bits * if is_plain { 1.0 } else { 0.5 + 1.5 * random.uniform() },
             private_first: self.strategies % 4 != 3,
-            fold_first: random.random_bool(0.4),
-            noise: if is_plain { 0.0 } else { random.random_range(0.0..0.9) },
+            fold_first: random.flip(0.4),
+            noise: if is_plain { 0.0 } else { 0.9 * random.uniform() },
             // A round takes time in proportion to the input, so a long one needs fewer of them.
             batch: (5000.0 / self.judge.tokens().max(1) as f64).min(0.7),
             random,

@@ -21,12 +21,8 @@ pub struct Parse {
 impl Corpus {
     /// Pushes every sequence into a new [`Sequitur`], plain or generous.
     #[must_use]
-    pub fn parse(self, mut sequitur: Sequitur<TokenId>) -> Parse {
-        for sequence in self.sequences() {
-            sequitur.extend(sequence.iter().copied());
-            sequitur.end_sequence();
-        }
-        sequitur.finish();
+    pub fn parse(self, sequitur: Sequitur<TokenId>) -> Parse {
+        let sequitur = sequitur.with_sequences(self.sequences().map(|it| it.iter().copied()));
         let Self { vocabulary, group_names, lines, skipped, .. } = self;
         Parse { sequitur, vocabulary, group_names, lines, skipped }
     }

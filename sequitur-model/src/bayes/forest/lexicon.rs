@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::SymbolId;
 use crate::TokenId;
+
+/// The tokens come first, then one symbol for each sequence, then the phrases.
+pub type SymbolId = u32;
 
 /// Stands for one string of tokens, for as long as some phrase begins with it.
 pub type NodeId = u32;

@@ -8,15 +8,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lexicon::Lexicon;
-pub use lexicon::NodeId;
+pub use lexicon::{NodeId, SymbolId};
 use ppl_infer::prelude::Random;
 use roster::{Roster, store};
 
 use super::text::Text;
 use crate::TokenId;
 
-/// The tokens come first, then one symbol for each sequence, then the phrases.
-pub type SymbolId = u32;
 /// One place in a right-hand side.
 pub type SlotId = u32;
 

@@ -1,16 +1,15 @@
 //! Sums up a stream of grammars.
 
 use std::f64::consts::LN_2;
-use std::sync::Arc;
 
 use ppl_infer::prelude::log_sum_exp;
 use ppl_infer::{Posterior, Report};
 
 use super::Prior;
-use crate::Grammar;
-use crate::TokenId;
+use super::derivation::boundaries;
 use crate::bayes::boundaries::Boundaries;
 use crate::bayes::engine::warnings;
+use crate::{Grammar, TokenId};
 
 /// The evidence is measured against this many of the best grammars, however many are listed.
 const ANCHORS: usize = 10;
@@ -55,38 +54,35 @@ pub(super) struct Shortlist<'a> {
     prior: &'a Prior,
     top: usize,
     /// With their bits, fewest first.
-    listed: Vec<(f64, Arc<Grammar<TokenId>>)>,
+    listed: Vec<(f64, Grammar<TokenId>)>,
+    /// The fewest bits of any draw.
+    pub best_drawn: f64,
     boundaries: Boundaries,
 }
 
 impl<'a> Shortlist<'a> {
     pub fn new(prior: &'a Prior, tokens: usize, top: usize) -> Self {
-        Self { prior, top, listed: Vec::new(), boundaries: Boundaries::new(tokens) }
+        let boundaries = Boundaries::new(tokens);
+        Self { prior, top, listed: Vec::new(), best_drawn: f64::INFINITY, boundaries }
     }
 
-    pub fn add(&mut self, grammar: &Arc<Grammar<TokenId>>, log_weight: f64) -> Digest {
-        let ends = grammar.rule(0).iter().scan(0, |end, symbol| {
-            *end += grammar.symbol_length(symbol) as u32;
-            Some(*end)
-        });
-        self.boundaries.add(ends, log_weight);
-        Digest { bits: self.consider(grammar) }
+    pub fn add(&mut self, grammar: &Grammar<TokenId>, log_weight: f64) -> Digest {
+        self.boundaries.add(boundaries(grammar), log_weight);
+        let bits = self.consider(grammar);
+        self.best_drawn = self.best_drawn.min(bits);
+        Digest { bits }
     }
 
     /// Lists a grammar if it is among the best, whether or not it was drawn, and gives its bits.
-    pub fn consider(&mut self, grammar: &Arc<Grammar<TokenId>>) -> f64 {
+    pub fn consider(&mut self, grammar: &Grammar<TokenId>) -> f64 {
         let bits = self.prior.bits(grammar);
         let place = self.listed.partition_point(|listed| listed.0 <= bits);
         let mut ties = self.listed[..place].iter().rev().take_while(|listed| listed.0 >= bits);
-        if !ties.any(|listed| listed.1 == *grammar) {
-            self.listed.insert(place, (bits, Arc::clone(grammar)));
+        if place < self.top.max(ANCHORS) && !ties.any(|listed| listed.1 == *grammar) {
+            self.listed.insert(place, (bits, grammar.clone()));
             self.listed.truncate(self.top.max(ANCHORS));
         }
         bits
-    }
-
-    pub fn fewest_bits(&self) -> f64 {
-        self.listed[0].0
     }
 
     pub fn finish(self, report: Report, digests: Option<Posterior<Digest>>) -> Findings {
@@ -95,11 +91,11 @@ impl<'a> Shortlist<'a> {
         let is_certain = best.rule_count() == 1 && best.sequences().all(|parts| parts.len() < 2);
         let digests = digests.filter(|_| !is_certain);
         let log_evidence = match is_certain {
-            true => Some(-self.fewest_bits() * LN_2),
+            true => Some(-self.listed[0].0 * LN_2),
             false => self.log_evidence(&report, digests.as_ref()),
         };
         let explain = |(bits, grammar): (f64, _)| Explanation {
-            grammar: Arc::unwrap_or_clone(grammar),
+            grammar,
             probability: log_evidence.map(|log_evidence| (-bits * LN_2 - log_evidence).exp()),
             bits,
         };

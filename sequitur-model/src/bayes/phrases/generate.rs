@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use ppl_infer::prelude::{Bernoulli, Categorical, Context, Halt};
 
-use super::derivation::Derivation;
+use super::derivation::{Step, assemble};
 use super::prior::Counts;
 use super::{PhraseModel, Prior};
-use crate::TokenId;
 use crate::bayes::text::Text;
-use crate::{Grammar, Symbol};
+use crate::{Grammar, TokenId};
 
 impl Prior {
     /// Draws a grammar of `sequences` sequences, and of one if that is 0.
@@ -58,27 +57,29 @@ struct Generator<'a> {
     stretches: Vec<Range<usize>>,
     /// Each open phrase's start in the target, and its complete parts.
     open: Vec<(usize, usize)>,
-    derivation: Derivation,
+    steps: Vec<Step>,
 }
 
 impl<'a> Generator<'a> {
     fn new(prior: &'a Prior, target: Option<&'a Text>) -> Self {
         let mut weights = vec![prior.token(0); prior.alphabet];
         weights.push(prior.new_phrase(0));
-        let (wanted, counts, stretches, open, derivation) = Default::default();
-        Self { prior, target, wanted, weights, counts, stretches, open, derivation }
+        let (wanted, counts, stretches, open, steps) = Default::default();
+        Self { prior, target, wanted, weights, counts, stretches, open, steps }
     }
 
     fn run(mut self, cx: &mut Context, sequences: usize) -> Result<Grammar<TokenId>, Halt> {
+        let (mut symbols, mut ends) = (0, Vec::new());
         for index in 0..sequences {
             self.wanted = self.target.map_or(0..0, |text| text.sequences[index].clone());
             while !self.open.is_empty() || !cx.sample(Bernoulli::new(self.prior.stop))? {
+                symbols += usize::from(self.open.is_empty());
                 self.draw_symbol(cx)?;
             }
             cx.condition(self.wanted.is_empty())?;
-            self.derivation.end_sequence();
+            ends.push(symbols);
         }
-        Ok(self.derivation.finish())
+        Ok(assemble(self.steps).with_sequence_ends(ends)?)
     }
 
     fn draw_symbol(&mut self, cx: &mut Context) -> Result<(), Halt> {
@@ -89,7 +90,7 @@ impl<'a> Generator<'a> {
         let index = cx.sample(Categorical::new(&self.weights))?;
         if index + 1 == self.weights.len() {
             self.open.push((self.wanted.start, 0));
-            self.derivation.open();
+            self.steps.push(Step::Open);
             return Ok(());
         }
         let phrase = index.checked_sub(self.prior.alphabet);
@@ -99,8 +100,7 @@ impl<'a> Generator<'a> {
             cx.condition(tokens[self.wanted.clone()].starts_with(made))?;
             self.wanted.start += made.len();
         }
-        self.derivation
-            .push(phrase.map_or(Symbol::Token(index as TokenId), |it| Symbol::Rule(it + 1)));
+        self.steps.push(phrase.map_or(Step::Token(index as _), |it| Step::Reuse(it as u32 + 1)));
         self.weights[index] += 1.0;
         self.close_phrases(cx)
     }
@@ -112,16 +112,16 @@ impl<'a> Generator<'a> {
             if *parts < 2 {
                 break;
             }
-            if !cx.sample(Bernoulli::new(self.counts.closing()))? {
-                self.counts.extensions += 1;
+            let ends = cx.sample(Bernoulli::new(self.counts.closing()))?;
+            self.counts.add(Step::Ends(ends));
+            self.steps.push(Step::Ends(ends));
+            if !ends {
                 break;
             }
-            self.counts.phrases += 1;
             self.stretches.push(*start..self.wanted.start);
             self.weights.pop();
             self.weights.extend([self.prior.phrase(1), self.prior.new_phrase(self.counts.phrases)]);
             self.open.pop();
-            self.derivation.close();
         }
         Ok(())
     }

@@ -4,10 +4,10 @@
 use ppl_infer::prelude::log_sum_exp;
 
 use super::PhraseModel;
+use super::derivation::{Step, steps};
 use super::editor::{to_forest, weight};
-use crate::TokenId;
 use crate::bayes::text::Text;
-use crate::{Grammar, Symbol};
+use crate::{Grammar, TokenId};
 
 /// The most credit, in nats, for the tokens that a phrase covers ahead. More would leave the
 /// other readings of a long repeat with no chance.
@@ -95,25 +95,25 @@ impl Guide {
 
 fn nestings(plan: &Grammar<TokenId>) -> Vec<Nesting> {
     let mut nestings = Vec::with_capacity(plan.length(0) as usize + 1);
-    let mut is_new = vec![true; plan.rule_count()];
-    let (mut open, mut across) = (vec![plan.rule(0).iter()], 0);
-    while let Some(symbols) = open.last_mut() {
-        match symbols.next() {
-            Some(&Symbol::Rule(rule)) if std::mem::take(&mut is_new[rule]) => {
-                open.push(plan.rule(rule).iter());
-            }
-            Some(symbol) => {
-                let over = open.len() - 1;
-                for _ in 0..plan.symbol_length(symbol) {
-                    let across = std::mem::replace(&mut across, over);
-                    nestings.push(Nesting { across, over, next_edge: 0 });
-                }
-            }
-            None => {
-                open.pop();
-                across = across.min(open.len().saturating_sub(1));
+    let (mut starts, mut lengths, mut across) = (Vec::new(), vec![0], 0);
+    for step in steps(plan) {
+        let (over, mut length) = (starts.len(), 0);
+        match step {
+            Step::Open => starts.push(nestings.len()),
+            Step::Token(_) => length = 1,
+            Step::Reuse(phrase) => length = lengths[phrase as usize],
+            Step::Ends(ends) => {
+                lengths.extend(starts.pop_if(|_| ends).map(|it| nestings.len() - it))
             }
         }
+        for _ in 0..length {
+            nestings.push(Nesting {
+                across: std::mem::replace(&mut across, over),
+                over,
+                next_edge: 0,
+            });
+        }
+        across = across.min(starts.len());
     }
     nestings.push(Nesting::default());
     let mut next_edge = nestings.len() - 1;

@@ -1,97 +1,103 @@
-//! The moves that undo earlier choices, and the annealed search that they make.
+//! The moves that undo earlier choices, as a transition of the recognition closure.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use ppl_infer::Value;
+use ppl_infer::algorithm::{
+    Acceptance, Choice, Decision, Edit, Error, Execution, Moved, Request, Runner, Single, Stats,
+    Stop, Target, Transition,
+};
+use ppl_infer::prelude::{Move, Proposal, Random, Sweep};
 
-use ppl_infer::prelude::{Change, LocalMove, Proposal, Random, Sweep};
-
+use super::PhraseModel;
+use super::derivation::{STEP, Step, grammar_of, steps};
 use super::editor::{to_forest, to_grammar};
-use super::reparse::reparse;
-use super::rules::{dissolve, form};
-use super::{PhraseModel, Prior};
-use crate::TokenId;
-use crate::bayes::Progress;
-use crate::bayes::forest::Forest;
-use crate::{Grammar, Symbol};
+use super::search::Rephrase;
+use crate::{Grammar, TokenId};
 
-/// The search's budget.
-const MOVES_PER_TOKEN: usize = 150;
-const MOST_MOVES: usize = 8_000_000;
-/// It cools from this temperature to zero, in so many rounds.
-const HEAT: f64 = 0.8;
-const ROUNDS: u64 = 50;
-/// Up to this many tokens, finding the smallest grammar to start from is not worth its time.
-const SHORT: usize = 2000;
-
-/// Parses a stretch again, forms a rule or dissolves one, for the prior raised to `power`.
-pub(super) struct Hindsight<'a> {
-    pub prior: &'a Prior,
-    pub power: f64,
-}
-
-impl LocalMove<Arc<Forest>> for Hindsight<'_> {
-    type Undo = ();
-
-    fn apply(&self, forest: &mut Arc<Forest>, random: &mut Random) -> Option<Change<()>> {
-        const REACHES: [f64; 3] = [0.0, 0.5, 1.0];
-        const REACH_SHARES: [f64; 3] = [0.3, 0.1, 0.6];
-        let forest = Arc::make_mut(forest);
-        forest.settle();
-        let change = if random.flip(0.3) {
-            reparse(forest, self.prior, random)
-        } else {
-            let reach = REACHES[random.pick(&REACH_SHARES)];
-            let change = if random.flip(0.5) { form } else { dissolve };
-            change(forest, self.prior, reach, random)
-        }?;
-        Some(Change { log_gain: self.power * change.log_gain, ..change })
-    }
-
-    fn undo(&self, forest: &mut Arc<Forest>, (): ()) {
-        Arc::make_mut(forest).roll_back();
-    }
-}
+/// A sweep makes a move for each token, up to this many.
+const LONGEST_SWEEP: usize = 500_000;
 
 impl PhraseModel {
-    /// The most probable grammar that annealing finds, with work in proportion to the text.
-    pub(super) fn search(
-        &self,
-        seed: u64,
-        timeout: Option<Duration>,
-        on_progress: &mut impl FnMut(Progress),
-    ) -> Grammar<TokenId> {
-        let started = Instant::now();
-        let tokens = self.text.tokens.len().max(1);
-        let moves = (MOVES_PER_TOKEN * tokens).min(MOST_MOVES);
-        // With few moves for each token, there is no time to cool down again.
-        let heat = HEAT * (3.0 * moves as f64 / (MOVES_PER_TOKEN * tokens) as f64).min(1.0);
+    /// A transition for any model that calls this one's [`recognise`](Self::recognise) once. Each
+    /// step is a sweep of moves that parse a stretch again, form a rule or dissolve one. The engine
+    /// tests the sweep, so the model may add conditions and weights. Its other choices stay put.
+    #[must_use]
+    pub fn hindsight(&self) -> impl Transition + '_ {
+        let (start, (tally, single)) = (self.plan.as_ref(), Default::default());
+        Hindsight { model: self, start, tally, single }
+    }
+}
 
-        let scored = |grammar| (self.prior.bits(&grammar), grammar);
-        let better = |one: (f64, _), other: (f64, _)| if other.0 < one.0 { other } else { one };
-        let smallest = (tokens > SHORT && timeout.is_none()).then(|| self.greedy.smallest().ok());
-        let starts = smallest.flatten().into_iter().chain([self.flat()]);
-        let mut best = starts.map(scored).fold(scored(self.greedy.clone()), better);
-        let mut forest = Arc::new(to_forest(&self.text, &best.1));
-        let mut random = Random::stream(seed, u64::MAX);
-        for round in 0..ROUNDS {
-            on_progress(Progress { stage: "searching", done: round, total: Some(ROUNDS) });
-            let time_used =
-                timeout.map_or(0.0, |timeout| started.elapsed().div_duration_f64(timeout));
-            if time_used >= 1.0 {
-                break;
-            }
-            let temperature = heat * (1.0 - time_used.max(round as f64 / ROUNDS as f64));
-            let hindsight = Hindsight { prior: &self.prior, power: 1.0 / temperature };
-            let sweep = Sweep::new(hindsight, moves / ROUNDS as usize);
-            forest = sweep.propose(&forest, &mut random).map_or(forest, |moved| moved.value);
-            best = better(best, scored(to_grammar(&forest)));
+#[derive(Clone)]
+struct Hindsight<'a> {
+    model: &'a PhraseModel,
+    /// Where a warm-up begins.
+    start: Option<&'a Grammar<TokenId>>,
+    tally: Acceptance,
+    /// Moves a particle that has not read the whole text yet.
+    single: Single,
+}
+
+impl Transition for Hindsight<'_> {
+    fn step(&mut self, target: &mut Target, at: &mut Execution, runner: &mut Runner) -> Moved {
+        let PhraseModel { text, prior, .. } = self.model;
+        let made: Vec<_> = target.selected(at).filter_map(|(_, choice)| step_of(choice)).collect();
+        if at.value().is_none() || made.is_empty() {
+            return self.single.step(target, at, runner);
         }
-        best.1
+        let sweep =
+            Sweep::new(Rephrase { prior, power: 1.0 }, text.tokens.len().min(LONGEST_SWEEP));
+        let forest = to_forest(text, &grammar_of(text, made));
+        let Some(Move { value, log_ratio }) = sweep.propose(&forest, &mut runner.random) else {
+            return Ok(false);
+        };
+        let log_ratio = log_ratio + propose(&to_grammar(&value), target, at, runner)?;
+        Ok(self.tally.count(target.accept(at, log_ratio, &mut runner.random)))
     }
 
-    /// The grammar with no phrases.
-    fn flat(&self) -> Grammar<TokenId> {
-        let ends = self.text.sequences.iter().map(|sequence| sequence.end).collect();
-        Grammar::by_first_mention(1, |_| self.text.tokens.iter().copied().map(Symbol::Token), ends)
+    fn warm_up(
+        &mut self,
+        _: f64,
+        target: &mut Target,
+        at: &mut Execution,
+        runner: &mut Runner,
+    ) -> Moved {
+        let Some(start) = self.start.take() else { return self.step(target, at, runner) };
+        propose(start, target, at, runner)?;
+        Ok(target.commit(at))
+    }
+
+    fn report(&mut self, stats: &mut Stats) {
+        stats.moves.add("hindsight", std::mem::take(&mut self.tally));
+        self.single.report(stats);
+    }
+}
+
+fn step_of(choice: &Choice) -> Option<Step> {
+    choice.value.get().filter(|_| choice.name == Some(STEP.into())).map(Step::from_number)
+}
+
+/// Proposes the execution that reads the text as `grammar`, and gives the log of the target's ratio.
+fn propose(
+    grammar: &Grammar<TokenId>,
+    target: &mut Target,
+    at: &Execution,
+    runner: &mut Runner,
+) -> Result<f64, Error> {
+    let of_weights = target.update(at, &mut Retell(steps(grammar).into_iter()), runner)?;
+    // Some steps appear and some vanish, so all of their probabilities are counted here.
+    let log_prob = |choice: &Choice| step_of(choice).map_or(0.0, |_| choice.log_prob);
+    let new: f64 = target.proposed(at).into_iter().flatten().map(|it| log_prob(it.1)).sum();
+    Ok(of_weights + new - at.choices().map(|it| log_prob(it.1)).sum::<f64>())
+}
+
+/// Gives the closure these steps in place of its own.
+struct Retell(std::vec::IntoIter<Step>);
+
+impl Edit for Retell {
+    fn decide(&mut self, request: &Request, _: &mut Random) -> Result<Decision, Stop> {
+        if request.site.distribution.name() != Some(STEP.into()) {
+            return Ok(Decision::Carry);
+        }
+        request.replace(Value::new(self.0.next().ok_or(Stop::Reject)?.number()))
     }
 }

@@ -11,33 +11,31 @@ mod prior;
 mod recognise;
 mod reparse;
 mod rules;
+mod search;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use editor::{to_forest, to_grammar};
 use findings::Shortlist;
 pub use findings::{Explanation, Findings};
 use guide::Guide;
-use hindsight::Hindsight;
-use ppl_infer::Config;
-use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
+use ppl_infer::algorithm::Dependence;
+use ppl_infer::config::{Smc, Tempering};
+use ppl_infer::prelude::{Config, Context, Inference};
 pub use prior::Prior;
 
-use super::engine::{AnyParse, algorithm, check_size, count, stream, with_defaults};
+use super::engine::{check_size, in_place_of_auto, stream, with_defaults};
 use super::text::Text;
-use super::{Error, Progress};
-use crate::TokenId;
-use crate::{Grammar, Sequitur};
+use super::{Error, MAX_ENUMERATED_TOKENS, Progress};
+use crate::{Grammar, Sequitur, TokenId};
 
 /// About how many tokens an algorithm reads by default, over all of its executions.
 const WORK: usize = 2_000_000;
 /// The same for `rejection`, which wastes most of them.
 const PATIENCE: usize = 10_000_000;
-/// A sweep makes a move for each token, up to this many.
-const LONGEST_SWEEP: usize = 500_000;
+/// Up to this many tokens, `auto` enumerates.
+const QUICKLY_ENUMERATED: usize = 7;
 /// Up to this many tokens, particles find the probable grammars without a plan.
 const LONGEST_UNPLANNED: usize = 100;
 
@@ -50,6 +48,8 @@ pub struct PhraseModel {
     text: Text,
     prior: Prior,
     greedy: Grammar<TokenId>,
+    /// What the search found, once it has run.
+    plan: Option<Grammar<TokenId>>,
     guide: Guide,
 }
 
@@ -60,18 +60,11 @@ impl PhraseModel {
     /// # Errors
     /// If there are more than [`MAX_TOKENS`](super::MAX_TOKENS).
     pub fn new<'a>(sequences: impl IntoIterator<Item = &'a [TokenId]>) -> Result<Self, Error> {
-        Text::new(sequences).map(Self::of)
-    }
-
-    pub(super) fn of(text: Text) -> Self {
-        let mut sequitur = Sequitur::new();
-        for tokens in text.slices() {
-            sequitur.extend(tokens.iter().copied());
-            sequitur.end_sequence();
-        }
-        let greedy = sequitur.grammar();
-        let (prior, guide) = (Prior::fitted(text.alphabet, &greedy), Guide::by_frequency(&text));
-        Self { text, prior, greedy, guide }
+        let text = Text::new(sequences)?;
+        let greedy =
+            Sequitur::new().with_sequences(text.slices().map(|it| it.iter().copied())).grammar();
+        let (prior, guide) = (Prior::fitted(text.alphabet, &greedy)?, Guide::by_frequency(&text));
+        Ok(Self { text, prior, greedy, plan: None, guide })
     }
 
     /// The same sequences under another prior.
@@ -86,6 +79,23 @@ impl PhraseModel {
         Ok(Self { prior, text: Text { alphabet: prior.alphabet, ..self.text }, ..self })
     }
 
+    /// The same model, steered by an annealed search: [`hindsight`](Self::hindsight) warms up from
+    /// its result, and past 100 tokens [`recognise`](Self::recognise) proposes grammars like it.
+    #[must_use]
+    pub fn with_search(self, seed: u64) -> Self {
+        let plan = self.search(seed, None, &mut |_| {});
+        self.with_plan(plan)
+    }
+
+    fn with_plan(mut self, plan: Grammar<TokenId>) -> Self {
+        let tokens = self.text.tokens.len();
+        if tokens > LONGEST_UNPLANNED {
+            // A longer text has more places to stray, and fewer particles to make up for it.
+            self.guide = Guide::by_plan(&self, &plan, 2.0 * (tokens as f64 / 50.0).ln());
+        }
+        Self { plan: Some(plan), ..self }
+    }
+
     /// Its prior.
     #[must_use]
     pub fn prior(&self) -> &Prior {
@@ -98,7 +108,8 @@ impl PhraseModel {
         &self.greedy
     }
 
-    /// Parses a config line. The budgets that it leaves out suit the length of the sequences.
+    /// Parses a config line. The budgets that it leaves out suit the length of the sequences, and
+    /// so does the algorithm that stands in for `auto`.
     ///
     /// # Errors
     /// Says what is wrong with the line.
@@ -107,15 +118,31 @@ impl PhraseModel {
         // A few tokens have only a few grammars.
         let ample = 250 << (2 * tokens.min(8));
         let runs = |least, most| (WORK / tokens).min(ample).clamp(least, most);
-        let defaults = match algorithm(&line.parse()?).as_str() {
-            "mh" => {
+        let config: Config = line.parse()?;
+        let has_moves = |smc: &Smc| smc.temper != Tempering::Off || smc.rejuvenate > Some(0);
+        let defaults = match config.algorithm.name() {
+            "auto" => {
+                let line = if tokens > QUICKLY_ENUMERATED { "mh" } else { "enumerate" };
+                return Ok(in_place_of_auto(config, self.config(line)?));
+            }
+            "mh" | "nuts" => {
                 format!("chains=2 warmup={} samples={}", runs(16, 4000) / 8, runs(16, 40_000) / 4)
+            }
+            "smc" if config.algorithm.get().is_some_and(has_moves) => {
+                let moves = config.number("rejuvenate").unwrap_or(1.0) as usize;
+                format!(
+                    "rejuvenate=1 particles={}",
+                    (runs(2, 20_000) / (1 + moves * tokens / 8)).max(2)
+                )
             }
             "smc" => format!("particles={}", runs(2, 20_000)),
             "pg" => {
                 let particles = runs(8, 100).isqrt();
                 let sweeps = runs(8, 40_000) / particles / 2;
-                format!("chains=2 particles={particles} sweeps={sweeps} warmup={}", sweeps / 10)
+                let warmup = sweeps.div_ceil(10);
+                format!(
+                    "chains=2 particles={particles} sweeps={sweeps} warmup={warmup} rejuvenate=1"
+                )
             }
             "importance" => format!("samples={}", runs(2, 50_000)),
             "rejection" => format!("samples=10000 attempts={}", PATIENCE / tokens),
@@ -124,11 +151,11 @@ impl PhraseModel {
         with_defaults(line, &defaults)
     }
 
-    /// Infers the posterior, and lists the `top` grammars among those drawn and SEQUITUR's.
+    /// Infers the posterior, and lists the `top` grammars among those drawn, the search's and
+    /// SEQUITUR's.
     ///
-    /// `mh` starts from an annealed search, and each of its proposals is a sweep of moves with
-    /// hindsight. Every other algorithm runs [`recognise`](Self::recognise). Past 100 tokens `smc`,
-    /// `pg` and `importance` are guided by the result of the same search.
+    /// Every algorithm runs [`recognise`](Self::recognise), steered [by the search](Self::with_search),
+    /// and those that have moves take them from [`hindsight`](Self::hindsight).
     ///
     /// # Errors
     /// If the config asks for too much memory, or its algorithm finds no answer.
@@ -136,89 +163,35 @@ impl PhraseModel {
         &self,
         config: &Config,
         top: usize,
-        on_progress: impl FnMut(Progress),
-    ) -> Result<Findings, Error> {
-        check_size(config, self.text.tokens.len())?;
-        let mut shortlist = Shortlist::new(&self.prior, self.text.tokens.len(), top);
-        shortlist.consider(&Arc::new(self.greedy.clone()));
-        match algorithm(config).as_str() {
-            "mh" => self.revise(config.clone(), shortlist, on_progress),
-            _ => self.read(config.clone(), shortlist, on_progress),
-        }
-    }
-
-    /// Lists the result of the search, and takes its time, which is at most half, off the timeout.
-    fn search_first(
-        &self,
-        config: &mut Config,
-        shortlist: &mut Shortlist,
-        on_progress: &mut impl FnMut(Progress),
-    ) -> Arc<Grammar<TokenId>> {
-        let (started, half) = (Instant::now(), config.timeout.map(|timeout| timeout / 2));
-        let best = Arc::new(self.search(config.seed, half, on_progress));
-        config.timeout = half.map(|half| half + half.saturating_sub(started.elapsed()));
-        shortlist.consider(&best);
-        best
-    }
-
-    fn revise(
-        &self,
-        mut config: Config,
-        mut shortlist: Shortlist,
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Findings, Error> {
-        let best = self.search_first(&mut config, &mut shortlist, &mut on_progress);
-        let start = Arc::new(to_forest(&self.text, &best));
-        let moves = self.text.tokens.len().min(LONGEST_SWEEP);
-        let model = |cx: &mut Context| {
-            let sweep = Sweep::new(Hindsight { prior: &self.prior, power: 1.0 }, moves);
-            let forest =
-                cx.sample(AnyParse(|_: &mut Random| Arc::clone(&start)).with_proposal(sweep))?;
-            let grammar = to_grammar(&forest);
-            cx.factor(self.prior.log_probability(&grammar))?;
-            Ok(Arc::new(grammar))
-        };
-        let (report, digests) =
-            stream(&model, config, on_progress, |grammar, weight| shortlist.add(grammar, weight))?;
-        Ok(shortlist.finish(report, digests))
-    }
-
-    fn read(
-        &self,
-        mut config: Config,
-        mut shortlist: Shortlist,
-        mut on_progress: impl FnMut(Progress),
-    ) -> Result<Findings, Error> {
-        let tokens = self.text.tokens.len();
-        let algorithm = algorithm(&config);
-        if algorithm == "enumerate"
-            && count(&config, "executions").is_none()
-            && config.timeout.is_none()
-            && tokens > super::MAX_ENUMERATED_TOKENS
-        {
+        let (tokens, algorithm) = (self.text.tokens.len(), config.algorithm.name());
+        check_size(config, tokens)?;
+        let is_bounded = config.number("executions").is_some() || config.timeout.is_some();
+        if algorithm == "enumerate" && !is_bounded && tokens > MAX_ENUMERATED_TOKENS {
             return Err(Error::TooManyGrammars);
         }
-        config.limit = config.limit.max(100 * tokens as u64);
-        let guide = match algorithm.as_str() {
-            "rejection" => &Guide::default(),
-            "enumerate" => &self.guide,
-            _ if tokens <= LONGEST_UNPLANNED => &self.guide,
-            _ => {
-                let plan = self.search_first(&mut config, &mut shortlist, &mut on_progress);
-                // A longer text has more places to stray, and fewer particles to make up for it.
-                let fine = 2.0 * (tokens as f64 / 50.0).ln();
-                &Guide::by_plan(self, &plan, fine)
-            }
+        // The search may take half of the time.
+        let (started, half) = (Instant::now(), config.timeout.map(|timeout| timeout / 2));
+        let plan = self.search(config.seed, half, &mut on_progress);
+        let timeout = half.map(|half| half + half.saturating_sub(started.elapsed()));
+        let mut shortlist = Shortlist::new(&self.prior, tokens, top);
+        let [_, planned_bits] = [&self.greedy, &plan].map(|grammar| shortlist.consider(grammar));
+        let model = match algorithm {
+            "rejection" => Self { guide: Guide::default(), ..self.clone() },
+            _ => self.clone().with_plan(plan),
         };
-        let model = |cx: &mut Context| self.recognise_with(cx, guide).map(Arc::new);
-        let (report, digests) =
-            stream(&model, config, on_progress, |grammar, weight| shortlist.add(grammar, weight))?;
+        let inference = Inference::new(Config { timeout, ..config.clone() })?;
+        let (report, digests) = stream(
+            inference.transition(model.hindsight()),
+            &|cx: &mut Context| model.recognise(cx),
+            on_progress,
+            |grammar, log_weight| shortlist.add(grammar, log_weight),
+        )?;
         // Particles that all miss a part of the posterior look healthy, so the search checks them.
-        let is_local = algorithm != "enumerate"
-            && (tokens > LONGEST_UNPLANNED || {
-                let best = self.search(report.config.seed, None, &mut |_| {});
-                self.prior.bits(&best) < shortlist.fewest_bits() - 1.0
-            });
+        let roams = report.dependence == Dependence::Chains && report.moves.total().proposed > 0;
+        let is_local = !(roams || report.is_exact())
+            && (tokens > LONGEST_UNPLANNED || planned_bits < shortlist.best_drawn - 1.0);
         let mut findings = shortlist.finish(report, digests);
         findings.warnings.extend(is_local.then(|| LOCAL.to_owned()));
         Ok(findings)

@@ -1,8 +1,8 @@
 //! The prior over grammars: its parameters, its weights, and a grammar's probability.
 
-use crate::TokenId;
+use super::derivation::{Step, steps};
 use crate::bayes::Error;
-use crate::{Grammar, Symbol};
+use crate::{Grammar, TokenId};
 
 /// Before any phrase is complete, the odds that a phrase ends and that it takes another part.
 pub(super) const CLOSING_ODDS: (f64, f64) = (2.0, 1.0);
@@ -42,6 +42,12 @@ pub(super) struct Counts {
 }
 
 impl Counts {
+    pub fn add(&mut self, step: Step) {
+        self.symbols += u32::from(!matches!(step, Step::Open | Step::Ends(false)));
+        self.phrases += u32::from(step == Step::Ends(true));
+        self.extensions += u32::from(step == Step::Ends(false));
+    }
+
     /// The probability that a phrase with two parts or more ends.
     pub fn closing(self) -> f64 {
         let ends = f64::from(self.phrases) + CLOSING_ODDS.0;
@@ -99,50 +105,30 @@ impl Prior {
     /// or a token is not in the alphabet.
     #[must_use]
     pub fn bits(&self, grammar: &Grammar<TokenId>) -> f64 {
-        -self.log_probability(grammar) / std::f64::consts::LN_2
-    }
-
-    pub(super) fn log_probability(&self, grammar: &Grammar<TokenId>) -> f64 {
-        let mut token_uses = vec![0; self.alphabet];
-        let mut rule_uses = vec![0; grammar.rule_count()];
+        let is_short = |rule| grammar.occurrences(rule) > 0 && grammar.rule(rule).len() < 2;
+        if (1..grammar.rule_count()).any(is_short) {
+            return f64::INFINITY;
+        }
+        let (mut token_uses, mut rule_uses) =
+            (vec![0; self.alphabet], vec![1; grammar.rule_count()]);
+        let count = |uses: &mut u32| std::mem::replace(uses, *uses + 1);
         let mut counts = Counts::default();
         let mut sum = grammar.sequences().len() as f64 * self.stop.ln()
             + grammar.rule(0).len() as f64 * (-self.stop).ln_1p();
-        // The rules that are open, each with the number of its parts that have begun.
-        let mut open = vec![(0, 0)];
-        while let Some((rule, begun)) = open.pop() {
-            let Some(symbol) = grammar.rule(rule).get(begun) else {
-                if rule > 0 {
-                    sum += if begun < 2 { f64::NEG_INFINITY } else { counts.closing().ln() };
-                    (counts.symbols, counts.phrases) = (counts.symbols + 1, counts.phrases + 1);
-                }
-                continue;
-            };
-            open.push((rule, begun + 1));
-            if rule > 0 && begun >= 2 {
-                sum += (1.0 - counts.closing()).ln();
-                counts.extensions += 1;
-            }
+        for step in steps(grammar) {
             let total = self.total(counts.symbols);
-            let (weight, uses) = match *symbol {
-                Symbol::Token(token) => match token_uses.get_mut(token as usize) {
-                    Some(uses) => (self.token(*uses), uses),
-                    None => return f64::NEG_INFINITY,
-                },
-                Symbol::Rule(part) if rule_uses[part] > 0 => {
-                    (self.phrase(rule_uses[part]), &mut rule_uses[part])
+            sum += f64::ln(match step {
+                Step::Open => self.new_phrase(counts.phrases) / total,
+                Step::Token(token) => {
+                    token_uses.get_mut(token as usize).map_or(0.0, |it| self.token(count(it)))
+                        / total
                 }
-                Symbol::Rule(part) => {
-                    open.push((part, 0));
-                    rule_uses[part] = 1;
-                    sum += (self.new_phrase(counts.phrases) / total).ln();
-                    continue;
-                }
-            };
-            *uses += 1;
-            counts.symbols += 1;
-            sum += (weight / total).ln();
+                Step::Reuse(phrase) => self.phrase(count(&mut rule_uses[phrase as usize])) / total,
+                Step::Ends(true) => counts.closing(),
+                Step::Ends(false) => 1.0 - counts.closing(),
+            });
+            counts.add(step);
         }
-        sum
+        -sum / std::f64::consts::LN_2
     }
 }

@@ -1,13 +1,12 @@
 use std::collections::HashMap;
 use std::f64::consts::LN_2;
-use std::sync::Arc;
 
 use ppl_core::scripted::for_each_outcome;
-use ppl_infer::prelude::{Context, Halt, Proposal, Random, Sweep, infer};
+use ppl_infer::prelude::{Bernoulli, Context, Halt, Inference, Proposal, Random, Sweep, infer};
 
 use super::editor::{to_forest, to_grammar};
 use super::guide::Guide;
-use super::hindsight::Hindsight;
+use super::search::Rephrase;
 use super::{Findings, PhraseModel, Prior};
 use crate::Grammar;
 use crate::bayes::Error;
@@ -36,10 +35,10 @@ fn some_words() -> PhraseModel {
 
 /// The posterior and log evidence of a closure.
 fn run(
-    closure: impl Fn(&mut Context) -> Result<Grammar<u32>, Halt> + Sync,
+    closure: &(dyn Fn(&mut Context) -> Result<Grammar<u32>, Halt> + Sync),
     line: &str,
 ) -> (Table, Option<f64>) {
-    let posterior = infer(&closure, format!("{line} threads=1").as_str()).unwrap();
+    let posterior = infer(closure, format!("{line} threads=1").as_str()).unwrap();
     let mut table = Table::new();
     posterior
         .iter()
@@ -69,8 +68,8 @@ fn recognition_equals_conditioned_generation_on_every_short_string() {
     let strings = (0..=6).flat_map(|length| (0..1 << length).map(move |bits| spell(length, bits)));
     for text in strings.chain(["ab|ab", "|aba||ba|", "aa|aaa"].map(String::from)) {
         let model = fixed(&text);
-        let (generated, evidence) = run(|cx| model.generate(cx), "enumerate");
-        let (recognised, same_evidence) = run(|cx| model.recognise(cx), "enumerate");
+        let (generated, evidence) = run(&|cx| model.generate(cx), "enumerate");
+        let (recognised, same_evidence) = run(&|cx| model.recognise(cx), "enumerate");
         let evidence = evidence.unwrap();
         assert!((evidence - same_evidence.unwrap()).abs() < 1e-9, "{text}");
         assert_eq!(generated.len(), recognised.len(), "{text}");
@@ -86,12 +85,12 @@ fn recognition_equals_conditioned_generation_on_every_short_string() {
 fn no_plan_changes_the_posterior_or_the_evidence() {
     for text in ["ababab", "aaaaa", "aba|aba"] {
         let model = fixed(text);
-        let (exact, evidence) = run(|cx| model.generate(cx), "enumerate");
+        let (exact, evidence) = run(&|cx| model.generate(cx), "enumerate");
         let mut plans: Vec<_> = exact.keys().collect();
         plans.sort_by_key(ToString::to_string);
         for plan in plans.iter().step_by(plans.len() / 8) {
-            let guide = Guide::by_plan(&model, plan, 3.0);
-            let (guided, same_evidence) = run(|cx| model.recognise_with(cx, &guide), "enumerate");
+            let planned = PhraseModel { guide: Guide::by_plan(&model, plan, 3.0), ..model.clone() };
+            let (guided, same_evidence) = run(&|cx| planned.recognise(cx), "enumerate");
             assert!((evidence.unwrap() - same_evidence.unwrap()).abs() < 1e-9, "{plan}");
             assert!(
                 exact.iter().all(|(it, share)| (guided[it] / share).ln().abs() < 1e-9),
@@ -113,7 +112,7 @@ fn particles_keep_up_with_the_search_on_a_long_text() {
 #[test]
 fn running_forward_makes_a_string_as_often_as_its_evidence_says() {
     let model = fixed("aaa");
-    let evidence = run(|cx| model.recognise(cx), "enumerate").1.unwrap().exp();
+    let evidence = run(&|cx| model.recognise(cx), "enumerate").1.unwrap().exp();
     let forward =
         infer(&|cx: &mut Context| model.prior.generate(cx, 1), "rejection samples=20000").unwrap();
     let share = forward.probability(|grammar| grammar.expand(0).eq(&[0, 0, 0]));
@@ -129,12 +128,12 @@ fn running_forward_makes_a_string_as_often_as_its_evidence_says() {
 fn hindsight_is_in_detailed_balance_and_reaches_every_grammar() {
     for text in ["aaaaa", "abab", "aba|ab"] {
         let model = fixed(text);
-        let posterior = run(|cx| model.recognise(cx), "enumerate").0;
-        let sweep = Sweep::new(Hindsight { prior: &model.prior, power: 1.0 }, 1);
+        let posterior = run(&|cx| model.recognise(cx), "enumerate").0;
+        let sweep = Sweep::new(Rephrase { prior: &model.prior, power: 1.0 }, 1);
         let (mut flows, mut reached) = (HashMap::new(), vec![model.greedy.clone()]);
         for index in 0..posterior.len() {
             let from = reached[index].clone();
-            let forest = Arc::new(to_forest(&model.text, &from));
+            let forest = to_forest(&model.text, &from);
             let propose = || sweep.propose(&forest, &mut Random::new(0)).unwrap();
             for_each_outcome(propose, |moved, probability| {
                 let to = to_grammar(&moved.value);
@@ -194,16 +193,37 @@ fn every_sampler_agrees_with_enumeration() {
 #[test]
 fn the_engines_own_moves_work_on_the_recognition_closure() {
     let model = fixed("abab");
-    let exact = run(|cx| model.recognise(cx), "enumerate").0;
+    let exact = run(&|cx| model.recognise(cx), "enumerate").0;
     for line in [
         "mh samples=8000",
         "smc particles=4000 rejuvenate=2 ess=1",
         "pg particles=5 sweeps=1500 ancestors=true",
     ] {
-        let found = run(|cx| model.recognise(cx), line).0;
+        let found = run(&|cx| model.recognise(cx), line).0;
         let error =
             |(grammar, exact): (_, &f64)| (found.get(grammar).unwrap_or(&0.0) - exact).abs();
         assert!(exact.iter().map(error).all(|error| error < 0.035), "{line}");
+    }
+}
+
+#[test]
+fn hindsight_suits_a_model_with_choices_and_weights_of_its_own() {
+    let model = fixed("aaaaa").with_search(0);
+    let model = PhraseModel { guide: Guide::by_plan(&model, &model.greedy, 1.0), ..model };
+    let changed: &(dyn Fn(&mut Context) -> _ + Sync) = &|cx| {
+        let is_strict = cx.sample(Bernoulli::new(0.5))?;
+        let grammar = model.recognise(cx)?;
+        cx.condition(!is_strict || (1..grammar.rule_count()).all(|it| grammar.uses(it) > 1))?;
+        cx.factor(grammar.rule_count() as f64)?;
+        Ok(grammar)
+    };
+    let exact = run(changed, "enumerate").0;
+    for line in ["mh samples=6000 warmup=9", "smc particles=6000 temper=3 rejuvenate=3"] {
+        let found =
+            Inference::new(line).unwrap().also(0.8, model.hindsight()).run(changed).unwrap();
+        assert!(found.report().moves.iter().any(|it| it.0 == "hindsight" && it.1.accepted > 99));
+        let error = |(grammar, exact): (_, &f64)| found.probability(|it| it == grammar) - exact;
+        assert!(exact.iter().map(error).all(|error| error.abs() < 0.02), "{line}");
     }
 }
 
@@ -212,7 +232,7 @@ fn each_algorithm_lists_the_grammar_that_greedy_parsing_misses() {
     let model = model_of("bcdbcdbcefacef");
     let smaller = "S → R1 R1 1 R2 0 R2\nR1 → 1 2 3\nR2 → 2 4 5\n";
     assert_ne!(model.greedy.to_string(), smaller);
-    for line in ["mh", "smc", "pg"] {
+    for line in ["mh samples=2000", "smc particles=4000", "pg sweeps=500", "auto effective=80"] {
         let found = find(&model, line);
         assert!(
             found.grammars.iter().any(|listed| listed.grammar.to_string() == smaller),

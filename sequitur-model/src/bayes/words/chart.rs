@@ -10,7 +10,7 @@ use crate::bayes::forest::{Forest, NodeId, SymbolId, WIDEST};
 
 /// A parse is a list of these, each phrase before its parts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum Piece {
     Reuse(SymbolId),
     New { level: u8, start: u32, length: u32 },
 }
@@ -99,10 +99,10 @@ impl<'a> Chart<'a> {
         })
     }
 
-    pub fn draw(&self, random: &mut Random) -> Vec<Step> {
-        let mut steps = Vec::with_capacity(WIDEST);
-        self.draw_parts(self.top, 0, &mut steps, random);
-        steps
+    pub fn draw(&self, random: &mut Random) -> Vec<Piece> {
+        let mut pieces = Vec::with_capacity(WIDEST);
+        self.draw_parts(self.top, 0, &mut pieces, random);
+        pieces
     }
 
     /// Draws phrases of one level until the phrase above them ends, and says where that is.
@@ -110,12 +110,12 @@ impl<'a> Chart<'a> {
         &self,
         level: usize,
         mut position: usize,
-        steps: &mut Vec<Step>,
+        pieces: &mut Vec<Piece>,
         random: &mut Random,
     ) -> usize {
         let more = self.seating.levels[level].habits.more;
         loop {
-            position = self.draw_phrase(level, position, steps, random);
+            position = self.draw_phrase(level, position, pieces, random);
             if !random.flip(more * self.starting[level][position] / self.ended[level][position]) {
                 return position;
             }
@@ -126,7 +126,7 @@ impl<'a> Chart<'a> {
         &self,
         level: usize,
         start: usize,
-        steps: &mut Vec<Step>,
+        pieces: &mut Vec<Piece>,
         random: &mut Random,
     ) -> usize {
         let (new, scale) = self.seating.levels[level].shares();
@@ -143,16 +143,16 @@ impl<'a> Chart<'a> {
         }
         let length = random.pick(&weights[..=longest]);
         if length > 0 {
-            steps.push(Step::Reuse(self.draw_known(nodes[length], level, random)));
+            pieces.push(Piece::Reuse(self.draw_known(nodes[length], level, random)));
             return start + length;
         }
-        let place = steps.len();
+        let place = pieces.len();
         let end = match level {
             0 => self.draw_word(start, random),
-            _ => self.draw_parts(level - 1, start, steps, random),
+            _ => self.draw_parts(level - 1, start, pieces, random),
         };
         let (level, start, length) = (level as u8, start as u32, (end - start) as u32);
-        steps.insert(place, Step::New { level, start, length });
+        pieces.insert(place, Piece::New { level, start, length });
         end
     }
 

@@ -1,7 +1,7 @@
 //! A parse into words and the phrases above them.
 
 use super::LEVELS;
-use super::chart::Step;
+use super::chart::Piece;
 use super::seating::Seating;
 use crate::bayes::forest::{Entry, Forest, Gap, SymbolId};
 
@@ -40,34 +40,36 @@ impl Layers {
         phrases.iter().map(|&phrase| self.seating.unseat(&self.forest, phrase)).sum()
     }
 
-    /// The steps that would build an unseated phrase again. `None` if a phrase is both made and
+    /// The pieces that would build an unseated phrase again. `None` if a phrase is both made and
     /// reused in it, which a chart never draws.
-    pub fn describe(&self, phrase: SymbolId, start: u32, steps: &mut Vec<Step>) -> Option<u32> {
+    pub fn describe(&self, phrase: SymbolId, start: u32, pieces: &mut Vec<Piece>) -> Option<u32> {
         let entry = self.forest.entry(phrase);
         if self.seating.uses(phrase) > 0 {
-            steps.push(Step::Reuse(phrase));
+            pieces.push(Piece::Reuse(phrase));
         } else {
             (entry.uses == 1).then_some(())?;
-            steps.push(Step::New { level: entry.level, start, length: entry.length });
-            self.forest.parts(phrase).try_fold(start, |at, part| self.describe(part, at, steps))?;
+            pieces.push(Piece::New { level: entry.level, start, length: entry.length });
+            self.forest
+                .parts(phrase)
+                .try_fold(start, |at, part| self.describe(part, at, pieces))?;
         }
         Some(start + entry.length)
     }
 
-    /// The log weight with which a chart of the stretch at `offset` draws these steps.
-    pub fn log_weight(&mut self, steps: &[Step], offset: u32) -> f64 {
+    /// The log weight with which a chart of the stretch at `offset` draws these pieces.
+    pub fn log_weight(&mut self, pieces: &[Piece], offset: u32) -> f64 {
         let Self { forest, seating } = self;
-        let weigh = |step: &Step| match *step {
-            Step::Reuse(phrase) => {
+        let weigh = |piece: &Piece| match *piece {
+            Piece::Reuse(phrase) => {
                 seating.log_use(forest.entry(phrase).level, seating.uses(phrase))
             }
-            Step::New { level: 0, start, length } => {
+            Piece::New { level: 0, start, length } => {
                 seating.log_use(0, 0)
                     + seating.spelling.peek(forest.stretch(offset + start, length))
             }
-            Step::New { level, .. } => seating.log_use(level, 0),
+            Piece::New { level, .. } => seating.log_use(level, 0),
         };
-        steps.iter().map(weigh).sum()
+        pieces.iter().map(weigh).sum()
     }
 
     /// Takes out the part after a gap, and the phrases that only it used.
@@ -81,18 +83,18 @@ impl Layers {
         }
     }
 
-    /// Fills `length` tokens from a gap with the phrases that the next steps describe.
-    pub fn build(&mut self, mut gap: Gap, length: u32, steps: &mut impl Iterator<Item = Step>) {
+    /// Fills `length` tokens from a gap with the phrases that the next pieces describe.
+    pub fn build(&mut self, mut gap: Gap, length: u32, pieces: &mut impl Iterator<Item = Piece>) {
         let end = gap.offset + length;
         while gap.offset < end
-            && let Some(step) = steps.next()
+            && let Some(piece) = pieces.next()
         {
-            let phrase = match step {
-                Step::Reuse(phrase) => phrase,
-                Step::New { level, length, .. } => {
+            let phrase = match piece {
+                Piece::Reuse(phrase) => phrase,
+                Piece::New { level, length, .. } => {
                     let phrase = self.forest.create(gap.offset, length, level);
                     if level > 0 {
-                        self.build(self.forest.start_of(phrase), length, steps);
+                        self.build(self.forest.start_of(phrase), length, pieces);
                     }
                     phrase
                 }

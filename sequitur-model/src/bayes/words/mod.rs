@@ -18,11 +18,11 @@ use std::sync::Arc;
 
 use layers::Layers;
 use moves::Revise;
-use ppl_infer::prelude::{Context, Distribution, Random, Sweep};
+use ppl_infer::prelude::{Context, Distribution, Inference, Random, Sweep};
 use ppl_infer::{Config, Report};
 
 use super::boundaries::Boundaries;
-use super::engine::{AnyParse, algorithm, check_size, stream, warnings, with_defaults};
+use super::engine::{check_size, in_place_of_auto, stream, warnings, with_defaults};
 use super::text::Text;
 use super::{Error, Progress};
 use crate::TokenId;
@@ -100,9 +100,13 @@ impl WordModel {
     /// Parses a config line. The budgets that it leaves out suit the length of the sequences.
     ///
     /// # Errors
-    /// Says what is wrong with the line, or that it is not for `mh`.
+    /// Says what is wrong with the line, or that it is not for `mh` or `auto`.
     pub fn config(&self, line: &str) -> Result<Config, Error> {
-        require_mh(&line.parse()?)?;
+        let config: Config = line.parse()?;
+        if config.algorithm.name() == "auto" {
+            return Ok(in_place_of_auto(config, self.config("mh")?));
+        }
+        require_mh(&config)?;
         // Several short chains place boundaries better than one long one.
         // Where each sign is a syllable, words are a few signs long and settle sooner.
         let most =
@@ -131,18 +135,17 @@ impl WordModel {
         let text = self.text.clone();
         require_mh(config)?;
         check_size(config, text.tokens.len())?;
-        let vowels = self.vowels.as_deref();
         let moves = self.sweep_length();
         let model = |cx: &mut Context| {
-            let start = |random: &mut Random| Arc::new(Layers::random(&text, vowels, random));
             let layers = cx.sample(
-                AnyParse(start).with_proposal(Sweep::new(Revise::in_sweeps_of(moves), moves)),
+                AnyParse(self).with_proposal(Sweep::new(Revise::in_sweeps_of(moves), moves)),
             )?;
             cx.factor(layers.seating.score())?;
             Ok(layers.ends())
         };
         let mut levels: [_; LEVELS] = std::array::from_fn(|_| Boundaries::new(text.tokens.len()));
-        let (report, digests) = stream(&model, config.clone(), on_progress, |ends, log_weight| {
+        let inference = Inference::new(with_defaults("mh redraw=0", &config.to_string())?)?;
+        let (report, digests) = stream(inference, &model, on_progress, |ends, log_weight| {
             for (level, ends) in levels.iter_mut().zip(ends) {
                 level.add(ends.iter().copied(), log_weight);
             }
@@ -160,8 +163,24 @@ impl WordModel {
 }
 
 fn require_mh(config: &Config) -> Result<(), Error> {
-    let algorithm = algorithm(config);
-    if algorithm == "mh" { Ok(()) } else { Err(Error::NeedsMh(algorithm)) }
+    let algorithm = config.algorithm.name();
+    if algorithm == "mh" { Ok(()) } else { Err(Error::NeedsMh(algorithm.to_owned())) }
+}
+
+/// Gives every parse the same weight, and leaves the rest to a `factor`. Its draws are not of that
+/// distribution: they only start chains, which must never redraw.
+struct AnyParse<'a>(&'a WordModel);
+
+impl Distribution for AnyParse<'_> {
+    type Value = Arc<Layers>;
+
+    fn sample(&self, random: &mut Random) -> Arc<Layers> {
+        Arc::new(Layers::random(&self.0.text, self.0.vowels.as_deref(), random))
+    }
+
+    fn log_prob(&self, _: &Arc<Layers>) -> f64 {
+        0.0
+    }
 }
 
 impl Segmentation {

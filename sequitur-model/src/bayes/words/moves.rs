@@ -71,23 +71,23 @@ fn reparse(layers: &mut Layers, random: &mut Random) -> Option<Change<Undo>> {
     let level = layers.forest.entry(*old.first()?).level.into();
 
     let old_score = layers.unseat(&old);
-    let mut old_steps = Vec::with_capacity(WIDEST);
+    let mut old_pieces = Vec::with_capacity(WIDEST);
     let described =
-        old.iter().try_fold(0, |at, &phrase| layers.describe(phrase, at, &mut old_steps));
+        old.iter().try_fold(0, |at, &phrase| layers.describe(phrase, at, &mut old_pieces));
     let tokens = layers.forest.stretch(gap.offset, length);
     let chart = described.and_then(|_| Chart::new(&layers.forest, &layers.seating, tokens, level));
-    let Some(steps) = chart.map(|chart| chart.draw(random)).filter(|steps| *steps != old_steps)
+    let Some(pieces) = chart.map(|chart| chart.draw(random)).filter(|pieces| *pieces != old_pieces)
     else {
         layers.seat(&old);
         return None;
     };
     let draw_ratio =
-        layers.log_weight(&old_steps, gap.offset) - layers.log_weight(&steps, gap.offset);
+        layers.log_weight(&old_pieces, gap.offset) - layers.log_weight(&pieces, gap.offset);
 
     for _ in &old {
         layers.cut(gap);
     }
-    layers.build(gap, length, &mut steps.into_iter());
+    layers.build(gap, length, &mut pieces.into_iter());
     let (new, _) = layers.forest.window(gap, width);
     Some(Change {
         log_gain: layers.seat(&new) - old_score,

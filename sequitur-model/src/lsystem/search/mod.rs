@@ -39,7 +39,7 @@ struct Frame {
     /// How much of its rule is matched, and where in the text that began.
     matched: usize,
     start: usize,
-    /// The frame that waits for this one, in [`Search::waiting`].
+    /// The frame that waits for this one, in [`Unifier::waiting`].
     parent: Option<usize>,
 }
 
@@ -69,7 +69,7 @@ pub(super) enum Likeness {
     Loose,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct Unifier<'a> {
     text: &'a [u32],
     /// The axiom is kept as the rule of one extra symbol, the last.
     roles: Vec<Role>,
@@ -93,7 +93,7 @@ pub(super) struct Search<'a> {
     pub best: Option<LSystem<u32>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Unifier<'a> {
     pub fn new(text: &'a [u32], alphabet: usize) -> Self {
         Self {
             text,

@@ -4,7 +4,7 @@
 //! usually a substring of the text too. Walking through the text's substrings gives its symbols, and
 //! leaves only the length of each rule to guess, whatever the depth.
 
-use super::{Likeness, MAX_DEPTH, Method, Role, Search};
+use super::{Likeness, MAX_DEPTH, Method, Role, Unifier};
 use crate::lsystem::factors::{EMPTY, Factor};
 
 /// The walk gives up if it goes this many symbols without meeting a variable that it still lacks.
@@ -13,7 +13,7 @@ pub(super) const PATIENCE: usize = 100;
 /// Once it has them all, rules that fit this many more symbols are tried on the whole text.
 const CONFIRMATION: usize = 20;
 
-impl Search<'_> {
+impl Unifier<'_> {
     /// Tries every way on, for `left` more symbols, where `factor` grew the text before `position`.
     pub(super) fn peel(&mut self, factor: Factor, left: usize, position: usize) {
         let rest = &self.text[position.min(self.text.len())..];

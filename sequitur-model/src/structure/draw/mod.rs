@@ -18,7 +18,7 @@ pub(super) const MAX_DRAWN: usize = 500;
 const MAX_LABEL: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum Look {
     /// Where a rule starts or ends.
     Terminal,
     Tokens,
@@ -27,7 +27,7 @@ enum Shape {
     Fork,
 }
 
-impl Shape {
+impl Look {
     /// Its fill, as RGB.
     fn colour(self) -> u32 {
         match self {
@@ -43,7 +43,7 @@ impl Shape {
 /// The start rule and each procedure, side by side.
 #[derive(Default)]
 struct Drawing {
-    nodes: Vec<(Shape, String)>,
+    nodes: Vec<(Look, String)>,
     edges: Vec<(usize, usize, String)>,
     /// The node of each state met in the current procedure, and the states yet to be drawn.
     states: FxHashMap<usize, usize>,
@@ -55,8 +55,8 @@ impl Drawing {
         let mut drawing = Self::default();
         for rule in (0..outline.rules.len()).filter(|&rule| !outline.states[rule]) {
             let name = if rule == 0 { "start".to_owned() } else { RuleName(rule).to_string() };
-            let start = drawing.node(Shape::Terminal, &name);
-            let end = drawing.node(Shape::Terminal, if rule == 0 { "end" } else { "return" });
+            let start = drawing.node(Look::Terminal, &name);
+            let end = drawing.node(Look::Terminal, if rule == 0 { "end" } else { "return" });
             drawing.states = FxHashMap::from_iter([(rule, start)]);
             drawing.pending.push(rule);
             while let Some(state) = drawing.pending.pop() {
@@ -71,7 +71,7 @@ impl Drawing {
         drawing
     }
 
-    fn node(&mut self, shape: Shape, label: &str) -> usize {
+    fn node(&mut self, shape: Look, label: &str) -> usize {
         let cut = label.char_indices().nth(MAX_LABEL);
         self.nodes.push((
             shape,
@@ -83,15 +83,15 @@ impl Drawing {
     /// Draws parts that lead on to `next`, and returns the node that enters them.
     fn parts(&mut self, parts: &[Part], next: usize) -> usize {
         parts.chunk_by(Part::are_tokens).rev().fold(next, |next, line| match &line[0] {
-            Part::Call(rule) => self.step(Shape::Call, &format!("call {}", RuleName(*rule)), next),
+            Part::Call(rule) => self.step(Look::Call, &format!("call {}", RuleName(*rule)), next),
             Part::Goto(rule) => self.states.get(rule).copied().unwrap_or_else(|| {
-                let node = self.node(Shape::Fork, "");
+                let node = self.node(Look::Fork, "");
                 self.states.insert(*rule, node);
                 self.pending.push(*rule);
                 node
             }),
             Part::Choice(arms) if !is_class(arms) => {
-                let fork = self.node(Shape::Fork, "");
+                let fork = self.node(Look::Fork, "");
                 let total: u32 = arms.iter().map(|arm| arm.uses).sum();
                 for arm in arms.iter().rev() {
                     let entry = self.parts(&arm.body, next);
@@ -101,8 +101,8 @@ impl Drawing {
                 fork
             }
             Part::Interleave(lanes) => {
-                let join = self.step(Shape::Loop, "all done", next);
-                let fork = self.node(Shape::Loop, "side by side");
+                let join = self.step(Look::Loop, "all done", next);
+                let fork = self.node(Look::Loop, "side by side");
                 for lane in lanes.iter().rev() {
                     let entry = self.parts(lane, join);
                     self.edges.push((fork, entry, String::new()));
@@ -114,17 +114,17 @@ impl Drawing {
                     Count::Exactly(turns) => format!("× {turns}"),
                     Count::AtLeast(_) => format!("× {}", range(turns)),
                 };
-                let test = self.node(Shape::Loop, &label);
+                let test = self.node(Look::Loop, &label);
                 self.edges.push((test, next, "done".to_owned()));
                 let entry = self.parts(body, test);
                 self.edges.push((test, entry, String::new()));
                 test
             }
-            _ => self.step(Shape::Tokens, &alternatives(line), next),
+            _ => self.step(Look::Tokens, &alternatives(line), next),
         })
     }
 
-    fn step(&mut self, shape: Shape, label: &str, next: usize) -> usize {
+    fn step(&mut self, shape: Look, label: &str, next: usize) -> usize {
         let node = self.node(shape, label);
         self.edges.push((node, next, String::new()));
         node
@@ -141,9 +141,9 @@ impl Outline {
             writeln!(out, "  node [fontname=monospace, style=filled];")?;
             for (number, (shape, label)) in drawing.nodes.iter().enumerate() {
                 let outline = match shape {
-                    Shape::Terminal | Shape::Loop => "ellipse",
-                    Shape::Tokens | Shape::Call => "box",
-                    Shape::Fork => "point",
+                    Look::Terminal | Look::Loop => "ellipse",
+                    Look::Tokens | Look::Call => "box",
+                    Look::Fork => "point",
                 };
                 // Graphviz reads both backslash escapes and HTML entities in a label.
                 let label = label.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");

@@ -8,7 +8,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
-use super::{Drawing, MAX_DRAWN, Shape};
+use super::{Drawing, Look, MAX_DRAWN};
 use crate::structure::{Outline, StructureError};
 
 const FONT_SIZE: usize = 14;
@@ -47,14 +47,14 @@ fn style(fill: u32) -> StyleAttr {
     StyleAttr::new(opaque(INK), 1, Some(opaque(fill)), 4, FONT_SIZE)
 }
 
-fn element(shape: Shape, label: &str) -> Element {
+fn element(shape: Look, label: &str) -> Element {
     let width = CHARACTER_WIDTH * label.chars().count() as f64 + 20.0;
     let (kind, size) = match shape {
-        Shape::Tokens | Shape::Call => (ShapeKind::new_box(label), Point::new(width, 28.0)),
-        Shape::Terminal | Shape::Loop => {
+        Look::Tokens | Look::Call => (ShapeKind::new_box(label), Point::new(width, 28.0)),
+        Look::Terminal | Look::Loop => {
             (ShapeKind::new_circle(label), Point::new(width + 12.0, 32.0))
         }
-        Shape::Fork => (ShapeKind::new_circle(""), Point::splat(8.0)),
+        Look::Fork => (ShapeKind::new_circle(""), Point::splat(8.0)),
     };
     let mut element = Element::create(kind, style(shape.colour()), Orientation::LeftToRight, size);
     element.pos = Position::new(Point::zero(), size, Point::zero(), Point::new(50.0, 26.0));

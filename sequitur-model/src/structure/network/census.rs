@@ -2,8 +2,19 @@
 
 use std::ops::Range;
 
-use super::{END, Network, Node, Prices};
 use crate::structure::program::log2_factorial;
+
+pub(super) type Node = usize;
+
+/// The node that closes every sequence. The node after it, if any, opens another.
+pub(super) const END: Node = 0;
+
+/// What the parts of a network cost, in bits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tariff {
+    pub node: f64,
+    pub edge: f64,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Edge {
@@ -42,7 +53,7 @@ impl Row {
     }
 
     /// The bits for the node, its edges, and which of them was taken at each visit.
-    pub fn bits(self, prices: Prices) -> f64 {
+    pub fn bits(self, prices: Tariff) -> f64 {
         if self.edges == 0 {
             return 0.0;
         }
@@ -66,8 +77,7 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub fn new(network: &Network) -> Self {
-        let (text, nodes) = (&network.text, network.nodes.len());
+    pub fn new(text: &[Node], nodes: usize) -> Self {
         let mut positions = vec![Vec::new(); nodes];
         for (position, &node) in text.iter().enumerate().filter(|&(_, &node)| node != END) {
             positions[node].push(position);
@@ -153,11 +163,11 @@ impl Counters {
     }
 }
 
-/// Prices a rewrite without making it, in time proportional to the text that it touches.
+/// Tariff a rewrite without making it, in time proportional to the text that it touches.
 pub(super) struct Appraiser<'a> {
     text: &'a [Node],
     census: &'a Census,
-    prices: Prices,
+    prices: Tariff,
     lost_edges: Counters,
     entering: Counters,
     leaving: Counters,
@@ -175,10 +185,10 @@ pub(super) struct Saving {
 }
 
 impl<'a> Appraiser<'a> {
-    pub fn new(network: &'a Network, census: &'a Census, prices: Prices) -> Self {
-        let nodes = || Counters::new(network.nodes.len() + 1);
+    pub fn new(text: &'a [Node], census: &'a Census, prices: Tariff) -> Self {
+        let nodes = || Counters::new(census.rows.len() + 1);
         Self {
-            text: &network.text,
+            text,
             census,
             prices,
             lost_edges: Counters::new(census.edges.len()),

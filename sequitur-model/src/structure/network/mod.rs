@@ -17,12 +17,7 @@ pub(crate) use reduce::Strategy;
 
 use super::program::{Block, Item, Program, Rule};
 use super::transformation::Vetoes;
-use census::Census;
-
-type Node = usize;
-
-/// The node that closes every sequence. The node after it, if any, opens another.
-const END: Node = 0;
+use census::{Census, END, Node, Tariff};
 
 /// What a node stands for.
 #[derive(Clone, Copy, Debug)]
@@ -42,13 +37,6 @@ pub(crate) struct Network {
     known_labels: FxHashMap<Block, usize>,
     /// The bits of the labels, and of the decisions that they hide.
     label_bits: f64,
-}
-
-/// What the parts of a network cost, in bits.
-#[derive(Clone, Copy, Debug)]
-struct Prices {
-    node: f64,
-    edge: f64,
 }
 
 impl Network {
@@ -98,6 +86,10 @@ impl Network {
         })
     }
 
+    fn census(&self) -> Census {
+        Census::new(&self.text, self.nodes.len())
+    }
+
     fn is_boundary(&self, node: Node) -> bool {
         self.nodes[node].home == node
     }
@@ -106,7 +98,7 @@ impl Network {
         Item::Call(self.nodes[node].rule)
     }
 
-    fn bits(&self, census: &Census, prices: Prices) -> f64 {
+    fn bits(&self, census: &Census, prices: Tariff) -> f64 {
         self.label_bits + census.nodes().map(|node| census.row(node).bits(prices)).sum::<f64>()
     }
 
@@ -136,7 +128,7 @@ impl Network {
 
     /// The network as rules: each node produces its label, then goes on to one of its successors.
     pub fn program(&self, vetoes: &Vetoes) -> Program {
-        let census = Census::new(self);
+        let census = self.census();
         let mut program = self.labels.clone();
         let first_state = program.rules.len();
         program.rules.resize(first_state + self.nodes.len(), Rule::default());

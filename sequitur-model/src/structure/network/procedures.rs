@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::census::Census;
-use super::{END, Meaning, Network, Prices};
+use super::{END, Meaning, Network, Tariff};
 use crate::structure::program::Block;
 
 /// Only this many of the most frequent labels are tried as entries and exits.
@@ -70,7 +70,7 @@ impl Network {
     }
 
     /// The network with each bracketed stretch as a call, and as a sequence of the new procedure.
-    pub(super) fn with_procedure(&self, brackets: Brackets, prices: Prices) -> Self {
+    pub(super) fn with_procedure(&self, brackets: Brackets, prices: Tariff) -> Self {
         let mut network = Self { text: Vec::new(), ..self.clone() };
         let procedure = network.add_rule(Block::new());
         let opening = network.add_node(Meaning { rule: procedure, home: network.nodes.len() });

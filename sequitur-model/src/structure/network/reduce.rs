@@ -1,14 +1,13 @@
 //! Folds a network greedily, by the rewrites that save the most bits.
 
-use rand::RngExt;
-use rand_pcg::Pcg32;
+use ppl_infer::prelude::Random;
 
 use super::census::{Appraiser, Census};
 use super::rewrites::{Plan, Rewrite};
-use super::{Network, Prices};
+use super::{Network, Tariff};
 use crate::structure::budget::Budget;
 use crate::structure::judge::MIN_GAIN;
-use crate::structure::program::{Item, walk};
+use crate::structure::program::count;
 use crate::structure::transformation::Vetoes;
 
 /// The search ends after this many rounds that bring no shorter description.
@@ -27,7 +26,7 @@ pub(crate) struct Strategy {
     pub noise: f64,
     /// A round also makes the independent rewrites that save this share of what its best does.
     pub batch: f64,
-    pub random: Pcg32,
+    pub random: Random,
 }
 
 struct Offer {
@@ -49,11 +48,11 @@ impl Network {
         vetoes: &Vetoes,
         budget: &mut Budget,
     ) -> [Self; 2] {
-        let prices = Prices { node: strategy.node_bits, edge: strategy.edge_bits };
+        let prices = Tariff { node: strategy.node_bits, edge: strategy.edge_bits };
         let mut best = (f64::INFINITY, self.clone());
         let mut idle_rounds = 0;
         loop {
-            let census = Census::new(&self);
+            let census = self.census();
             let bits = self.bits(&census, prices);
             idle_rounds += 1;
             if bits < best.0 - MIN_GAIN {
@@ -65,7 +64,7 @@ impl Network {
             }
             let mut offers = self.offers(&census, prices, idle_rounds == 0, budget);
             for offer in &mut offers {
-                offer.bits *= 1.0 + strategy.noise * strategy.random.random_range(-1.0..1.0);
+                offer.bits *= 1.0 + strategy.noise * (2.0 * strategy.random.uniform() - 1.0);
             }
             if !vetoes.is_empty() {
                 offers.retain(|offer| !self.is_vetoed(&census, &offer.rewrite, vetoes));
@@ -92,15 +91,15 @@ impl Network {
         [best.1, self]
     }
 
-    /// Prices every rewrite. One that costs bits is offered only if it makes the network smaller.
+    /// Tariff every rewrite. One that costs bits is offered only if it makes the network smaller.
     fn offers(
         &self,
         census: &Census,
-        prices: Prices,
+        prices: Tariff,
         may_clone: bool,
         budget: &mut Budget,
     ) -> Vec<Offer> {
-        let mut appraiser = Appraiser::new(self, census, prices);
+        let mut appraiser = Appraiser::new(&self.text, census, prices);
         let mut plan = Plan::default();
         let mut rewrites = self.rewrites(census);
         rewrites.extend(self.vocabulary());
@@ -136,31 +135,27 @@ impl Network {
     fn is_vetoed(&self, census: &Census, rewrite: &Rewrite, vetoes: &Vetoes) -> bool {
         let mut plan = Plan::default();
         self.plan(census, rewrite, &mut plan);
-        let mut is_forbidden = false;
-        walk(&plan.label, &mut |item: &Item| {
-            is_forbidden |= vetoes.forbid_label(&self.labels, item);
-        });
-        is_forbidden
+        count(&plan.label, |item| vetoes.forbid_label(&self.labels, item)) > 0
     }
 
     fn best_procedure(
         &self,
         census: &Census,
-        prices: Prices,
+        prices: Tariff,
         to_beat: f64,
         budget: &mut Budget,
     ) -> Option<Self> {
         let priced = self.brackets(census).into_iter().map(|brackets| {
             budget.spend(10 * self.text.len() + 30 * self.nodes.len());
             let network = self.with_procedure(brackets, prices);
-            (network.bits(&Census::new(&network), prices), network)
+            (network.bits(&network.census(), prices), network)
         });
         let (bits, network) = priced.min_by(|left, right| left.0.total_cmp(&right.0))?;
         (bits < to_beat - prices.node).then_some(network)
     }
 
     /// Makes the first offer, and each nearly as good that shares no node with a better one.
-    fn accept(&mut self, census: &Census, offers: &[Offer], prices: Prices, batch: f64) {
+    fn accept(&mut self, census: &Census, offers: &[Offer], prices: Tariff, batch: f64) {
         let nearly =
             offers[1..].iter().take_while(|it| it.bits > (offers[0].bits * batch).max(0.0));
         let mut claimed = vec![false; self.nodes.len()];

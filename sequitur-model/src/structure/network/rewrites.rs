@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::census::Census;
-use super::{Meaning, Network, Node, Prices};
+use super::{Meaning, Network, Node, Tariff};
 use crate::Sequitur;
 use crate::structure::program::{Block, Count, Item, Tally, choice_bits, count_bits, walk};
 
@@ -125,12 +125,9 @@ impl Network {
 
     /// The phrases that SEQUITUR finds in the text as it now stands.
     pub(super) fn vocabulary(&self) -> Vec<Rewrite> {
-        let mut sequitur = Sequitur::new();
-        for sequence in self.text.split(|&node| self.is_boundary(node)) {
-            sequitur.extend(sequence.iter().copied());
-            sequitur.end_sequence();
-        }
-        let grammar = sequitur.grammar();
+        let sequences = self.text.split(|&node| self.is_boundary(node));
+        let grammar =
+            Sequitur::new().with_sequences(sequences.map(|it| it.iter().copied())).grammar();
         let mut rules: Vec<_> =
             (1..grammar.rule_count()).filter(|&it| grammar.length(it) > 2).collect();
         rules.sort_by_key(|&rule| {
@@ -219,7 +216,7 @@ impl Network {
     }
 
     /// The bits that a plan adds to the labels.
-    pub(super) fn label_price(&self, plan: &Plan, prices: Prices) -> f64 {
+    pub(super) fn label_price(&self, plan: &Plan, prices: Tariff) -> f64 {
         let mut bits = plan.hidden_bits;
         if self.existing_rule(&plan.label).is_none() {
             // A label's first use is where it is spelled out, so that use needs no name.
@@ -232,7 +229,7 @@ impl Network {
     }
 
     /// Makes a plan's node, and leaves it to the caller to put that in the text.
-    pub(super) fn node_for(&mut self, plan: &Plan, prices: Prices) -> Node {
+    pub(super) fn node_for(&mut self, plan: &Plan, prices: Tariff) -> Node {
         self.label_bits += self.label_price(plan, prices);
         let rule = self.rule_for(&plan.label);
         let home = self.nodes[self.text[plan.stretches[0].start]].home;

@@ -4,13 +4,13 @@ use super::{Interleaving, Process};
 use crate::structure::program::{Follower, Model, TooAmbiguous};
 
 #[derive(Clone)]
-pub(in crate::structure) enum Cursor<'a> {
+pub(crate) enum Cursor<'a> {
     Program(&'a Model, Follower),
     Interleaving(Box<Between<'a>>),
 }
 
 #[derive(Clone)]
-pub(in crate::structure) struct Between<'a> {
+pub(crate) struct Between<'a> {
     of: &'a Interleaving,
     outer: Cursor<'a>,
     /// The stretch that is under way, and where it stands in each lane. Both are empty outside one.
@@ -69,6 +69,14 @@ impl<'a> Cursor<'a> {
             expected.extend(it.outer.expected()?.into_iter().filter(|&next| next != stand_in));
         }
         Ok(expected)
+    }
+}
+
+impl Process {
+    pub fn produces(&self, sequence: &[u32]) -> bool {
+        let mut cursor = Cursor::new(self);
+        sequence.iter().all(|&token| cursor.read(token).unwrap_or(false))
+            && cursor.ending().is_ok_and(|bits| bits.is_some())
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) const MAX_TOKENS: usize = 64;
 pub(super) type Sequences = Vec<(Vec<u32>, u32)>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(in crate::structure) struct Lanes {
+pub(crate) struct Lanes {
     /// Each token with its lane, in ascending order. Lanes are numbered without gaps.
     pub(super) members: Vec<(u32, usize)>,
     /// Whether a token that comes again starts a new stretch, as when a loop is all around it.

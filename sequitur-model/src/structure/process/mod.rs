@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::judge::{Candidate, Judge};
-use super::program::{Item, Machine, Model, Program, walk};
+use super::program::{Item, Machine, Model, Program, count};
 use super::search::search;
 use super::transformation::{Construct, Transformation};
 pub(super) use cursor::Cursor;
@@ -116,12 +116,6 @@ impl Process {
         Some(Self::Interleaving(Box::new(Interleaving { lanes, race, outer, inner })))
     }
 
-    pub fn produces(&self, sequence: &[u32]) -> bool {
-        let mut cursor = Cursor::new(self);
-        sequence.iter().all(|&token| cursor.read(token).unwrap_or(false))
-            && cursor.ending().is_ok_and(|bits| bits.is_some())
-    }
-
     pub fn shape(&self) -> Shape {
         match self {
             Self::Program(fit, _) => Shape::Program(fit.program.clone()),
@@ -146,11 +140,7 @@ impl Process {
     /// How many of the items of its programs are `counted`.
     pub fn count(&self, counted: impl Fn(&Item) -> bool) -> usize {
         let in_program = |fit: &Candidate| {
-            let mut count = 0.0;
-            for rule in &fit.program.rules {
-                walk(&rule.body, &mut |item| count += f64::from(counted(item)));
-            }
-            count
+            fit.program.rules.iter().map(|rule| count(&rule.body, &counted) as f64).sum()
         };
         self.total(&in_program, &|_| 0.0) as usize
     }

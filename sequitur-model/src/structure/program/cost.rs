@@ -170,21 +170,12 @@ impl Program {
 }
 
 impl Machine {
-    /// The bits that state every decision in `usage`.
-    pub fn bits(&self, usage: &Usage) -> f64 {
+    /// The bits that state every decision in `usage`: as the program is, or once it is `narrowed`.
+    pub fn bits(&self, usage: &Usage, narrowed: bool) -> f64 {
         let each = self.ops.iter().map(|op| match *op {
             Op::Fork { site, .. } => arm_bits(&usage[site]),
+            Op::Test { site, .. } if narrowed => turn_bits(&usage[site], best_count(&usage[site])),
             Op::Test { site, count, .. } => turn_bits(&usage[site], count),
-            _ => 0.0,
-        });
-        each.sum()
-    }
-
-    /// What [`Machine::bits`] would be after narrowing the program to `usage`.
-    pub fn narrowed_bits(&self, usage: &Usage) -> f64 {
-        let each = self.ops.iter().map(|op| match *op {
-            Op::Fork { site, .. } => arm_bits(&usage[site]),
-            Op::Test { site, .. } => turn_bits(&usage[site], best_count(&usage[site])),
             _ => 0.0,
         });
         each.sum()

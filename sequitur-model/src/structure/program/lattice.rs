@@ -8,8 +8,7 @@
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+use ppl_infer::prelude::Random;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::lookahead::Lookahead;
@@ -115,7 +114,7 @@ impl Lattice {
     /// Draws a derivation of each sequence, [`ROUNDS`] times over, each time by the odds that the
     /// last round showed (stochastic EM). Returns the last round's tallies and the bits of its draws.
     pub fn draw(&self, budget: &mut Budget) -> (Usage, f64) {
-        let mut random = Pcg32::seed_from_u64(0);
+        let mut random = Random::new(0);
         let (mut usage, mut drawn_bits) = (vec![Tally::new(); self.sites], 0.0);
         for _ in 0..ROUNDS {
             let weights = self.log_weights(&usage);
@@ -127,7 +126,7 @@ impl Lattice {
                     let mut node = start;
                     drawn_bits += onward[start];
                     while let Some((last, others)) = self.edges_of(node).split_last() {
-                        let mut left = if others.is_empty() { 0.0 } else { random.random() };
+                        let mut left = if others.is_empty() { 0.0 } else { random.uniform() };
                         let edge = others.iter().find(|edge| {
                             left -= (weights[edge.outcome] + onward[edge.to] - onward[node]).exp2();
                             left < 0.0

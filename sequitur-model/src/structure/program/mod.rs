@@ -90,10 +90,10 @@ pub(crate) fn steps(sequence: &[u32]) -> impl Iterator<Item = (Option<u32>, Opti
     [None].into_iter().chain(tokens.clone()).zip(tokens.chain([None]))
 }
 
-/// How many items a block holds, at any depth.
-pub(crate) fn size(block: &[Item]) -> usize {
+/// How many of a block's items are `counted`, at any depth.
+pub(crate) fn count(block: &[Item], counted: impl Fn(&Item) -> bool) -> usize {
     let mut items = 0;
-    walk(block, &mut |_| items += 1);
+    walk(block, &mut |item| items += usize::from(counted(item)));
     items
 }
 
@@ -128,15 +128,12 @@ pub(crate) struct Program {
 impl Program {
     /// Whether it names only tokens and rules that exist.
     pub fn is_within(&self, alphabet: usize) -> bool {
-        let mut is_within = !self.rules.is_empty();
-        for rule in &self.rules {
-            walk(&rule.body, &mut |item| match *item {
-                Item::Token(token) => is_within &= (token as usize) < alphabet,
-                Item::Call(rule) => is_within &= (1..self.rules.len()).contains(&rule),
-                _ => {}
-            });
-        }
-        is_within
+        let is_unknown = |item: &Item| match *item {
+            Item::Token(token) => token as usize >= alphabet,
+            Item::Call(rule) => !(1..self.rules.len()).contains(&rule),
+            _ => false,
+        };
+        !self.rules.is_empty() && self.rules.iter().all(|rule| count(&rule.body, is_unknown) == 0)
     }
 
     /// The rules that `block` calls, directly or not, in order of discovery.

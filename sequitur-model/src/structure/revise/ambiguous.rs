@@ -3,13 +3,13 @@
 //! Two calls in a row of a procedure that is only a loop look like one call that ran for longer.
 //! Nothing but the counts tells them apart.
 
-use super::{Survey, splice};
+use super::{Overview, splice};
 use crate::structure::program::{Block, Count, Item, Program, walk_blocks_mut};
 
 /// A loop with a greater least count is not taken for that many calls.
 const MAX_CALLS_IN_A_ROW: u32 = 8;
 
-impl Survey<'_> {
+impl Overview<'_> {
     /// One more call of `rule` in any gap, where the loops around its other calls may make room,
     /// and one call fewer.
     pub fn vary_calls(self, rule: usize) -> impl Iterator<Item = Program> {

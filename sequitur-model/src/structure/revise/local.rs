@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::unify::{Sketcher, either};
-use crate::structure::program::{Block, Count, Item, Program, size, walk};
+use crate::structure::program::{Block, Count, Item, Program, count, walk};
 
 /// The longest stretch of items that an edit searches through.
 const REACH: usize = 6;
@@ -24,7 +24,7 @@ pub(super) struct Edit {
 }
 
 /// Lists the edits at one item of a block.
-pub(super) struct Editor<'a> {
+pub(super) struct Reviser<'a> {
     pub program: &'a Program,
     pub sketcher: &'a Sketcher,
     pub block: &'a [Item],
@@ -32,13 +32,13 @@ pub(super) struct Editor<'a> {
     pub edits: Vec<Edit>,
 }
 
-impl Editor<'_> {
+impl Reviser<'_> {
     pub fn all_edits(mut self) -> Vec<Edit> {
         let block = self.block;
         match &block[self.at] {
             Item::Token(_) => {}
             Item::Choice(arms) if arms.len() > MAX_ARMS => {}
-            Item::Choice(_) if size(&block[self.at..=self.at]) > MAX_CHOICE_SIZE => {}
+            Item::Choice(_) if count(&block[self.at..=self.at], |_| true) > MAX_CHOICE_SIZE => {}
             Item::Call(rule) => self.swap(self.program.rules[*rule].body.clone()),
             Item::Choice(arms) => {
                 self.merge_arms(arms);

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::budget::Budget;
 use super::judge::{Candidate, Judge, MIN_GAIN};
 use super::program::{Block, Item, Program, walk_blocks_mut};
-use local::Editor;
+use local::Reviser;
 pub(super) use refold::refold;
 use unify::Sketcher;
 
@@ -31,13 +31,13 @@ pub(super) fn revise(
         let places: Vec<_> = (blocks.iter().enumerate())
             .flat_map(|(number, block)| (0..block.len()).map(move |at| (number, at)))
             .collect();
-        let survey = Survey { program: &program, sketcher: &sketcher, blocks: &blocks };
+        let overview = Overview { program: &program, sketcher: &sketcher, blocks: &blocks };
         let sites = places.len() + program.rules.len();
         while fruitless < sites {
             site %= sites;
             let revisions: Box<dyn Iterator<Item = Program>> = match places.get(site) {
-                Some(&(number, at)) => Box::new(survey.edits_at(number, at, judge.sums)),
-                None => Box::new(survey.edits_of_rule(site - places.len(), judge.sums)),
+                Some(&(number, at)) => Box::new(overview.edits_at(number, at, judge.sums)),
+                None => Box::new(overview.edits_of_rule(site - places.len(), judge.sums)),
             };
             budget.spend(10 * places.len() + 4 * sketcher.take_work());
             let judged = revisions.map_while(|revised| {
@@ -60,18 +60,18 @@ pub(super) fn revise(
 
 /// A program, ready for edits that look at all of it.
 #[derive(Clone, Copy)]
-struct Survey<'a> {
+struct Overview<'a> {
     program: &'a Program,
     sketcher: &'a Sketcher,
     blocks: &'a [&'a Block],
 }
 
-impl Survey<'_> {
+impl Overview<'_> {
     /// The programs one edit away, at an item of a block. Some need a judge that `sums`.
     fn edits_at(self, number: usize, at: usize, sums: bool) -> impl Iterator<Item = Program> {
         let Self { program, sketcher, blocks } = self;
-        let editor = Editor { program, sketcher, block: blocks[number], at, edits: Vec::new() };
-        let local = editor.all_edits().into_iter().map(move |edit| {
+        let reviser = Reviser { program, sketcher, block: blocks[number], at, edits: Vec::new() };
+        let local = reviser.all_edits().into_iter().map(move |edit| {
             let mut revised = program.clone();
             splice(&mut revised, number, edit.stretch, edit.items);
             revised

@@ -3,17 +3,14 @@
 //! Folding a whole network goes wrong somewhere more often than not, but seldom in the same place.
 //! This keeps what is right. Alone, a stretch also has fewer uses of a shared token to tell apart.
 
-use rand::RngExt;
-use rand::seq::IndexedRandom;
-
 use super::{blocks, splice};
 use crate::structure::budget::Budget;
 use crate::structure::judge::Judge;
 use crate::structure::network::{Network, Strategy};
-use crate::structure::program::{Item, Machine, Program, walk};
+use crate::structure::program::{Block, Item, Machine, Program, count};
 
 /// Programs in which a random stretch of `program` is folded again.
-pub(in crate::structure) fn refold(
+pub(crate) fn refold(
     program: &Program,
     judge: &Judge,
     mut strategy: Strategy,
@@ -21,19 +18,18 @@ pub(in crate::structure) fn refold(
 ) -> Option<[Program; 2]> {
     let random = &mut strategy.random;
     let blocks = blocks(program);
-    let numbers: Vec<_> = (0..blocks.len()).collect();
-    let number = *numbers.choose_weighted(random, |&number| decisions(blocks[number])).ok()?;
+    let decisions = |block: &&Block| count(block, |item| !item.blocks().is_empty()) as f64;
+    let weights: Vec<_> = blocks.iter().map(decisions).collect();
+    let number = Some(random.pick(&weights)).filter(|&number| weights[number] > 0.0)?;
     let length = blocks[number].len();
-    let start = random.random_range(0..length) * usize::from(random.random_bool(0.6));
-    let end =
-        if random.random_bool(0.4) { length } else { random.random_range(start + 1..=length) };
+    let start = random.below(length) * usize::from(random.flip(0.6));
+    let end = if random.flip(0.4) { length } else { start + 1 + random.below(length - start) };
 
     // The stretch becomes a rule. Of those that it calls, the innermost most often stay whole.
     let mut is_part = program.states();
     for (rule, is_part) in program.rules.iter().zip(&mut is_part) {
-        let mut makes_calls = false;
-        walk(&rule.body, &mut |item| makes_calls |= matches!(item, Item::Call(_)));
-        *is_part |= random.random_bool(if makes_calls { 0.6 } else { 0.15 });
+        let makes_calls = count(&rule.body, |item| matches!(item, Item::Call(_))) > 0;
+        *is_part |= random.flip(if makes_calls { 0.6 } else { 0.15 });
     }
     is_part.push(false);
     let (mut host, rule) = (program.clone(), program.rules.len());
@@ -47,11 +43,4 @@ pub(in crate::structure) fn refold(
         refolded.rules[..rule].clone_from_slice(&host.rules[..rule]);
         refolded
     }))
-}
-
-/// How many choices and loops a block holds, at any depth.
-fn decisions(block: &[Item]) -> usize {
-    let mut count = 0;
-    walk(block, &mut |item| count += usize::from(!item.blocks().is_empty()));
-    count
 }

@@ -1,12 +1,12 @@
 //! Edits to procedures: forming one, calling one, undoing one, and turning recursion into a loop.
 
-use super::{Survey, splice};
-use crate::structure::program::{Block, Item, Program, size};
+use super::{Overview, splice};
+use crate::structure::program::{Block, Item, Program, count};
 
 /// A larger rule is not copied to its callers.
 const MAX_INLINED: usize = 200;
 
-impl Survey<'_> {
+impl Overview<'_> {
     /// The ways for a stretch that starts here to share a rule with another place.
     pub fn share_stretch(self, number: usize, at: usize) -> impl Iterator<Item = Program> {
         let later = (number..self.blocks.len()).flat_map(move |other| {
@@ -79,7 +79,7 @@ impl Survey<'_> {
     pub fn edit_rule(self, rule: usize) -> impl Iterator<Item = Program> {
         let body = &self.program.rules[rule].body;
         let mut revisions = Vec::new();
-        if rule > 0 && size(body) <= MAX_INLINED {
+        if rule > 0 && count(body, |_| true) <= MAX_INLINED {
             let mut inlined = self.program.clone();
             replace_all(&mut inlined, &[Item::Call(rule)], body);
             revisions.push(inlined);

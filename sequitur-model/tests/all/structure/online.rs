@@ -2,7 +2,7 @@ use sequitur_model::structure::{
     MAX_DISTINCT_TOKENS, MAX_TOKENS, StructureError, StructureLearner,
 };
 
-use crate::{accepts, grammar};
+use super::{accepts, grammar};
 
 fn push(learner: &mut StructureLearner<char>, text: &str) {
     for token in text.chars() {

@@ -4,16 +4,11 @@ use proptest::prelude::*;
 use sequitur_model::Symbol::{Rule, Token};
 use sequitur_model::{Grammar, Sequitur};
 
-use crate::inputs::{any_bytes, noise, sample};
+use super::inputs::{any_bytes, noise, sample};
 use crate::seeded;
 
 fn online(sequences: &[&[u8]]) -> Grammar<u8> {
-    let mut sequitur = Sequitur::new();
-    for sequence in sequences {
-        sequitur.extend(sequence.iter().copied());
-        sequitur.end_sequence();
-    }
-    sequitur.grammar()
+    Sequitur::new().with_sequences(sequences.iter().map(|it| it.iter().copied())).grammar()
 }
 
 fn expansions(grammar: &Grammar<u8>) -> Vec<Vec<u8>> {

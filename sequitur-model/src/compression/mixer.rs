@@ -35,29 +35,29 @@ type Weight = Wrapping<i32>;
 
 /// The terms of the log odds, in nats.
 #[derive(Clone, Copy)]
-struct Weights {
+struct Coefficients {
     /// A term for each context, by its history.
     histories: [[Weight; 256]; CONTEXTS],
     /// By the trend of the question's own counter: a factor on its log odds, and a term.
     trends: [[Weight; 2]; TRENDS],
 }
 
-pub(super) struct Predictor {
+pub(super) struct Mixer {
     slots: Vec<Slot>,
     after: [[u8; 2]; 256],
-    weights: Vec<Weights>,
+    weights: Vec<Coefficients>,
     age: i32,
     learning_rate: i32,
 }
 
-impl Predictor {
-    /// A predictor for a block of `length` bytes.
+impl Mixer {
+    /// A mixer for a block of `length` bytes.
     pub fn new(length: usize) -> Self {
         let count = (8 * length).next_power_of_two().clamp(1 << 12, 1 << 22);
         let mut slots = roomy_vec(count);
         slots.resize(count, Slot::default());
         // At first each witness is believed about 0.4 of the way, as they overlap.
-        let weights = Weights {
+        let weights = Coefficients {
             histories: [HISTORIES.log_odds.map(|log_odds| Wrapping(log_odds * 96)); CONTEXTS],
             trends: [[Wrapping(26_000), Wrapping(0)]; TRENDS],
         };
@@ -119,7 +119,7 @@ impl Predictor {
         truth: impl FnOnce() -> bool,
     ) -> bool {
         let found: [_; N] = std::array::from_fn(|index| self.find(contexts[index], question));
-        let Weights { histories, trends } = &mut self.weights[kind as usize];
+        let Coefficients { histories, trends } = &mut self.weights[kind as usize];
         let [factor, term] = &mut trends[own.trend()];
         let own_log_odds = stretch(own.probability());
         let mut log_odds = ((*factor * Wrapping(own_log_odds)) >> 8) + *term;

@@ -66,7 +66,7 @@ fn inputs() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn plain_parsing_keeps_the_constraints(input in inputs()) {

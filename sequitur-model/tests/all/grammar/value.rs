@@ -21,7 +21,7 @@ fn unsound_rules_are_refused() {
 #[test]
 fn loading_checks_the_version_and_the_rules() {
     for (saved, message) in [
-        (r#"{"version":2,"rules":"new"}"#, "format 2 is unknown"),
+        (r#"{"version":2,"rules":"new"}"#, "has version 2"),
         (r#"{"rules":[[]],"sequence_ends":[0]}"#, "missing field `version`"),
         (r#"{"version":1,"rules":[[{"rule":1}],[{"rule":1}]],"sequence_ends":[1]}"#, "cycle"),
         (r#"{"version":1,"rules":[[{"token":7}]],"sequence_ends":[2]}"#, "sequence ends"),
@@ -42,7 +42,7 @@ fn depth_does_not_touch_the_stack() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn measures_agree_with_the_input(input in prop::collection::vec(0..3_u8, 0..200)) {

@@ -150,7 +150,7 @@ fn any_json() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn a_json_path_finds_what_a_pointer_does(value in any_json(), path in r#"a(\.[01"]){0,2}"#) {

@@ -1,7 +1,5 @@
 //! `ppl sequitur compress`, `decompress` and `encodings`, as users call them.
 
-mod released;
-
 use std::fs::{self, File};
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
@@ -13,16 +11,16 @@ fn text() -> Vec<u8> {
 }
 
 /// A folder that starts with [`text`] in `in`.
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
         folder.write("in", &text());
         folder
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) {
+    pub fn write(&self, name: &str, bytes: &[u8]) {
         fs::write(self.0.path().join(name), bytes).unwrap();
     }
 
@@ -41,7 +39,7 @@ impl Folder {
     }
 
     #[track_caller]
-    fn succeeds(&self, line: &str) -> Vec<u8> {
+    pub fn succeeds(&self, line: &str) -> Vec<u8> {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();
         assert!(status.success() && stderr.is_empty(), "{}", stderr.escape_ascii());
         stdout

@@ -4,8 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use sequitur_model::compression::{self, BLOCK_BYTES, Error};
 
-use crate::inputs::{any_bytes, noise, sample};
-use crate::{compress, decompress, seeded};
+use super::inputs::{any_bytes, noise, sample};
+use super::{compress, decompress};
+use crate::seeded;
 
 fn one_block(length: u32, stored_length: u32, stored: &[u8]) -> Vec<u8> {
     let header = [length, stored_length, 0].map(u32::to_le_bytes).concat();

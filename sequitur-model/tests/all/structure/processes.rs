@@ -3,7 +3,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use sequitur_model::structure::{Construct, Slip, Structure, StructureLearner, Verdict};
 
-use crate::{accepts, grammar, learn};
+use super::{accepts, grammar, learn};
 
 fn traces(count: usize, seed: u64, trace: impl Fn(&mut Pcg32) -> String) -> Vec<String> {
     let mut random = Pcg32::seed_from_u64(seed);

@@ -1,7 +1,5 @@
 //! `ppl sequitur grammar`, run as a user runs it.
 
-mod manual;
-
 use std::io::{Seek, Write};
 use std::process::Command;
 

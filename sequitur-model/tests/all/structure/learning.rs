@@ -1,12 +1,11 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use sequitur_model::structure::{Construct, Structure, StructureLearner, Verdict};
 
-use crate::programs::{FAMILIES, Family, Trial};
-use crate::{accepts, grammar, learn};
+use super::programs::{FAMILIES, Family, Trial};
+use super::{accepts, grammar, learn};
 
 #[test]
 fn loops_come_with_their_counts() {
@@ -180,7 +179,7 @@ fn each_arm_of_a_wide_choice_keeps_its_odds() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(150))]
 
     #[test]
     fn a_structure_accepts_its_input_and_its_samples(sequences in prop::collection::vec("(a|b|cd|aab|c{3}){0,8}", 1..8)) {

@@ -1,10 +1,12 @@
 //! What is compressed comes back, and is small.
 
 use proptest::prelude::*;
-use sequitur_model::compression::{BLOCK_BYTES, compress_without_rules};
+use sequitur_model::compression::BLOCK_BYTES;
+use sequitur_model::{Encoding, Sequitur};
 
-use crate::inputs::{any_bytes, noise, sample};
-use crate::{compress, decompress, seeded};
+use super::inputs::{any_bytes, noise, sample};
+use super::{compress, decompress};
+use crate::seeded;
 
 /// The magic number, the version and the end marker.
 const FILE_OVERHEAD: usize = 17;
@@ -109,10 +111,9 @@ fn deep_grammars_and_skewed_alphabets_come_back() {
 
 #[test]
 fn the_grammar_saves_bits() {
-    let mut plain = Vec::new();
-    compress_without_rules(&sample()[..], &mut plain).unwrap();
-    assert!(decompress(&plain).unwrap() == sample());
-    assert!(round_trip(&sample()) < plain.len());
+    let grammar = Sequitur::from_iter(sample()).grammar();
+    assert_eq!(Encoding::Compress.bits(&grammar), 8.0 * round_trip(&sample()) as f64);
+    assert!(Encoding::Compress.bits(&grammar) < Encoding::CompressWithoutRules.bits(&grammar));
 }
 
 #[test]

@@ -75,6 +75,14 @@ fn a_probability_that_was_not_estimated_is_left_out() {
 }
 
 #[test]
+fn auto_runs_a_line_that_suits_the_length() {
+    assert_eq!(answer("auto", "1", "abab"), answer("enumerate", "1", "abab"));
+    let line = answer("auto effective=4 seed=2", "1", RHYME)["infer"].to_string();
+    assert!(line.starts_with("\"mh samples=62 ") && line.contains("seed=2"), "{line}");
+    assert_eq!(printed(&["--segment", "--infer", "auto"], "a b\n"), b"a b\n");
+}
+
+#[test]
 fn the_engines_warnings_are_shown() {
     let stderr = |line, input| String::from_utf8(run(&["--infer", line], input).stderr).unwrap();
     assert!(stderr("importance samples=500", RHYME).starts_with("warning: "));

@@ -5,7 +5,7 @@ use regex_model::Lesson;
 use sequitur_model::Grammar;
 use sequitur_model::predict::Weights;
 
-use crate::Folder;
+use crate::compression::Folder;
 
 #[test]
 fn a_compressed_file_opens_whole() {

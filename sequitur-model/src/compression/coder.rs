@@ -5,8 +5,8 @@ use super::alphabet::Alphabet;
 use super::channel::Channel;
 use super::context::{CONTEXTS, Context, Family};
 use super::counter::Counter;
-use super::predictor::{Kind, Predictor};
-use super::symbol_tree::Phrases;
+use super::mixer::{Kind, Mixer};
+use super::symbol_tree::SymbolTree;
 
 /// A symbol that has been passed, and that no rule's body has taken in yet.
 #[derive(Clone, Copy)]
@@ -33,10 +33,10 @@ fn magnitude(value: usize) -> usize {
 /// Zeros before the text, so that there is always a context.
 const LEAD_IN: usize = 8;
 
-pub(super) struct Model<C> {
+pub(super) struct Coder<C> {
     pub channel: C,
-    predictor: Predictor,
-    phrases: Phrases,
+    mixer: Mixer,
+    phrases: SymbolTree,
     text: Vec<u8>,
     /// Those of the next symbol.
     contexts: [Context; CONTEXTS],
@@ -48,13 +48,13 @@ pub(super) struct Model<C> {
     reaches: [Counter; CLASSES],
 }
 
-impl<C: Channel> Model<C> {
-    /// The model at the start of a block of `length` bytes.
+impl<C: Channel> Coder<C> {
+    /// The coder at the start of a block of `length` bytes.
     pub fn new(channel: C, alphabet: Alphabet, length: usize) -> Self {
         Self {
             channel,
-            predictor: Predictor::new(length),
-            phrases: Phrases::new(alphabet),
+            mixer: Mixer::new(length),
+            phrases: SymbolTree::new(alphabet),
             text: vec![0; LEAD_IN],
             contexts: Context::of_symbol(0),
             loose: Vec::new(),
@@ -77,14 +77,14 @@ impl<C: Channel> Model<C> {
     /// Passes a symbol. The sender gives its expansion.
     #[inline]
     pub fn pass_symbol(&mut self, truth: &[u8]) {
-        self.predictor.grow_older();
+        self.mixer.grow_older();
         let start = self.text.len();
         let (phrase, uses) =
-            self.phrases.pass(&mut self.channel, &mut self.predictor, self.contexts, truth);
+            self.phrases.pass(&mut self.channel, &mut self.mixer, self.contexts, truth);
         self.text.extend_from_slice(phrase);
         self.loose.push(Loose::new(start, phrase.len(), uses));
         self.contexts = Context::of_symbol(self.bytes_before(self.text.len()));
-        self.phrases.expect_first_byte(&self.predictor, self.contexts);
+        self.phrases.expect_first_byte(&self.mixer, self.contexts);
     }
 
     /// Passes whether the last few symbols are a rule's body. The sender gives how many are, or 0.
@@ -100,7 +100,7 @@ impl<C: Channel> Model<C> {
         ];
         let own = &mut self.defines[usize::from(last.class)];
         let defines =
-            self.predictor.pass(&mut self.channel, (Kind::Defines, 0), own, contexts, || truth > 0);
+            self.mixer.pass(&mut self.channel, (Kind::Defines, 0), own, contexts, || truth > 0);
         if defines {
             let parts = self.pass_body_length(truth);
             self.define(parts);
@@ -121,7 +121,7 @@ impl<C: Channel> Model<C> {
             ];
             let own = &mut self.reaches[usize::from(outside.class)];
             let question = (Kind::ReachesFurther, 0);
-            if !self.predictor.pass(&mut self.channel, question, own, contexts, || parts < truth) {
+            if !self.mixer.pass(&mut self.channel, question, own, contexts, || parts < truth) {
                 break;
             }
             parts += 1;
@@ -134,7 +134,7 @@ impl<C: Channel> Model<C> {
         let start = self.loose[first].start as usize;
         let contexts = Context::of_symbol(self.bytes_before(start));
         let phrase = &self.text[start..];
-        self.phrases.define(phrase, &mut self.predictor, contexts);
+        self.phrases.define(phrase, &mut self.mixer, contexts);
         self.defined += phrase.len();
         self.loose.truncate(first);
         self.loose.push(Loose::new(start, phrase.len(), 1));

@@ -5,12 +5,7 @@ mod inputs;
 mod round_trip;
 mod smallest;
 
-use proptest::test_runner::{Config, RngSeed};
 use sequitur_model::compression::{self, Error};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn compress(bytes: &[u8]) -> Vec<u8> {
     let mut file = Vec::new();

@@ -54,11 +54,3 @@ fn generous_parsing_gives_figure_5d() {
 fn each_further_generation_adds_the_same_two_rules() {
     assert_eq!([4, 5, 6].map(|depth| generous(&plant(depth)).size()), [36, 44, 52]);
 }
-
-#[test]
-fn rules_can_be_read_in_place_from_either_end() {
-    let sequitur: Sequitur<char> = "abcdbc".chars().collect();
-    let rule = sequitur.live_rule(0).next_back().unwrap().rule().unwrap();
-    assert!(sequitur.live_rule(rule).eq([Symbol::Token(&'b'), Symbol::Token(&'c')]));
-    assert_eq!(sequitur.live_rule(0).rev().count(), 4);
-}

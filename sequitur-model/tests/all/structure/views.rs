@@ -1,4 +1,4 @@
-use crate::{grammar, learn};
+use super::{grammar, learn};
 
 #[test]
 fn pseudo_code_shows_counts_and_frequencies() {
