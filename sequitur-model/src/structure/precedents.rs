@@ -51,6 +51,8 @@ pub(super) struct Precedents {
     with_counts: FxHashMap<u64, u32>,
     /// For each token, how many sequences have it each number of times.
     by_token: Vec<BTreeMap<u32, u32>>,
+    /// How many sequences have each length.
+    by_length: BTreeMap<u32, u32>,
     /// The tokens that every sequence has, or all but one.
     staples: Vec<u32>,
     /// By the hash of each sequence, and of its counts, with one token dropped or doubled.
@@ -90,6 +92,7 @@ impl Precedents {
     fn add(&mut self, sequence: &[u32], copies: u32) {
         let (counts, bag) = (counts(sequence), hash_of_counts(sequence));
         *self.with_counts.entry(bag).or_default() += copies;
+        *self.by_length.entry(sequence.len() as u32).or_default() += copies;
         for (&token, &count) in &counts {
             *self.by_token[token as usize].entry(count).or_default() += copies;
         }
@@ -133,19 +136,27 @@ impl Precedents {
         }
         let mut counts = counts(sequence);
         self.staples.iter().for_each(|&token| _ = counts.entry(token).or_default());
+        let weight = |copies| FAINT * f64::from(copies) / sequence.len().max(1) as f64;
         for (token, count) in counts {
-            let tally = &self.by_token[token as usize];
-            let nearest =
-                tally.range(..count).next_back().into_iter().chain(tally.range(count + 1..).next());
-            for (&usual, &copies) in
-                nearest.filter(|_| tally.get(&count).is_none_or(|&it| it == own))
-            {
-                let weight = FAINT * f64::from(copies) / sequence.len().max(1) as f64;
-                suspicion.add(weight, Slip { token, count, usual });
+            for (usual, copies) in around_new(&self.by_token[token as usize], count, own) {
+                suspicion.add(weight(copies), Slip { token, count, usual });
             }
         }
+        let lengths = around_new(&self.by_length, sequence.len() as u32, own);
+        suspicion.weight += lengths.map(|(_, copies)| weight(copies)).sum::<f64>();
         Some(suspicion)
     }
+}
+
+/// The nearest entries of a tally on both sides of `count`, if none but its `own` copies have it.
+fn around_new(
+    tally: &BTreeMap<u32, u32>,
+    count: u32,
+    own: u32,
+) -> impl Iterator<Item = (u32, u32)> {
+    let is_new = tally.get(&count).is_none_or(|&copies| copies == own);
+    let nearest = [tally.range(..count).next_back(), tally.range(count + 1..).next()];
+    nearest.into_iter().flatten().filter(move |_| is_new).map(|(&usual, &copies)| (usual, copies))
 }
 
 fn counts(sequence: &[u32]) -> BTreeMap<u32, u32> {

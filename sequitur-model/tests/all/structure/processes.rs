@@ -99,6 +99,17 @@ fn counts_that_the_program_allows_are_held_to_those_that_were_seen() {
 }
 
 #[test]
+fn a_sequence_far_shorter_than_any_that_was_seen_is_unusual() {
+    // Each step is optional, so no one count shows it.
+    let mut learner = StructureLearner::new().with_effort(0.02);
+    for bits in (0..4096_u32).step_by(7).filter(|bits| bits.count_ones() >= 6) {
+        let steps = ('a'..='l').zip(0..).filter(|(_, place)| bits >> place & 1 == 1);
+        learner.push_sequence(steps.map(|(step, _)| step)).unwrap();
+    }
+    assert_eq!(check(learner.structure().unwrap(), "af"), Verdict::Unusual { slip: None });
+}
+
+#[test]
 fn a_saved_structure_opens_and_a_damaged_one_is_refused() {
     let saved = include_str!("version-1.json").trim_end();
     let structure: Structure<char> = serde_json::from_str(saved).unwrap();
