@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plain `nuts` matches the references of thirteen posteriors.
+# Plain `nuts` matches the references of thirteen posteriors, some in several spellings.
 set -euo pipefail
 source .ci/needs.sh
 need_data engine/gradients

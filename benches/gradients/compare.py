@@ -14,7 +14,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SEEDS = 3
+SEEDS = 8
 NUMPYRO = ["with_numpyro.py"]
 NUTPIE = ["with_nutpie.py", "--adaptation", "diag"]
 LOW_RANK = ["with_nutpie.py", "--adaptation", "low_rank"]
@@ -35,7 +35,6 @@ def rows(command, **options):
 def main():
     here, peers = Path(__file__).resolve().parent, Path(os.environ["PPL_DATA"]) / "engine/gradients"
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=here, check=True)
     print("| posterior | ppl | best peer | ratio |\n|---|---|---|---|")
     ratios = []
     for name in sys.argv[1:] or PEERS:
@@ -43,7 +42,7 @@ def main():
         runs = rows([sys.executable, peers / script, *options, "--seeds", str(SEEDS), name])
         theirs = sum(run["min_ess"] for run in runs) / sum(run["cpu_s"] for run in runs)
         line = "nuts chains=1 samples=1000 warmup=1000"
-        [ours] = rows([here / "target/release/gradient-bench", line, str(SEEDS), name], stderr=subprocess.DEVNULL)
+        [ours] = rows(["cargo", "run", "--release", "--quiet", "--", line, str(SEEDS), name], cwd=here)
         ratios.append(ours["ess_per_s"] / theirs)
         print(f"| {name} | {ours['ess_per_s']:,.0f} | {runs[0]['peer']} {theirs:,.0f} | {ratios[-1]:.1f}× |", flush=True)
     print(f"| geometric mean | | | {statistics.geometric_mean(ratios):.1f}× |")

@@ -1,4 +1,5 @@
-//! Times a config line on the thirteen posteriors, and checks its means against their references.
+//! Times a config line on the thirteen posteriors and their other spellings, and checks its means
+//! against their references.
 //!
 //!     gradient-bench LINE SEEDS [POSTERIOR...]
 //!     gradient-bench twins | sizes
@@ -8,6 +9,7 @@
 
 mod costs;
 mod models;
+mod spellings;
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -16,6 +18,7 @@ use cpu_time::ProcessTime;
 use models::{ALL, Data, Model};
 use ppl_infer::prelude::*;
 use serde_json::{Value as Json, json};
+use spellings::SPELLINGS;
 
 const TOLERANCE: f64 = 0.15;
 
@@ -47,12 +50,10 @@ fn reference(name: &str, stems: &[&str]) -> Result<Vec<[f64; 2]>, Box<dyn Error>
     Ok(stems.iter().flat_map(parts).map(figures).collect())
 }
 
-fn measure(
-    line: &str,
-    seeds: u64,
-    (name, model, stems): (&str, Model, &[&str]),
-) -> Result<Json, Box<dyn Error>> {
-    let (data, reference) = (data(name)?, reference(name, stems)?);
+fn measure(line: &str, seeds: u64, (name, model): (&str, Model)) -> Result<Json, Box<dyn Error>> {
+    let (posterior, _, stems) =
+        ALL.into_iter().find(|own| name.starts_with(own.0)).ok_or("no such posterior")?;
+    let (data, reference) = (data(posterior)?, reference(posterior, stems)?);
     let (mut seconds, mut effective, mut error, mut gradients, mut divergences) =
         (0.0, 0.0, 0.0, 0, 0);
     let mut concerns = BTreeMap::<String, u64>::new();
@@ -95,9 +96,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("expected LINE SEEDS [POSTERIOR...]".into());
     };
     let mut wrong = Vec::new();
-    for posterior in
-        ALL.into_iter().filter(|own| names.is_empty() || names.iter().any(|name| name == own.0))
-    {
+    let all = ALL.map(|(name, model, _)| (name, model)).into_iter().chain(SPELLINGS);
+    for posterior in all.filter(|own| names.is_empty() || names.iter().any(|name| name == own.0)) {
         let row = measure(line, seeds.parse()?, posterior)
             .unwrap_or_else(|error| json!({"name": posterior.0, "error": error.to_string()}));
         println!("{row}");

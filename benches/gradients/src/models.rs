@@ -4,7 +4,7 @@
 use ppl_infer::prelude::*;
 
 /// Stands in for a flat prior: far wider than any of these posteriors.
-const WIDE: f64 = 1e4;
+pub const WIDE: f64 = 1e4;
 
 pub type Model = fn(&mut Context, &Data) -> Result<Vec<Real>, Halt>;
 
@@ -36,10 +36,10 @@ pub struct Data {
     table: Vec<Vec<f64>>,
     county: Vec<usize>,
     x: Vec<f64>,
-    y: Vec<f64>,
+    pub y: Vec<f64>,
     y0: Vec<f64>,
-    s: Vec<f64>,
-    s1: f64,
+    pub s: Vec<f64>,
+    pub s1: f64,
     t: Vec<f64>,
 }
 
