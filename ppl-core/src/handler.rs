@@ -28,7 +28,8 @@
 
 pub use crate::context::{Fold, Handler, Plan, Reached, Series, Spread};
 pub use crate::runner::{
-    Environment, Held, Outcome, Runner, Tally, Trust, has_room_for, stack_size, with_deep_stack,
+    Environment, Held, Outcome, Runner, Sums, Tally, Trust, has_room_for, stack_size,
+    with_deep_stack,
 };
 pub use crate::saved::{Advance, Checkpoints, Cohort, Rerun};
 pub use crate::site::{AnyDistribution, Position, Site, Stop, Weight};

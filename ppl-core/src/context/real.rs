@@ -4,6 +4,7 @@ use std::panic::Location as Caller;
 
 use super::state::Context;
 use crate::real::Recording;
+use crate::runner::Sums;
 use crate::site::{AnyDistribution, Erased, Weight};
 use crate::{Continuous, Datum, Distribution, Halt, Location, Point, Real, Value};
 
@@ -57,6 +58,17 @@ impl Context<'_> {
     #[inline(always)]
     pub fn is_recording(&self) -> bool {
         self.progress.fuel == 0 && self.differentiates()
+    }
+
+    /// For effects that sum an inner model out: what the runner knows or wants to know of them.
+    #[inline]
+    pub fn sums(&mut self) -> &mut Sums {
+        &mut self.runner.sums
+    }
+
+    /// For the same: counts the `effects` that one took, toward bounds on an inference's work.
+    pub fn count_inner_work(&mut self, effects: u64) {
+        self.runner.tally.effects += effects;
     }
 
     #[cold]

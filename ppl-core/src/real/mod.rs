@@ -17,18 +17,22 @@
 //! assert_eq!((replay.output(0), slope), (17.0, [8.0]));
 //! ```
 
+mod aligned;
 mod arithmetic;
+mod nodes;
 mod number;
 mod ode;
 mod op;
 mod polynomial;
 mod recording;
 mod replay;
+mod scalar;
 pub(crate) mod special;
 
-pub use arithmetic::Real;
+pub use aligned::{Aligned, LANES};
 pub(crate) use number::ln_sum_exp;
 pub use number::{Number, Term, log_sum_exp};
 pub use ode::{Ode, OdeError};
 pub use recording::{Recording, identical};
 pub use replay::Replay;
+pub use scalar::Real;

@@ -173,6 +173,12 @@ impl Recording {
         (tag != 0 && (tag ^ self.base) >> INDEX_BITS == 0).then_some((tag ^ self.base) as u32)
     }
 
+    /// The node of a number, which is a new one for a constant.
+    #[inline]
+    pub(super) fn node_of(&mut self, value: f64, tag: Tag) -> u32 {
+        self.index(tag).unwrap_or_else(|| self.push(Node::Constant, value))
+    }
+
     #[inline]
     pub(super) fn tag(&self, index: u32) -> Tag {
         if self.base == 0 { 0 } else { self.base | Tag::from(index) }

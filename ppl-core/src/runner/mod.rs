@@ -12,7 +12,7 @@ pub use memory::{has_room_for, stack_size, with_deep_stack};
 use rayon::prelude::*;
 pub use tally::Tally;
 
-use crate::Random;
+use crate::{Random, Real};
 
 type Task<'a> = Box<dyn FnOnce(&mut Runner) + Send + 'a>;
 
@@ -23,9 +23,23 @@ pub struct Runner {
     pub random: Random,
     /// How executions have ended so far.
     pub tally: Tally,
+    /// What is to become of the sums in the next execution.
+    pub sums: Sums,
     pub(crate) environment: Arc<Environment>,
     /// The environment's, at hand for the end of each execution.
     pub(crate) effect_limit: u64,
+}
+
+/// The log evidences of the inner models that an execution sums out exactly, in order.
+#[derive(Clone, Default)]
+pub enum Sums {
+    /// Each is worked out, and forgotten.
+    #[default]
+    Ignored,
+    /// Each is worked out, and listed here.
+    Noted(Vec<Real>),
+    /// They need not be worked out.
+    Known(std::vec::IntoIter<f64>),
 }
 
 /// How an execution ended, when nothing was wrong with the model.
@@ -58,6 +72,7 @@ impl Runner {
         Self {
             random,
             tally: Tally::default(),
+            sums: Sums::Ignored,
             effect_limit: environment.effect_limit,
             environment,
         }

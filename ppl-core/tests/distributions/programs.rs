@@ -91,7 +91,7 @@ fn program(seed: u64, inputs: &[Real]) -> Real {
         let (first, second) = (pick(random), pick(random));
         let kinds = (random.below(11), random.below(if count > 3 { 8 } else { 9 }));
         let groups: Vec<Real> = (0..1 + random.below(12)).map(|_| pick(random)).collect();
-        let (shape, is_sorted) = (random.below(5), random.flip(0.5));
+        let (shape, is_sorted) = (random.below(8), random.flip(0.5));
         let mut state = first;
         let step = |row: usize| {
             let place =
@@ -103,6 +103,9 @@ fn program(seed: u64, inputs: &[Real]) -> Real {
                 1 => binary(kinds.1, line, second),
                 2 => second.tanh() * state + line,
                 3 => unary(kinds.0, 0.5 * state.tanh() - line),
+                4 => line + second.tanh() * (0.9 * state - first),
+                5 => line.tanh() * state - 0.5,
+                6 => (line * line + 0.1 + second.logistic() * state * state).sqrt(),
                 _ => -0.5 * ((random.normal() - line) / (second * second + 1.0)).powi(2),
             };
             state
@@ -144,6 +147,29 @@ fn a_regression_shrinks_to_its_columns_in_any_spelling() {
         assert!(differentiates(regression, [&[1.0; 7], &[999.0; 7]], "a regression"));
         let (mut recording, output, _) = recorded(&regression, &[1.0; 7]);
         assert!(recording.compile(&[output]).work() < 2000);
+    }
+}
+
+#[test]
+fn a_linear_recurrence_is_one_loop_in_any_spelling() {
+    type Link = fn(&[Real], Real, f64) -> Real;
+    let links: [Link; 3] = [
+        |x, before, shock| x[0] * before + x[1] * shock,
+        |x, before, shock| x[1] + x[0] * (before - x[1]) + shock,
+        |x, before, shock| (x[1] * shock * shock + x[0] * before * before).sqrt(),
+    ];
+    for link in links {
+        let series = |x: &[Real]| {
+            let (random, mut state) = (&mut Random::new(1), Real::from(1.0));
+            let step = |_| {
+                state = link(x, state, random.normal());
+                (-state.square()).exp()
+            };
+            (0..1000).map(step).sum()
+        };
+        assert!(differentiates(series, [&[0.5, 1.0], &[0.9, 0.2]], "a recurrence"));
+        let (mut recording, output, _) = recorded(&series, &[0.5, 1.0]);
+        assert!(recording.compile(&[output]).work() < 80_000);
     }
 }
 

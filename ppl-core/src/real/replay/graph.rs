@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::real::op::Op;
 
@@ -64,6 +64,8 @@ pub(super) struct Graph {
     pub definitions: Vec<Definition>,
     /// The longest way from an input to each.
     pub depths: Vec<u32>,
+    /// The links of chains that only a product uses, and that add to the link before them.
+    pub offsets: FxHashSet<Atom>,
     /// The first definition with each key. A collision only costs a duplicate.
     known: FxHashMap<u64, Atom>,
 }
@@ -114,20 +116,36 @@ impl Graph {
         }
         // The other terms need not wait for the chain, so they can go in a batch.
         let rest = self.linear(&[&terms[..deepest], &terms[deepest + 1..]].concat(), constant);
-        let rest = self.atom(rest);
-        let (factor, link) = match *self.get(atom) {
+        let mut rest = self.atom(rest);
+        let (mut factor, mut link) = match *self.get(atom) {
             Definition::Apply(Op::Mul, [x, y]) => {
                 let (factor, link) = if self.depth(x) < self.depth(y) { (x, y) } else { (y, x) };
                 (self.atom((factor, scale)), link)
             }
             _ => (self.define(Definition::Constant(scale)), atom),
         };
+        // f · (c · x + d) + r is the one link f·c · x + (f·d + r).
+        if let Definition::MulAdd([by, before, offset]) = *self.get(link)
+            && let Definition::Constant(by) = *self.get(by)
+            && self.offsets.contains(&link)
+        {
+            rest = self.define(Definition::MulAdd([factor, offset, rest]));
+            (factor, link) = (self.atom((factor, by)), before);
+        }
         (self.define(Definition::MulAdd([factor, link, rest])), 1.0)
     }
 
     /// The function that gives `atom`, and its first operand.
     fn inner(&self, atom: Atom) -> Option<(Op, Atom)> {
         if let Definition::Apply(op, [x, _]) = *self.get(atom) { Some((op, x)) } else { None }
+    }
+
+    /// The other factor of `product`, if it is one and has this `factor`.
+    fn cofactor(&self, product: Atom, factor: Atom) -> Option<Atom> {
+        match *self.get(product) {
+            Definition::Apply(Op::Mul, [x, y] | [y, x]) if x == factor => Some(y),
+            _ => None,
+        }
     }
 
     /// The square of a standardised value, without its sd where that is a root or an exponential.
@@ -156,6 +174,10 @@ impl Graph {
             (Op::Mul, _) if x.0 == y.0 => {
                 let (square, scale) = self.apply(Op::Square, (x.0, 1.0), (x.0, 1.0));
                 return (square, scale * x.1 * y.1);
+            }
+            (Op::Mul, _) if let Some(other) = self.cofactor(x.0, y.0) => {
+                let square = self.apply(Op::Square, (y.0, 1.0), (y.0, 1.0));
+                return self.apply(Op::Mul, (other, x.1 * y.1), square);
             }
             (Op::Mul, _) => ([x.0.min(y.0), x.0.max(y.0)], x.1 * y.1),
             (Op::Square, Some((Op::Sqrt, operand))) => return (operand, x.1 * x.1),

@@ -76,6 +76,12 @@ impl Lowering<'_> {
             first = (self.graph.define(Definition::Linear([first].into(), 0.0)), 1.0);
         }
         let second = if x == y { first } else { self.term(y) };
+        for (node, (atom, _)) in [(x, first), (y, second)] {
+            let is_link = matches!(self.graph.get(atom), Definition::MulAdd(_));
+            if op == Op::Mul && is_link && self.lowered[node as usize].is_none() {
+                self.graph.offsets.insert(atom);
+            }
+        }
         self.graph.apply(op, first, second)
     }
 

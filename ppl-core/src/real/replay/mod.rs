@@ -9,11 +9,15 @@
 //! | `steps` | runs those forward for the values, and backward for the gradient |
 
 mod graph;
+mod lanes;
 mod lower;
 mod operand;
+mod recurrence;
 mod schedule;
 mod squares;
 mod steps;
+
+use std::sync::Arc;
 
 use super::recording::Guard;
 use super::{Real, Recording};
@@ -21,30 +25,45 @@ use steps::{Slots, Step};
 
 /// A [`Recording`], compiled to give its outputs and their gradient at other inputs.
 pub struct Replay {
+    program: Arc<Program>,
+    /// They are made for the first run, so that a clone costs nothing until it is used.
+    slots: Option<Slots>,
+}
+
+struct Program {
     steps: Vec<Step>,
-    /// The inputs are the first slots.
-    slots: Slots,
+    /// The first slots: the inputs, and then the constants.
+    given: Vec<f64>,
     outputs: Vec<u32>,
     guards: Vec<Guard>,
     work: usize,
 }
 
+impl Clone for Replay {
+    fn clone(&self) -> Self {
+        Self { program: Arc::clone(&self.program), slots: None }
+    }
+}
+
 impl Recording {
     /// Compiles it. That takes about as long as ten recordings.
     pub fn compile(&mut self, outputs: &[Real]) -> Replay {
-        let outputs: Vec<u32> = outputs.iter().map(|&output| self.node_of(output)).collect();
+        let outputs: Vec<u32> =
+            outputs.iter().map(|own| self.node_of(own.value, own.tag)).collect();
         let (graph, mut outputs, mut guards) = lower::lower(self, &outputs);
         let compared = guards.iter().flat_map(|guard| [guard.left, guard.right]);
         let needed: Vec<u32> = outputs.iter().copied().chain(compared).collect();
-        let (steps, slots, slot_of) = schedule::schedule(&graph, &needed);
+        let (steps, given, slot_of) = schedule::schedule(&graph, &needed);
         let compared = guards.iter_mut().flat_map(|guard| [&mut guard.left, &mut guard.right]);
         outputs.iter_mut().chain(compared).for_each(|atom| *atom = slot_of[*atom as usize]);
-        Replay { work: steps.iter().map(Step::work).sum(), steps, slots, outputs, guards }
+        let work = steps.iter().map(Step::work).sum();
+        Replay { program: Arc::new(Program { steps, given, outputs, guards, work }), slots: None }
     }
 }
 
 impl Replay {
     /// Works out the outputs at `inputs`, and the gradient of their sum, each times its weight.
+    /// With no weights, it gives no gradient.
     ///
     /// False if the model must be run instead: a comparison came out otherwise than when it was
     /// recorded, or a result is not finite.
@@ -53,15 +72,21 @@ impl Replay {
     /// If there are more inputs, or slopes, than were recorded.
     #[must_use]
     pub fn run(&mut self, inputs: &[f64], weights: &[f64], gradient: &mut [f64]) -> bool {
-        self.slots.values[..inputs.len()].copy_from_slice(inputs);
-        steps::run(&self.steps, &mut self.slots, &self.outputs, weights);
-        gradient.copy_from_slice(&self.slots.adjoints[..gradient.len()]);
-        let value = |slot: u32| self.slots.values[slot as usize];
+        let Program { steps, given, outputs, guards, .. } = &*self.program;
+        let slots = self.slots.get_or_insert_with(|| Slots::new(given, steps));
+        let is_finite = steps::run(steps, slots, (inputs, gradient), outputs, weights);
+        let value = |slot: u32| slots.values[slot as usize];
         let holds =
             |guard: &Guard| value(guard.left).partial_cmp(&value(guard.right)) == guard.order;
-        self.guards.iter().all(holds)
-            && self.outputs.iter().all(|&output| value(output).is_finite())
-            && gradient.iter().fold(true, |all, slope| all & slope.is_finite())
+        let wanted = if weights.is_empty() { outputs.len() } else { weights.len() };
+        is_finite
+            && guards.iter().all(holds)
+            && outputs.iter().take(wanted).all(|&output| value(output).is_finite())
+    }
+
+    /// How many outputs it has.
+    pub fn outputs(&self) -> usize {
+        self.program.outputs.len()
     }
 
     /// An output of the last run.
@@ -70,11 +95,12 @@ impl Replay {
     /// If there is no such output.
     #[inline]
     pub fn output(&self, index: usize) -> f64 {
-        self.slots.values[self.outputs[index] as usize]
+        let slot = self.program.outputs[index] as usize;
+        self.slots.as_ref().map_or(f64::NAN, |slots| slots.values[slot])
     }
 
     /// About how many multiplications a run is worth.
     pub fn work(&self) -> usize {
-        self.work
+        self.program.work
     }
 }

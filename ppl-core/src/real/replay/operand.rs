@@ -1,10 +1,14 @@
 //! Where a batch finds one operand of each of its members.
 
-use std::hint::black_box;
 use std::ops::Mul;
 
-/// The slots of an operand.
+use super::lanes::{Numbers, sum_pairs, update_pairs};
+use crate::real::Aligned;
+
+/// Constants, or the slots of an operand.
 pub(super) enum Operand {
+    Constant(f64),
+    Constants(Aligned),
     Same(usize),
     /// Neighbours, from this one on.
     Run(usize),
@@ -12,7 +16,7 @@ pub(super) enum Operand {
 }
 
 impl Operand {
-    pub fn of(slots: &[u32]) -> Self {
+    pub fn of_slots(slots: &[u32]) -> Self {
         let first = slots.first().map_or(0, |&slot| slot as usize);
         match slots {
             _ if regular_length(slots.iter().copied()) < slots.len() => Self::List(slots.into()),
@@ -21,79 +25,80 @@ impl Operand {
         }
     }
 
-    /// Its values, copied to `spare` unless they lie together already.
+    pub fn of_constants(constants: Aligned) -> Self {
+        match constants[..] {
+            [first, ref rest @ ..] if rest.iter().all(|&own| own == first) => Self::Constant(first),
+            _ => Self::Constants(constants),
+        }
+    }
+
+    /// Whether all members have the same.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Constant(_) | Self::Same(_))
+    }
+
+    /// Its value for the first member.
     #[inline(always)]
-    pub fn gather<'a>(&self, values: &'a [f64], spare: &'a mut [f64]) -> &'a [f64] {
+    pub fn first(&self, values: &[f64]) -> f64 {
         match self {
-            Self::Same(slot) => spare.fill(values[*slot]),
+            Self::Constant(value) => *value,
+            Self::Constants(constants) => constants[0],
+            Self::Same(slot) | Self::Run(slot) => values[*slot],
+            Self::List(slots) => values[slots[0] as usize],
+        }
+    }
+
+    /// Its values, one for each of `spare`, to which they are copied unless they lie together.
+    #[inline(always)]
+    pub fn read<'a>(&'a self, values: &'a [f64], spare: &'a mut [f64]) -> Numbers<'a> {
+        match self {
+            Self::Constant(value) => Numbers::Same(*value),
+            Self::Same(slot) => Numbers::Same(values[*slot]),
+            _ => Numbers::Each(self.gather(values, spare)),
+        }
+    }
+
+    /// The same as a list, even if they are all one.
+    #[inline(always)]
+    pub fn gather<'a>(&'a self, values: &'a [f64], spare: &'a mut [f64]) -> &'a [f64] {
+        match self {
+            Self::Constants(constants) => return constants,
             Self::Run(first) => return &values[*first..][..spare.len()],
             Self::List(slots) => {
                 spare.iter_mut().zip(slots).for_each(|(to, &slot)| *to = values[slot as usize]);
             }
+            Self::Constant(_) | Self::Same(_) => spare.fill(self.first(values)),
         }
         spare
     }
 
-    /// Replaces each of `own` by `new` of it, its counterpart in `other`, and the operand's value.
+    /// Adds to its adjoints each of `incoming` times its slope, which is asked for only if needed.
     #[inline(always)]
-    pub fn update(
-        &self,
-        values: &[f64],
-        own: &mut [f64],
-        other: &[f64],
-        new: impl Fn(f64, f64, f64) -> f64,
-    ) {
-        match self {
-            Self::Same(slot) => {
-                let value = values[*slot];
-                update_pairs(own, other, other, |own, other, _| new(own, other, value));
-            }
-            Self::Run(first) => update_pairs(own, other, &values[*first..], new),
-            Self::List(slots) => {
-                for ((own, &other), &slot) in own.iter_mut().zip(other).zip(slots) {
-                    *own = new(*own, other, values[slot as usize]);
-                }
-            }
-        }
-    }
-
-    /// Adds to its adjoints `term` of each of `incoming` and its counterpart in `other`.
-    #[inline(always)]
-    pub fn pass_back(
+    pub fn pass_back<'a>(
         &self,
         adjoints: &mut [f64],
         incoming: &[f64],
-        other: &[f64],
-        term: impl Fn(f64, f64) -> f64,
+        slopes: impl FnOnce() -> Numbers<'a>,
     ) {
-        match self {
-            Self::Same(slot) => adjoints[*slot] += sum_pairs(incoming, other, term),
-            Self::Run(first) => add_pairs(&mut adjoints[*first..], incoming, other, term),
-            Self::List(slots) => {
-                for ((&slot, &adjoint), &other) in slots.iter().zip(incoming).zip(other) {
-                    adjoints[slot as usize] += term(adjoint, other);
+        if let Self::Constant(_) | Self::Constants(_) = self {
+            return;
+        }
+        match (self, slopes()) {
+            (Self::Same(slot), slopes) => adjoints[*slot] += sum_pairs(incoming, slopes, Mul::mul),
+            (Self::Run(first), slopes) => {
+                update_pairs(&mut adjoints[*first..], incoming, slopes, |sum, x, y| sum + x * y);
+            }
+            (Self::List(slots), Numbers::Same(slope)) => {
+                for (&slot, adjoint) in slots.iter().zip(incoming) {
+                    adjoints[slot as usize] += adjoint * slope;
                 }
             }
-        }
-    }
-
-    /// Adds to its adjoints `incoming` times the values of `factor`. `spare` is overwritten.
-    #[inline(always)]
-    pub fn pass_back_times(
-        &self,
-        adjoints: &mut [f64],
-        incoming: &[f64],
-        factor: (&Self, &[f64]),
-        spare: &mut [f64],
-    ) {
-        match factor {
-            (Self::Same(slot), values) => {
-                let factor = values[*slot];
-                self.pass_back(adjoints, incoming, incoming, |adjoint, _| adjoint * factor);
+            (Self::List(slots), Numbers::Each(slopes)) => {
+                for ((&slot, adjoint), slope) in slots.iter().zip(incoming).zip(slopes) {
+                    adjoints[slot as usize] += adjoint * slope;
+                }
             }
-            (factor, values) => {
-                self.pass_back(adjoints, incoming, factor.gather(values, spare), Mul::mul)
-            }
+            (Self::Constant(_) | Self::Constants(_), _) => {}
         }
     }
 }
@@ -106,57 +111,5 @@ pub(super) fn regular_length(mut slots: impl Iterator<Item = u32>) -> usize {
             2 + slots.zip(2..).take_while(|&(slot, index)| slot == first + index * stride).count()
         }
         _ => 1,
-    }
-}
-
-/// The numbers that the widest processors work on at once. Loops are cut into such blocks by hand,
-/// since those that the compiler makes take long to start, and it may not reorder a sum.
-const LANES: usize = 8;
-
-/// The sum of `term` of each of `left` and its counterpart.
-#[inline(always)]
-pub(super) fn sum_pairs(left: &[f64], right: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((left_blocks, left), (right_blocks, right)) =
-        (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());
-    let rest: f64 =
-        (0..LANES - 1).map_while(|at| Some(term(*left.get(at)?, *right.get(at)?))).sum();
-    let mut sums = [0.0; LANES];
-    for (left, right) in left_blocks.iter().zip(right_blocks) {
-        sums = std::array::from_fn(|lane| sums[lane] + term(left[lane], right[lane]));
-        // Or the compiler vectorises across the blocks, with gathers.
-        black_box(());
-    }
-    // Or it shapes the loop's vectors after this tree.
-    let sums = black_box(sums);
-    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
-}
-
-/// Adds `term` of each of `left` and its counterpart to the first of `sums`.
-#[inline(always)]
-pub(super) fn add_pairs(
-    sums: &mut [f64],
-    left: &[f64],
-    right: &[f64],
-    term: impl Fn(f64, f64) -> f64,
-) {
-    update_pairs(sums, left, right, |sum, x, y| sum + term(x, y));
-}
-
-#[inline(always)]
-pub(super) fn update_pairs(
-    own: &mut [f64],
-    left: &[f64],
-    right: &[f64],
-    new: impl Fn(f64, f64, f64) -> f64,
-) {
-    let (blocks, own) = own[..left.len()].as_chunks_mut::<LANES>();
-    let ((left_blocks, left), (right_blocks, right)) =
-        (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());
-    for (block, (&left, &right)) in blocks.iter_mut().zip(left_blocks.iter().zip(right_blocks)) {
-        *block = std::array::from_fn(|lane| new(block[lane], left[lane], right[lane]));
-        black_box(());
-    }
-    for (own, (&x, &y)) in own.iter_mut().zip(left.iter().zip(right)) {
-        *own = new(*own, x, y);
     }
 }

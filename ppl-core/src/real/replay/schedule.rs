@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::graph::{Atom, Definition, Graph};
 use super::operand::{Operand, regular_length};
-use super::steps::{BATCH, Runs, Single, Slots, Step, Work};
+use super::steps::{BATCH, Runs, Single, Step, Work};
+use crate::real::LANES;
 use crate::real::op::Op;
 
 /// The fewest operations for which a loop over arrays is quicker than one at a time.
@@ -28,27 +29,32 @@ struct Member {
     constant: f64,
 }
 
-/// The steps that work out `needed`, their slots, and the slot of each atom.
-pub(super) fn schedule(graph: &Graph, needed: &[Atom]) -> (Vec<Step>, Slots, Vec<u32>) {
+/// The steps that work out `needed`, the values of the slots before theirs, and the slot of each atom.
+pub(super) fn schedule(graph: &Graph, needed: &[Atom]) -> (Vec<Step>, Vec<f64>, Vec<u32>) {
     let (order, users) = order(graph, needed);
     let mut slot_of = vec![0; graph.definitions.len()];
-    let mut values = vec![0.0; order.len()];
-    let (mut steps, mut singles, mut next) = (Steps::default(), Vec::new(), 0);
+    let (mut steps, mut singles) = (Steps::default(), Vec::new());
     for group in order.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)) {
         let kind = group[0].1;
         let member = |&(_, _, atom): &(_, _, Atom)| Member::of(graph, atom, &users, &slot_of);
         let mut members: Vec<Member> = group.iter().map(member).collect();
         // Those that share an operand come together, and the rest follow their operands' order.
         members.sort_by(|left, right| left.operands.cmp(&right.operands));
-        for member in &members {
-            if let Definition::Constant(value) = graph.get(member.atom) {
-                values[next] = *value;
-            }
-            slot_of[member.atom as usize] = next as u32;
-            next += 1;
+        if members.len() >= 4 * MANY {
+            steps.add_singles(&mut singles);
+            steps.end = steps.end.next_multiple_of(LANES);
+        }
+        for (member, slot) in members.iter().zip(steps.end + singles.len()..) {
+            slot_of[member.atom as usize] = slot as u32;
         }
         match kind {
-            Kind::Given => steps.end = next,
+            Kind::Given => {
+                let constant = |member: &Member| match graph.get(member.atom) {
+                    Definition::Constant(value) => Some(*value),
+                    _ => None,
+                };
+                (steps.given, steps.end) = (members.iter().map(constant).collect(), members.len());
+            }
             Kind::Squares => {
                 steps.add_singles(&mut singles);
                 for member in &members {
@@ -71,7 +77,7 @@ pub(super) fn schedule(graph: &Graph, needed: &[Atom]) -> (Vec<Step>, Slots, Vec
         }
     }
     steps.add_singles(&mut singles);
-    (steps.list, Slots::new(values), slot_of)
+    (steps.list, steps.given.into_iter().map(Option::unwrap_or_default).collect(), slot_of)
 }
 
 /// The atoms that are needed, by level and kind, and how many users each has.
@@ -158,6 +164,8 @@ struct Steps {
     list: Vec<Step>,
     /// The first slot of the next step.
     end: usize,
+    /// The first slots, each an input or else a constant.
+    given: Vec<Option<f64>>,
 }
 
 impl Steps {
@@ -166,6 +174,35 @@ impl Steps {
             self.list.push(Step { first: self.end, count, work });
             self.end += count;
         }
+    }
+
+    fn operand(&self, slots: &[u32]) -> Operand {
+        let constants = slots.iter().map(|&slot| *self.given.get(slot as usize)?);
+        constants
+            .collect::<Option<_>>()
+            .map_or_else(|| Operand::of_slots(slots), Operand::of_constants)
+    }
+
+    fn batch_of(&self, kind: Kind, members: &[Member]) -> Work {
+        let width = members[0].operands.len();
+        let operand = |column: usize| {
+            let slots = members.iter().map(|member| member.operands[column.min(width - 1)]);
+            self.operand(&slots.collect::<Vec<_>>())
+        };
+        let constants =
+            |of: &dyn Fn(&Member) -> f64| Operand::of_constants(members.iter().map(of).collect());
+        let products = match kind {
+            Kind::Apply(Op::Mul) => vec![[0, 1].map(operand)],
+            Kind::Apply(op) => return Work::Apply(op, [0, 1].map(operand)),
+            Kind::MulAdd => vec![[0, 1].map(operand), [operand(2), Operand::Constant(1.0)]],
+            Kind::Given | Kind::Squares | Kind::Linear(_) => (0..width)
+                .map(|column| [operand(column), constants(&|own| own.factors[column])])
+                .chain([[constants(&|own| own.constant), Operand::Constant(1.0)]])
+                .collect(),
+        };
+        let ordered =
+            products.into_iter().map(|[x, y]| if x.is_shared() { [y, x] } else { [x, y] });
+        Work::Products(ordered.partition::<Vec<_>, _>(|[x, _]| x.is_shared()).into())
     }
 
     /// Cuts a group where that leaves long batches that need no list of slots.
@@ -183,7 +220,7 @@ impl Steps {
                 start => start.unwrap_or(most),
             };
             let (batch, rest) = members.split_at(count);
-            self.add(count, batch_of(kind, batch));
+            self.add(count, self.batch_of(kind, batch));
             members = rest;
         }
     }
@@ -203,7 +240,7 @@ impl Steps {
                 rest.as_slice().iter().zip(first..).take(BATCH).map_while(link).unzip();
             if factors.len() >= MANY {
                 self.add(plain.len(), Work::Singles(std::mem::take(&mut plain)));
-                let operands = [Operand::of(&factors), Operand::of(&terms)];
+                let operands = [self.operand(&factors), self.operand(&terms)];
                 self.add(factors.len(), Work::Recurrence(operands));
                 rest.nth(factors.len() - 1);
             } else if let Some(single) = rest.next() {
@@ -211,24 +248,6 @@ impl Steps {
             } else {
                 return self.add(plain.len(), Work::Singles(plain));
             }
-        }
-    }
-}
-
-fn batch_of(kind: Kind, members: &[Member]) -> Work {
-    let width = members[0].operands.len();
-    let operand = |column: usize| {
-        let slots = members.iter().map(|member| member.operands[column.min(width - 1)]);
-        Operand::of(&slots.collect::<Vec<_>>())
-    };
-    match kind {
-        Kind::Apply(Op::Mul) => Work::Product([0, 1].map(operand), None),
-        Kind::Apply(op) => Work::Apply(op, [0, 1].map(operand)),
-        Kind::MulAdd => Work::Product([0, 1].map(operand), Some(operand(2))),
-        Kind::Given | Kind::Squares | Kind::Linear(_) => {
-            let factors = |column: usize| members.iter().map(|own| own.factors[column]).collect();
-            let columns = (0..width).map(|column| (operand(column), factors(column))).collect();
-            Work::Linear(columns, members.iter().map(|member| member.constant).collect())
         }
     }
 }

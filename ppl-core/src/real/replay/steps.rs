@@ -4,14 +4,18 @@ use std::ops::Mul;
 
 use multiversion::multiversion;
 
-use super::operand::{Operand, add_pairs, sum_pairs, update_pairs};
+use super::lanes::Numbers::{Each, Same};
+use super::lanes::{sum_pairs, update_pairs};
+use super::operand::Operand;
+use super::recurrence::{recur, recur_evenly};
+use crate::real::Aligned;
 use crate::real::op::{Op, Polynomial};
 
 /// The most members of a batch, so that its arrays stay in the nearest cache.
 pub(super) const BATCH: usize = 512;
 
 /// The first slot of each run, and a factor for each of its slots.
-pub(super) type Runs = Vec<(usize, Box<[f64]>)>;
+pub(super) type Runs = Vec<(usize, Aligned)>;
 
 pub(super) struct Step {
     pub first: usize,
@@ -20,11 +24,9 @@ pub(super) struct Step {
 }
 
 pub(super) enum Work {
-    /// A column for each term, and the constants.
-    Linear(Vec<(Operand, Box<[f64]>)>, Box<[f64]>),
+    /// A sum of products: those that all members share, and the others, whose first factor is not.
+    Products([Vec<[Operand; 2]>; 2]),
     Apply(Op, [Operand; 2]),
-    /// A product, and a term to add to it. Its slopes are its operands, and are not stored.
-    Product([Operand; 2], Option<Operand>),
     /// A factor times the slot before, plus a term.
     Recurrence([Operand; 2]),
     /// One long sum: its runs of neighbouring slots, its other terms, and its constant.
@@ -43,11 +45,11 @@ pub(super) enum Single {
 }
 
 pub(super) struct Slots {
-    pub values: Vec<f64>,
-    pub adjoints: Vec<f64>,
+    pub values: Aligned,
+    pub adjoints: Aligned,
     /// The derivative of each slot by its first operand, and by its second.
-    slopes: [Vec<f64>; 2],
-    spare: Box<[[f64; BATCH]; 2]>,
+    slopes: [Aligned; 2],
+    spare: [Aligned; 2],
 }
 
 impl Step {
@@ -56,7 +58,7 @@ impl Step {
         const ALONE: usize = 16;
         8 * ALONE
             + match &self.work {
-                Work::Linear(columns, _) => 4 * columns.len() * self.count,
+                Work::Products([_, products]) => 4 * products.len() * self.count,
                 Work::Sum(runs, terms, _) | Work::Squares(runs, terms) => {
                     runs.iter().map(|run| 2 * run.1.len()).sum::<usize>() + ALONE * terms.len()
                 }
@@ -66,24 +68,37 @@ impl Step {
                     };
                     ALONE * singles.iter().map(terms).sum::<usize>()
                 }
-                Work::Apply(..) | Work::Product(..) | Work::Recurrence(_) => ALONE * self.count,
+                Work::Apply(..) | Work::Recurrence(_) => ALONE * self.count,
             }
     }
 }
 
 impl Slots {
-    pub fn new(values: Vec<f64>) -> Self {
-        let zeros = || vec![0.0; values.len()];
-        let spare = Box::new([[0.0; BATCH]; 2]);
-        Self { adjoints: zeros(), slopes: [zeros(), zeros()], spare, values }
+    pub fn new(given: &[f64], steps: &[Step]) -> Self {
+        let count = steps.last().map_or(given.len(), |last| last.first + last.count);
+        let [mut values, adjoints, by_x, by_y] = [count; 4].map(Aligned::zeros);
+        values[..given.len()].copy_from_slice(given);
+        Self { values, adjoints, slopes: [by_x, by_y], spare: [BATCH; 2].map(Aligned::zeros) }
     }
 }
 
-/// Finds every value, and then every adjoint, given those of the outputs.
+/// Finds every value, and then every adjoint, given those of the outputs. True if the gradient is
+/// finite.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub(super) fn run(steps: &[Step], slots: &mut Slots, outputs: &[u32], weights: &[f64]) {
+pub(super) fn run(
+    steps: &[Step],
+    slots: &mut Slots,
+    ends: (&[f64], &mut [f64]),
+    outputs: &[u32],
+    weights: &[f64],
+) -> bool {
+    let (inputs, gradient) = ends;
+    slots.values[..inputs.len()].copy_from_slice(inputs);
     for step in steps {
         forward(step, slots);
+    }
+    if weights.is_empty() {
+        return true;
     }
     slots.adjoints.fill(0.0);
     for (&output, weight) in outputs.iter().zip(weights) {
@@ -92,31 +107,31 @@ pub(super) fn run(steps: &[Step], slots: &mut Slots, outputs: &[u32], weights: &
     for step in steps.iter().rev() {
         backward(step, slots);
     }
+    let slopes = &slots.adjoints[..gradient.len()];
+    gradient.copy_from_slice(slopes);
+    sum_pairs(slopes, Same(0.0), Mul::mul) == 0.0
 }
 
 #[inline(always)]
 fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
     let Slots { values, slopes: [by_x, by_y], spare, .. } = slots;
+    let values = &mut **values;
     let (by_x, by_y) = (&mut by_x[first..][..count], &mut by_y[first..][..count]);
-    let [spare_x, spare_y] = &mut **spare;
+    let [spare_x, spare_y] = spare;
     let (earlier, results) = values[..first + count].split_at_mut(first);
     match work {
-        Work::Linear(columns, constants) => {
-            let Some(((operand, factors), others)) = columns.split_first() else { return };
-            match operand {
-                Operand::Same(slot) => {
-                    let value = earlier[*slot];
-                    update_pairs(results, constants, factors, |_, constant, factor| {
-                        constant + factor * value
-                    });
-                }
-                _ => {
-                    update_pairs(results, constants, constants, |_, constant, _| constant);
-                    operand.update(earlier, results, factors, |sum, factor, x| sum + factor * x);
-                }
+        Work::Products([shared, products]) => {
+            let offset: f64 = shared.iter().map(|[x, y]| x.first(earlier) * y.first(earlier)).sum();
+            if products.is_empty() {
+                results.fill(offset);
             }
-            for (operand, factors) in others {
-                operand.update(earlier, results, factors, |sum, factor, x| sum + factor * x);
+            for (index, [x, y]) in products.iter().enumerate() {
+                let x = x.gather(earlier, &mut spare_x[..count]);
+                let y = y.read(earlier, &mut spare_y[..count]);
+                match index {
+                    0 => update_pairs(results, x, y, |_, x, y| offset + x * y),
+                    _ => update_pairs(results, x, y, |sum, x, y| sum + x * y),
+                }
             }
         }
         Work::Apply(op, [x, y]) => {
@@ -131,22 +146,19 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
             }
             vectorise!(Square Recip Sqrt Abs Max Min Exp Ln Ln1p Softplus Logistic LnAddExp);
         }
-        Work::Product([x, y], term) => {
-            let y = y.gather(earlier, &mut spare_y[..count]);
-            x.update(earlier, results, y, |_, y, x| x * y);
-            if let Some(term) = term {
-                term.update(earlier, results, y, |product, _, term| product + term);
-            }
-        }
         Work::Recurrence([factors, terms]) => {
-            let factors = factors.gather(earlier, &mut spare_x[..count]);
-            terms.update(earlier, results, factors, |_, _, term| term);
-            recur::<false>(earlier[first - 1], results, factors);
+            let last = earlier[first - 1];
+            let terms = terms.gather(earlier, &mut spare_x[..count]);
+            update_pairs(results, terms, Same(0.0), |_, term, _| term);
+            match factors.read(earlier, &mut spare_x[..count]) {
+                Same(factor) => recur_evenly::<false>(last, results, factor),
+                Each(factors) => recur::<false>(last, results, factors),
+            }
         }
         Work::Sum(runs, terms, constant) => {
             let mut sum = constant + combine(terms, earlier);
             for (start, factors) in runs {
-                sum += sum_pairs(factors, &earlier[*start..], |factor, x| factor * x);
+                sum += sum_pairs(factors, Each(&earlier[*start..]), |factor, x| factor * x);
             }
             results[0] = sum;
         }
@@ -154,7 +166,7 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
             let square = |&(slot, factor): &(u32, f64)| factor * earlier[slot as usize].powi(2);
             let mut sum = terms.iter().map(square).sum();
             for (start, factors) in runs {
-                sum += sum_pairs(factors, &earlier[*start..], |factor, x| factor * x * x);
+                sum += sum_pairs(factors, Each(&earlier[*start..]), |factor, x| factor * x * x);
             }
             results[0] = sum;
         }
@@ -180,49 +192,60 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
 #[inline(always)]
 fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
     let Slots { values, adjoints, slopes: [by_x, by_y], spare } = slots;
+    let (values, adjoints) = (&**values, &mut **adjoints);
     let (by_x, by_y) = (&by_x[first..][..count], &by_y[first..][..count]);
     let spare = &mut spare[0][..count.min(BATCH)];
     let (earlier, incoming) = adjoints[..first + count].split_at_mut(first);
     match work {
-        Work::Linear(columns, _) => {
-            for (operand, factors) in columns {
-                operand.pass_back(earlier, incoming, factors, Mul::mul);
+        Work::Products([shared, products]) => {
+            if shared.iter().flatten().any(|factor| matches!(factor, Operand::Same(_))) {
+                let total = sum_pairs(incoming, Same(1.0), Mul::mul);
+                for (x, y) in shared.iter().flat_map(|[x, y]| [(x, y), (y, x)]) {
+                    if let Operand::Same(slot) = x {
+                        earlier[*slot] += total * y.first(values);
+                    }
+                }
+            }
+            for [x, y] in products {
+                x.pass_back(earlier, incoming, || y.read(values, spare));
+                y.pass_back(earlier, incoming, || Each(x.gather(values, spare)));
             }
         }
         Work::Apply(op, [x, y]) => {
-            x.pass_back(earlier, incoming, by_x, Mul::mul);
+            x.pass_back(earlier, incoming, || Each(by_x));
             if op.is_binary() {
-                y.pass_back(earlier, incoming, by_y, Mul::mul);
-            }
-        }
-        Work::Product([x, y], term) => {
-            x.pass_back_times(earlier, incoming, (y, values), spare);
-            y.pass_back_times(earlier, incoming, (x, values), spare);
-            if let Some(term) = term {
-                term.pass_back(earlier, incoming, incoming, |adjoint, _| adjoint);
+                y.pass_back(earlier, incoming, || Each(by_y));
             }
         }
         Work::Recurrence([factors, terms]) => {
-            let gathered = factors.gather(values, spare);
-            let (last, others) = (incoming[count - 1], &mut incoming[..count - 1]);
-            recur::<true>(last, others, &gathered[1..]);
-            earlier[first - 1] += incoming[0] * gathered[0];
-            factors.pass_back(earlier, incoming, &values[first - 1..], Mul::mul);
-            terms.pass_back(earlier, incoming, incoming, |adjoint, _| adjoint);
+            match factors.read(values, spare) {
+                Same(factor) => recur_evenly::<true>(0.0, incoming, factor),
+                Each(factors) => {
+                    recur::<true>(incoming[count - 1], &mut incoming[..count - 1], &factors[1..]);
+                }
+            }
+            earlier[first - 1] += incoming[0] * factors.first(values);
+            factors.pass_back(earlier, incoming, || Each(&values[first - 1..]));
+            terms.pass_back(earlier, incoming, || Same(1.0));
         }
         Work::Sum(runs, terms, _) => {
             let adjoint = incoming[0];
             for (start, factors) in runs {
-                add_pairs(&mut earlier[*start..], factors, factors, |factor, _| factor * adjoint);
+                update_pairs(&mut earlier[*start..], factors, Same(adjoint), |sum, x, y| {
+                    sum + x * y
+                });
             }
             terms.iter().for_each(|&(slot, factor)| earlier[slot as usize] += factor * adjoint);
         }
         Work::Squares(runs, terms) => {
             let twice = 2.0 * incoming[0];
             for (start, factors) in runs {
-                add_pairs(&mut earlier[*start..], factors, &values[*start..], |factor, x| {
-                    twice * factor * x
-                });
+                update_pairs(
+                    &mut earlier[*start..],
+                    factors,
+                    Each(&values[*start..]),
+                    |sum, factor, x| sum + twice * factor * x,
+                );
             }
             for &(slot, factor) in terms {
                 earlier[slot as usize] += twice * factor * values[slot as usize];
@@ -256,27 +279,6 @@ fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
 #[inline(always)]
 fn combine(terms: &[(u32, f64)], values: &[f64]) -> f64 {
     terms.iter().map(|&(slot, factor)| factor * values[slot as usize]).sum()
-}
-
-/// Adds to each of `terms` its factor times the one before it, or after it if `BACKWARD`. Four links
-/// are composed at a time, which leaves a quarter of the operations that must wait for each other.
-#[inline(always)]
-fn recur<const BACKWARD: bool>(mut last: f64, terms: &mut [f64], factors: &[f64]) {
-    let count = terms.len();
-    let place = |link: usize, length: usize| if BACKWARD { length - 1 - link } else { link };
-    for start in (0..count / 4).map(|block| place(4 * block, count) - place(0, 4)) {
-        let (terms, factors) = (&mut terms[start..start + 4], &factors[start..start + 4]);
-        let (mut factor, mut term) = (1.0, -0.0);
-        for at in (0..4).map(|link| place(link, 4)) {
-            (factor, term) = (factors[at] * factor, factors[at] * term + terms[at]);
-            terms[at] = factor * last + term;
-        }
-        last = terms[place(3, 4)];
-    }
-    for at in (count / 4 * 4..count).map(|link| place(link, count)) {
-        terms[at] += factors[at] * last;
-        last = terms[at];
-    }
 }
 
 #[inline(always)]
