@@ -23,7 +23,7 @@ pub use crate::execution::structure::{Structures, Tilt};
 pub use crate::gradient::approximation::{Approximation, Fit};
 pub use crate::gradient::no_u_turn::NoUTurn;
 pub use crate::gradient::normal::Family;
-pub use crate::gradient::start::{find_peaks, has_gradients};
+pub use crate::gradient::start::has_gradients;
 pub use crate::independent::Independent;
 pub use crate::mcmc::bridge::bridge;
 pub use crate::mcmc::chains::{Chains, Length};

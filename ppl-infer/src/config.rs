@@ -142,6 +142,10 @@ impl FromStr for Config {
         let mut words = line.split_whitespace();
         let mut config = Self::of(Settings::named(words.next().unwrap_or_default())?);
         let algorithm = config.algorithm.name();
+        if words.clone().next().is_none() {
+            // `marginalize` may read such a line for each observation.
+            return Ok(config);
+        }
         let mut keys = config.keys();
         let mut given = Vec::new();
         for word in words {

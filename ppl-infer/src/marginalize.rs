@@ -1,13 +1,15 @@
 //! Sums an inner model's choices out of an outer one.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use ppl_core::handler::{Runner, Trust};
+use ppl_core::handler::{Runner, Sums, Trust};
 use ppl_core::real::Recording;
 use ppl_core::{Choices, Context, Distribution, Halt, Random, Real, Support};
 
 use crate::config::{Config, Enumerate, Importance, Smc, Tempering};
 use crate::contract::program::{Batch, Program, Typed};
+use crate::contract::stats::Dependence;
 use crate::driver::workers::enter;
 use crate::error::Error;
 use crate::mcmc::single::Single;
@@ -29,6 +31,8 @@ pub trait Marginalize {
     /// Under `enumerate` the weight is exact, and `nuts` can differentiate it. Under `smc` or
     /// `importance` it is an unbiased estimate whose seed is a choice of this execution, so that the
     /// outer inference is still exact: `mh` is then particle marginal Metropolis-Hastings.
+    ///
+    /// `nuts` is quickest if `model` returns `()`, since it then need not be run for each draw.
     ///
     /// ```
     /// use ppl_infer::prelude::*;
@@ -62,9 +66,28 @@ impl Marginalize for Context<'_> {
         model: &(impl Fn(&mut Context) -> Result<T, Halt> + Sync + ?Sized),
     ) -> Result<Posterior<T>, Halt> {
         let mut collector = Collector::default();
-        let config = config.try_into().map_err(Into::into)?;
+        let config: Config = config.try_into().map_err(Into::into)?;
+        // Such a posterior holds nothing but its evidence, which a replay can give.
+        let unit = (&() as &dyn Any).downcast_ref::<T>();
+        let unit = unit.filter(|_| config.algorithm.get::<Enumerate>().is_some() && !config.traces);
+        if let (Some(unit), Sums::Known(sums)) = (unit, self.sums())
+            && let Some(weight) = sums.next()
+        {
+            self.factor(weight)?;
+            let mut report = Report::new(config, Vec::new());
+            (report.stats.dependence, report.stats.log_evidence) =
+                (Dependence::Exact, Some(weight));
+            return Ok(Posterior::certain(unit.clone(), report));
+        }
         let (report, weight, trust) =
             weigh(self, config, &Typed(model), &mut |batch| collector.add(batch.typed()))?;
+        if let (Some(_), Sums::Noted(sums)) = (unit, self.sums()) {
+            sums.push(weight);
+            // What is left out depends on the values, which a replay does not know.
+            if trust != Trust::default() || report.unexplored.is_some() {
+                *self.sums() = Sums::Ignored;
+            }
+        }
         Ok(collector.finish(report)?.summed_out(weight, trust))
     }
 }
@@ -83,12 +106,15 @@ fn weigh(
     }
     let mut report = Report::new(config, Vec::new());
     let differentiates = size.is_none() && cx.is_recording();
-    let mut run = || run(&mut report, model, differentiates, receive);
+    let runner =
+        &mut Runner::within(Arc::new(report.environment()), Random::new(report.config.seed));
+    let mut run = || run(&mut report, (model, runner), differentiates, receive);
     // The evidence is worked out twice, and the plain numbers of the first time do not count.
     let weight = match if differentiates { Recording::heeding(false, run) } else { run() } {
         Err(error) if error.found_nothing() => f64::NEG_INFINITY.into(),
         other => other?,
     };
+    cx.count_inner_work(runner.tally.effects);
     let is_cut_off =
         size.is_none() && report.stats.trust().is_doubted && report.unexplored.is_some();
     let unexplored = report.unexplored.unwrap_or(0.0);
@@ -131,12 +157,11 @@ fn unbiased(config: Config) -> Result<(Config, Option<u64>), Error> {
 /// An inference with no clock, threads or audit. It fills in `report`, and gives the log evidence.
 fn run(
     report: &mut Report,
-    model: &dyn Program,
+    (model, runner): (&dyn Program, &mut Runner),
     differentiates: bool,
     receive: &mut dyn FnMut(Batch) -> Result<(), Error>,
 ) -> Result<Real, Error> {
-    let (environment, config) = (Arc::new(report.environment()), &report.config);
-    let runner = &mut Runner::within(Arc::clone(&environment), Random::new(config.seed));
+    let (environment, config) = (Arc::clone(runner.environment()), &report.config);
     // The usual transition would fit itself to the particles.
     let (start, moves) = (Choices::new(), Single::default());
     let problem = Problem {

@@ -2,17 +2,16 @@
 //! trajectories for whatever they cannot move.
 
 use std::cell::RefCell;
+use std::slice::Iter;
 
 use super::limits::{MOST_ATTEMPTS, MOST_CHAINS, MOST_SAMPLES};
 use crate::algorithm::{
     Algorithm, Chains, Error, Execution, Key, Length, Moved, NoUTurn, OPEN, On, Problem, Runner,
-    Selection, Started, Stats, Target, Transition, Tuned, find_peaks, find_start, require_room,
+    Saved, Selection, Started, Stats, Target, Transition, Tuned, find_start, require_room,
 };
 
 const USUAL_SAMPLES: u64 = 1000;
 const USUAL_WARMUP: u64 = 400;
-/// Enough to find a peak that draws half of them, in all but one run in a thousand.
-const CLIMBS: usize = 10;
 /// The most proposals of discrete choices between two trajectories.
 const MOST_PROPOSALS: usize = 10_000;
 
@@ -28,7 +27,7 @@ pub struct Nuts {
     pub chains: usize,
     /// Keeps one draw in this many.
     pub thin: u64,
-    /// The mean acceptance to tune the step for. By default it rises while trajectories diverge.
+    /// The mean acceptance to tune the step for; 0.82 by default.
     pub accept: Option<f64>,
     /// The most times that a trajectory may double.
     pub depth: u32,
@@ -82,12 +81,13 @@ impl Algorithm for Nuts {
             line: "nuts samples",
         };
         let is_free_to_start = problem.start.names().len() == 0;
-        let mut peaks = Vec::new();
+        let (mut peaks, mut hybrid) = (Vec::new(), self.hybrid(false));
         if is_free_to_start && warmup != Some(0) {
             let first = find_start(problem, attempts, runner)?;
-            peaks = find_peaks(&first, CLIMBS, &mut problem.target(), runner)?;
+            peaks = hybrid.trajectories.find_peaks(&first, &mut problem.target(), runner)?;
         }
-        let transition = problem.transition(self.transition(is_free_to_start && peaks.is_empty()));
+        hybrid.trajectories.seeks_start = is_free_to_start && peaks.is_empty();
+        let transition = problem.transition(hybrid);
         let peaks = RefCell::new(peaks.iter().cycle());
         let start = |runner: &mut Runner| {
             let peak = peaks.borrow_mut().next().cloned();
@@ -103,6 +103,10 @@ impl Algorithm for Nuts {
 impl Nuts {
     /// One step of its chains. If it `seeks_start`, its warm-up begins by looking for a better one.
     pub fn transition(&self, seeks_start: bool) -> impl Transition + Clone + use<> {
+        self.hybrid(seeks_start)
+    }
+
+    fn hybrid(&self, seeks_start: bool) -> Hybrid {
         let mut trajectories = NoUTurn::default();
         (trajectories.accept, trajectories.depth) = (self.accept, self.depth);
         trajectories.seeks_start = seeks_start;
@@ -135,11 +139,10 @@ impl Hybrid {
         if learns {
             self.count(at);
         }
-        self.any.0 = self.any.0.max(self.trajectories.has_met_wall().into());
         for _ in 0..self.discrete.0 {
             has_moved |= step(&mut self.discrete.1, target, at)?;
         }
-        for _ in 0..self.any.0 {
+        for _ in 0..self.any.0.max(self.trajectories.has_met_wall().into()) {
             has_moved |= step(&mut self.any.1, target, at)?;
         }
         Ok(has_moved)
@@ -194,6 +197,14 @@ impl Transition for Hybrid {
     ) -> Result<(), Error> {
         population.iter().for_each(|at| self.count(at));
         self.parts().into_iter().try_for_each(|part| part.fit(target, population, runner))
+    }
+
+    fn save(&mut self, saved: &mut Vec<Saved>) {
+        self.trajectories.save(saved);
+    }
+
+    fn restore(&mut self, saved: &mut Iter<Saved>) -> Result<(), Error> {
+        self.trajectories.restore(saved)
     }
 
     fn report(&mut self, stats: &mut Stats) {

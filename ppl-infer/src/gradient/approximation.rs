@@ -104,7 +104,7 @@ impl Approximation {
             parts.extend(found.filter(|found| !is_known(&found.mean)));
         }
         parts.sort_by(|left, right| right.log_mass.total_cmp(&left.log_mass));
-        let has_branched = density.zero == Some(Zero::Branch);
+        let has_branched = matches!(density.zero, Some(Zero::Branch));
         let best = parts
             .first()
             .ok_or(Error::Unsupported(if has_branched { OTHER_CHOICES } else { NO_FIT }))?

@@ -1,8 +1,6 @@
 //! Straightens a coordinate that has one long tail and one steep side, as the logarithm of a weakly
 //! known scale does. No linear map can: a step that suits the tail diverges on the other side.
 
-use serde::{Deserialize, Serialize};
-
 /// With fewer draws, a skewness is mostly noise.
 const ENOUGH_DRAWS: usize = 40;
 const NOTABLE_SKEW: f64 = 0.5;
@@ -11,7 +9,7 @@ const MOST_BEND: f64 = 0.55;
 
 /// The coordinate at `index` is centre + width · (t + bend · (√(t² + 1) − 1)), where the straightened
 /// one is centre + width · t.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Bend {
     pub index: usize,
     centre: f64,

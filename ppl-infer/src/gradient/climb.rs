@@ -2,11 +2,16 @@
 
 use std::collections::VecDeque;
 
-use super::trajectory::Point;
+use multiversion::multiversion;
+
+use super::point::Point;
 use super::vector::{add_scaled, dot, update};
 use crate::error::Error;
 
 const MEMORY: usize = 30;
+
+/// The changes in position and the falls in gradient, and their products.
+type History = VecDeque<(Vec<f64>, Vec<f64>, f64)>;
 
 /// Moves `point` uphill, for at most `steps` or until one gains less than `flat`. `evaluate` sets the log density and gradient of a
 /// point, or -∞ where there is none.
@@ -15,24 +20,10 @@ pub(super) fn climb(
     (steps, flat): (usize, f64),
     mut evaluate: impl FnMut(&mut Point) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    // The changes in position and the falls in gradient, and their products.
-    let mut history = VecDeque::<(Vec<f64>, Vec<f64>, f64)>::new();
+    let mut history = History::new();
     let mut trial = point.clone();
     for _ in 0..steps {
-        let mut direction = point.gradient.clone();
-        let mut weights = Vec::new();
-        for (moved, fall, curvature) in history.iter().rev() {
-            weights.push(dot(moved, &direction) / curvature);
-            add_scaled(&mut direction, -weights[weights.len() - 1], fall);
-        }
-        let length = dot(&direction, &direction).sqrt().max(f64::MIN_POSITIVE);
-        let scale = history.back().map_or(length.recip(), |(_, fall, own)| own / dot(fall, fall));
-        direction.iter_mut().for_each(|part| *part *= scale);
-        for ((moved, fall, curvature), weight) in history.iter().zip(weights.into_iter().rev()) {
-            let excess = weight - dot(fall, &direction) / curvature;
-            add_scaled(&mut direction, excess, moved);
-        }
-
+        let direction = direction(&point.gradient, &history);
         // Wolfe's conditions, by bisection: the step gains enough, and goes far enough.
         let slope = dot(&direction, &point.gradient);
         let (mut step, mut short, mut long) = (1.0, 0.0, f64::INFINITY);
@@ -70,4 +61,23 @@ pub(super) fn climb(
         }
     }
     Ok(())
+}
+
+/// The gradient times the inverse of the curvature that `history` shows.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn direction(gradient: &[f64], history: &History) -> Vec<f64> {
+    let mut direction = gradient.to_vec();
+    let mut weights = Vec::new();
+    for (moved, fall, curvature) in history.iter().rev() {
+        weights.push(dot(moved, &direction) / curvature);
+        add_scaled(&mut direction, -weights[weights.len() - 1], fall);
+    }
+    let length = dot(&direction, &direction).sqrt().max(f64::MIN_POSITIVE);
+    let scale = history.back().map_or(length.recip(), |(_, fall, own)| own / dot(fall, fall));
+    direction.iter_mut().for_each(|part| *part *= scale);
+    for ((moved, fall, curvature), weight) in history.iter().zip(weights.into_iter().rev()) {
+        let excess = weight - dot(fall, &direction) / curvature;
+        add_scaled(&mut direction, excess, moved);
+    }
+    direction
 }

@@ -6,19 +6,16 @@
 //! | a recording | otherwise; it is compiled once that looks worthwhile |
 //! | finite differences | for the coordinates behind an `f64` that the model used |
 
-use ppl_core::handler::Runner;
-use ppl_core::real::{Recording, Replay};
+use ppl_core::handler::{Runner, Sums};
+use ppl_core::real::Recording;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
-use super::walk::{Terms, Zero, walk};
+use super::replays::Replays;
+use super::walk::{Walked, Zero, walk};
 use crate::contract::program::Program;
 use crate::error::{Error, require_time};
-
-/// The most replays to keep, for a model that goes back and forth between a few branches.
-const MOST_REPLAYS: usize = 4;
-/// About how many recordings it costs to compile one.
-const COMPILING: u64 = 8;
 
 /// A model's prior × likelihood^`power`, as it is at hand for one step.
 pub(super) struct Model<'a> {
@@ -27,7 +24,6 @@ pub(super) struct Model<'a> {
     pub power: f64,
 }
 
-/// It holds nothing that a run's results depend on, beyond rounding, so a clone starts afresh.
 #[derive(Default)]
 pub(super) struct Density {
     pub layout: Layout,
@@ -39,15 +35,16 @@ pub(super) struct Density {
     pub zero: Option<Zero>,
     /// About how many multiplications the last gradient was worth.
     pub work: usize,
-    /// Whether a layout that has replays gets no others. A replay rounds otherwise than a recording,
-    /// and a chain that is resumed has only those of its warm-up.
-    pub is_settled: bool,
+    /// A choice whose parameters are choices too, as a message names it.
+    pub centred: Option<String>,
+    pub replays: Replays,
     recording: Recording,
-    /// The most lately used comes first.
-    replays: Vec<Compiled>,
-    /// How many more recordings to make before one is compiled, and how many it was last time.
-    wait: u64,
-    patience: u64,
+    doubts: Doubts,
+}
+
+/// What a model has shown that a recording of it can miss.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Doubts {
     /// The coordinates of each layout that need finite differences. It never shrinks, so that a
     /// gradient comes to depend on the position alone.
     opaque: FxHashMap<u64, Vec<usize>>,
@@ -55,32 +52,37 @@ pub(super) struct Density {
     stale: u32,
 }
 
-struct Compiled {
-    replay: Replay,
-    layout: Layout,
-    is_current: bool,
-    /// Its hits less its misses, within bounds.
-    credit: i32,
-}
-
 impl Clone for Density {
     fn clone(&self) -> Self {
-        let Self { is_of_values, work, stale, .. } = *self;
-        let (layout, scales, opaque) =
-            (self.layout.clone(), self.scales.clone(), self.opaque.clone());
-        Self { layout, is_of_values, scales, work, opaque, stale, ..Self::default() }
+        let Self { is_of_values, work, .. } = *self;
+        let (layout, scales) = (self.layout.clone(), self.scales.clone());
+        let (centred, replays, doubts) =
+            (self.centred.clone(), self.replays.clone(), self.doubts());
+        Self { layout, is_of_values, scales, work, centred, replays, doubts, ..Self::default() }
     }
 }
 
 impl Density {
     pub fn set_layout(&mut self, layout: Layout) {
-        self.replays.iter_mut().for_each(|own| own.is_current = own.layout.is_like(&layout));
+        self.replays.set_layout(&layout);
         self.layout = layout;
+    }
+
+    pub fn doubts(&self) -> Doubts {
+        self.doubts.clone()
+    }
+
+    /// Any new doubt drops the replays.
+    pub fn set_doubts(&mut self, doubts: Doubts) {
+        if doubts != self.doubts {
+            self.doubts = doubts;
+            self.replays.clear();
+        }
     }
 
     /// The coordinates that need finite differences.
     pub fn opaque(&self) -> &[usize] {
-        self.opaque.get(&self.layout.key).map_or(&[], Vec::as_slice)
+        self.doubts.opaque.get(&self.layout.key).map_or(&[], Vec::as_slice)
     }
 
     /// Drops the replays, since the model has shown one to be wrong.
@@ -89,11 +91,12 @@ impl Density {
     /// those count from now on. If it happens again and again, a number gets past the recording, as
     /// on another thread, and only finite differences can be trusted.
     pub fn distrust(&mut self, has_seldom_agreed: bool) {
-        self.replays.clear();
-        (self.stale, self.wait) = (self.stale + 1, 0);
-        if self.stale > 3 && has_seldom_agreed {
-            self.opaque.insert(self.layout.key, (0..self.layout.dimension).collect());
+        let mut doubts = self.doubts();
+        doubts.stale += 1;
+        if doubts.stale > 3 && has_seldom_agreed {
+            doubts.opaque.insert(self.layout.key, (0..self.layout.dimension).collect());
         }
+        self.set_doubts(doubts);
     }
 
     /// The log density at `position`. Unless that is -∞, `gradient` is set.
@@ -105,33 +108,41 @@ impl Density {
         gradient: &mut [f64],
     ) -> Result<f64, Error> {
         require_time(model.runner)?;
-        for (index, own) in self.replays.iter_mut().enumerate().filter(|(_, own)| own.is_current) {
-            if own.replay.run(position, &[1.0, model.power], gradient) {
-                let log_density = own.replay.output(0) + model.power * own.replay.output(1);
-                (own.credit, self.work) = ((own.credit + 1).min(1000), own.replay.work());
-                // Limits on work count effects, of which a replay has none.
-                model.runner.tally.effects += 1 + self.work as u64 / 256;
-                self.replays.swap(0, index);
-                return Ok(log_density);
-            }
+        let Some(replay) = self.replays.run(position, &[1.0, model.power], gradient) else {
+            return self.evaluate_slowly(model, position, gradient);
+        };
+        self.work = replay.work();
+        // Limits on work count effects, so this is as many as take as long as a leapfrog step.
+        model.runner.tally.effects += (32 + position.len() / 2 + self.work / 128) as u64;
+        Ok(replay.output(0) + model.power * replay.output(1))
+    }
+
+    /// The log density, from a replay if one holds.
+    pub fn estimate(&mut self, model: &mut Model, position: &[f64]) -> Result<f64, Error> {
+        match self.replays.run(position, &[], &mut []) {
+            Some(replay) => Ok(replay.output(0) + model.power * replay.output(1)),
+            None => self.value(model, position),
         }
-        self.evaluate_slowly(model, position, gradient)
     }
 
     /// The log density, from a plain run.
     pub fn value(&mut self, model: &mut Model, position: &[f64]) -> Result<f64, Error> {
         let at = (&self.layout, position);
-        let terms = walk((model.program, model.runner), at, false, !self.is_of_values)?;
-        Ok(self.total(terms, model.power))
+        let walked = walk((model.program, model.runner), at, false, !self.is_of_values)?;
+        let found = total(walked, model.power).map_err(|zero| self.zero = Some(zero));
+        Ok(found.map_or(f64::NEG_INFINITY, |(_, log_density)| log_density))
     }
 
-    fn total(&mut self, terms: Result<Terms, Zero>, power: f64) -> f64 {
-        let terms = terms.map(|terms| terms.map(Recording::peek));
-        match terms.map(|[prior, likelihood]| prior + power * likelihood) {
-            Ok(total) if total.is_finite() => return total,
-            other => self.zero = Some(other.err().unwrap_or(Zero::Overflow)),
+    /// What the model sums out at `position`, if a replay knows and none has ever been wrong.
+    pub fn sums(&mut self, position: &[f64]) -> Sums {
+        if self.doubts.stale == 0
+            && self.replays.have_more_outputs_than(2)
+            && let Some(replay) = self.replays.run(position, &[], &mut [])
+        {
+            let sums: Vec<f64> = (2..replay.outputs()).map(|index| replay.output(index)).collect();
+            return Sums::Known(sums.into_iter());
         }
-        f64::NEG_INFINITY
+        Sums::Ignored
     }
 
     #[inline(never)]
@@ -166,48 +177,31 @@ impl Density {
         position: &[f64],
         gradient: &mut [f64],
     ) -> Result<f64, Error> {
+        model.runner.sums = Sums::Noted(Vec::new());
         let (on, at) = ((model.program, &mut *model.runner), (&self.layout, position));
-        let terms = self.recording.record(|| walk(on, at, true, !self.is_of_values))?;
-        let log_density = self.total(terms.clone(), model.power);
-        let Some(terms) = terms.ok().filter(|_| log_density.is_finite()) else {
-            return Ok(log_density);
+        let walked = self.recording.record(|| walk(on, at, true, !self.is_of_values));
+        let (sums, walked) = (std::mem::take(&mut model.runner.sums), walked?);
+        let found = total(walked, model.power).map_err(|zero| self.zero = Some(zero));
+        let Ok((Walked { terms, centred }, log_density)) = found else {
+            return Ok(f64::NEG_INFINITY);
         };
+        self.centred = self.centred.take().or_else(|| Some(centred?.describe()));
         self.recording.gradient(&[(terms[0], 1.0), (terms[1], model.power)], gradient);
         self.work = self.recording.work();
-        let escaped = self.recording.escaped_inputs(self.stale > 0);
+        let escaped = self.recording.escaped_inputs(self.doubts.stale > 0);
         if !escaped.is_empty() {
-            let opaque = self.opaque.entry(self.layout.key).or_default();
+            let mut doubts = self.doubts();
+            let opaque = doubts.opaque.entry(self.layout.key).or_default();
             opaque.extend(escaped);
             opaque.sort_unstable();
             opaque.dedup();
-            self.replays.clear();
+            self.set_doubts(doubts);
         }
         if self.recording.is_replayable() && self.opaque().is_empty() {
-            self.consider_compiling(&terms);
+            let sums = if let Sums::Noted(sums) = sums { sums } else { Vec::new() };
+            self.replays.consider(&mut self.recording, &[&terms, &sums[..]].concat(), &self.layout);
         }
         Ok(log_density)
-    }
-
-    /// Waits twice as long after each replay that did not earn its cost.
-    fn consider_compiling(&mut self, terms: &Terms) {
-        if self.is_settled && self.replays.iter().any(|own| own.is_current) {
-            return;
-        }
-        self.replays.iter_mut().for_each(|own| own.credit -= i32::from(own.is_current));
-        self.replays.retain(|own| own.credit > -(COMPILING as i32));
-        if self.wait > 0 {
-            self.wait -= 1;
-            return;
-        }
-        let has_paid = self.replays.iter().any(|own| own.credit > 2 * COMPILING as i32);
-        self.patience =
-            if has_paid { COMPILING } else { (2 * self.patience).clamp(COMPILING, 4096) };
-        self.wait = self.patience;
-        let (replay, layout) = (self.recording.compile(terms), self.layout.clone());
-        // A recording is several times the size of its replay, and may not be needed again.
-        self.recording = Recording::default();
-        self.replays.truncate(MOST_REPLAYS - 1);
-        self.replays.insert(0, Compiled { replay, layout, is_current: true, credit: 0 });
     }
 
     /// Forward differences, or backward ones beside a wall.
@@ -234,4 +228,12 @@ impl Density {
         }
         Ok(())
     }
+}
+
+/// A run with its log density, unless that is -∞.
+fn total(walked: Result<Walked, Zero>, power: f64) -> Result<(Walked, f64), Zero> {
+    let walked = walked?;
+    let [prior, likelihood] = walked.terms.map(Recording::peek);
+    let total = prior + power * likelihood;
+    if total.is_finite() { Ok((walked, total)) } else { Err(Zero::Overflow) }
 }

@@ -37,14 +37,15 @@ pub(super) fn fit(
     let is_small = dimension <= FEW || dimension <= SOME.min(draws.len() / 2);
     // Among many coordinates, the step can bear a few that are too narrow, while one that is too wide
     // holds up the whole chain.
-    let lean = if is_small { 0.5 } else { 0.6 };
+    let lean = if is_small { 0.5 } else { 0.75 };
     let (spread, steepness) = (centre(&mut draws), centre(&mut gradients));
     let own_scale = |index: usize| {
         scale(spread[index], steepness[index], lean).unwrap_or_else(|| old.scales[index])
     };
     let mut metric = Metric { bends, ..Metric::diagonal((0..dimension).map(own_scale).collect()) };
     for (draw, gradient) in draws.iter_mut().zip(&mut gradients) {
-        for ((x, slope), scale) in draw.iter_mut().zip(gradient).zip(&metric.scales).take(dimension)
+        for ((x, slope), scale) in
+            draw.iter_mut().zip(gradient).zip(&*metric.scales).take(dimension)
         {
             (*x, *slope) = (*x / scale, *slope * scale);
         }
@@ -77,7 +78,7 @@ pub(super) fn fit(
         |(rank, (_, stretch)): &(usize, (_, f64))| *rank < affordable || stretch.ln().abs() > 1.0;
     let needed = found.into_iter().enumerate().filter(is_needed);
     metric.directions =
-        needed.map(|(_, (direction, stretch))| (direction, stretch - 1.0)).collect();
+        needed.map(|(_, (direction, stretch))| (direction[..].into(), stretch - 1.0)).collect();
     metric
 }
 
@@ -203,7 +204,7 @@ mod tests {
         // Under the right metric, the forces are standard normals.
         let (mut force, mut spare) = (metric.scales.clone(), metric.scales.clone());
         let mut square = |_| {
-            metric.kick(0.0, &pair().1, [&mut [], &mut force, &mut spare]);
+            metric.kick(0.0, &pair().1, [&mut force.clone(), &mut force, &mut spare]);
             dot(&force, &force) / dimension as f64
         };
         let mean = (0..200).map(&mut square).sum::<f64>() / 200.0;

@@ -1,26 +1,23 @@
 //! What the trajectories of a chain say about whether it can be trusted.
 
 use super::density::Density;
-use super::trajectory::{End, Flight, Point};
+use super::leapfrog::End;
+use super::point::Point;
+use super::trajectory::Flight;
 use super::tuning::Tuning;
-use super::walk::Zero;
 use crate::contract::rates::Acceptance;
 use crate::contract::stats::Stats;
 use crate::contract::warning::Concern;
 use crate::text::{count, percent, significant};
 
-const REWRITE: &str = "If a scale is itself a choice, sample `z` from `Normal::new(0.0, 1.0)` and \
-    use `mean + scale * z`";
-
 #[derive(Clone, Default)]
 pub(super) struct Health {
     moves: Acceptance,
-    steps: u64,
+    gradients: u64,
     too_deep: u64,
     divergences: u64,
     /// The sum of the coordinates that divergent trajectories ended on, for one layout.
     trouble: Option<(u64, Vec<f64>, u64)>,
-    fault: Option<String>,
     energies: Vec<f64>,
     depths: Vec<f64>,
     diverging: Vec<f64>,
@@ -29,18 +26,15 @@ pub(super) struct Health {
 impl Health {
     pub fn note(&mut self, flight: &Flight, point: &Point, layout: u64) {
         self.moves.count(flight.has_moved);
-        self.steps += flight.steps;
+        self.gradients += flight.gradients;
         self.too_deep += u64::from(flight.end == End::TooDeep);
         self.energies.push(flight.energy);
         self.depths.push(flight.depth.into());
-        self.diverging.push(f64::from(flight.has_diverged()));
-        if !flight.has_diverged() {
+        self.diverging.push(f64::from(flight.end == End::Diverged));
+        if flight.end != End::Diverged {
             return;
         }
         self.divergences += 1;
-        if let End::Zero(Zero::Fault(message)) = &flight.end {
-            self.fault.get_or_insert_with(|| message.clone());
-        }
         let nowhere = || (layout, vec![0.0; point.position.len()], 0);
         let (key, sums, count) = self.trouble.get_or_insert_with(nowhere);
         if *key == layout {
@@ -67,7 +61,7 @@ impl Health {
             *total += more;
             *total as f64
         };
-        add("gradients", self.steps);
+        add("gradients", self.gradients);
         let (divergences, too_deep) =
             (add("divergences", self.divergences), add("deepest trees", self.too_deep));
         let all =
@@ -82,14 +76,11 @@ impl Health {
         // Particles keep their weights, whatever their moves fail to reach.
         warn(Concern::Divergences, (is_chain && self.divergences > 0).then(|| {
             let place = tuning.and_then(|tuning| self.place(density, tuning)).unwrap_or_default();
-            let advice = match &self.fault {
-                Some(fault) => format!("The model failed there ({fault}); if it can do so for plausible values, rule them out"),
-                None => REWRITE.to_owned(),
-            };
             format!(
                 "{} of the trajectories diverged{place}, so the draws may miss that part of the \
-                 posterior. {advice}. Otherwise try `accept=0.99`.",
-                count(divergences)
+                 posterior. {}.",
+                count(divergences),
+                advice(density)
             )
         }));
         warn(Concern::DeepTrees, (self.too_deep > 0 && too_deep > 0.05 * all).then(|| {
@@ -99,10 +90,11 @@ impl Health {
                 percent(too_deep / all)
             )
         }));
-        warn(Concern::SlowEnergy, self.energy_mixing().filter(|&own| is_chain && own < 0.3).map(|own| {
+        warn(Concern::SlowEnergy, slow_mixing(&self.energies).filter(|_| is_chain).map(|own| {
             format!(
                 "A chain's energy changes too little between trajectories (E-BFMI {own:.2}), so the \
-                 draws may miss the tails. {REWRITE}."
+                 draws may miss the tails. {}.",
+                advice(density)
             )
         }));
         warn(Concern::FiniteDifferences, differences_advice(density));
@@ -139,13 +131,33 @@ impl Health {
         let side = if offset(index) < 0.0 { "low" } else { "high" };
         Some(format!(", mostly near where {} is {side}{about}", entry.describe()))
     }
+}
 
-    /// Betancourt's estimate of the Bayesian fraction of missing information.
-    fn energy_mixing(&self) -> Option<f64> {
-        let mean = self.energies.iter().sum::<f64>() / self.energies.len() as f64;
-        let spread: f64 = self.energies.iter().map(|energy| (energy - mean).powi(2)).sum();
-        let change: f64 = self.energies.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
-        (self.energies.len() >= 100).then_some(change / spread)
+/// Betancourt's estimate of the Bayesian fraction of missing information, if enough `energies` show
+/// that it is low.
+pub(super) fn slow_mixing(energies: &[f64]) -> Option<f64> {
+    if energies.len() < 100 {
+        return None;
+    }
+    let mean = energies.iter().sum::<f64>() / energies.len() as f64;
+    let spread: f64 = energies.iter().map(|energy| (energy - mean).powi(2)).sum();
+    let change: f64 = energies.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
+    Some(change / spread).filter(|&own| own < 0.3)
+}
+
+/// What to do about a posterior whose scale changes from place to place.
+fn advice(density: &Density) -> String {
+    const REWRITE: &str = "sample `z` from `Normal::new(0.0, 1.0)` and use `mean + scale * z`";
+    match &density.centred {
+        Some(choice) => {
+            format!("The parameters of {choice} are choices too: in its place, {REWRITE}")
+        }
+        None if !density.opaque().is_empty() => format!("If a scale is itself a choice, {REWRITE}"),
+        None => {
+            "Look for a heavy tail, a cusp, or choices that the data cannot tell apart, and give \
+                 those a tighter prior"
+                .to_owned()
+        }
     }
 }
 

@@ -57,22 +57,6 @@ impl Layout {
         (Self { entries, dimension, key, horizon: at.horizon, is_finished }, position)
     }
 
-    /// Sets `position` to the coordinates of `at`, which has this layout. True if that changed it.
-    pub fn reread(&self, at: &Execution, position: &mut [f64]) -> bool {
-        let mut found = Vec::with_capacity(self.dimension);
-        let mut entries = self.entries.iter();
-        at.choices().for_each(|(_, choice)| {
-            if entries.next().is_some_and(|entry| entry.fixed.is_none()) {
-                with_numbers(&choice.value, |own| choice.support.unconstrain(own, &mut found));
-            }
-        });
-        let differs = found.iter().all(|own| own.is_finite()) && !position.starts_with(&found);
-        if differs {
-            position[..found.len()].copy_from_slice(&found);
-        }
-        differs
-    }
-
     /// Whether a density is the same function under both.
     pub fn is_like(&self, other: &Self) -> bool {
         let is_alike = |(own, other): (&Entry, &Entry)| {

@@ -1,6 +1,6 @@
 //! The map under which a posterior looks like a standard normal.
 
-use serde::{Deserialize, Serialize};
+use ppl_core::real::Aligned;
 
 use super::bend::Bend;
 use super::vector::{
@@ -9,42 +9,51 @@ use super::vector::{
 
 /// Stretches along some directions, scales each coordinate, and bends a few. With no directions it
 /// is a diagonal metric, with a few a low-rank one, and with all of them a dense one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Metric {
-    pub scales: Vec<f64>,
+    pub scales: Aligned,
     /// Orthonormal directions, each with its stretch less one.
-    pub directions: Vec<(Vec<f64>, f64)>,
+    pub directions: Vec<(Aligned, f64)>,
     pub bends: Vec<Bend>,
 }
 
 impl Metric {
     pub fn diagonal(scales: Vec<f64>) -> Self {
-        Self { scales: padded(scales), ..Self::default() }
+        Self { scales: padded(scales)[..].into(), ..Self::default() }
     }
 
-    /// The first half of a leapfrog step: half a kick by `force`, and a drift. `spare` is overwritten.
+    /// The first half of a leapfrog step: from a position, momentum and force, half a kick and a drift
+    /// give the next position and momentum. `spare` is overwritten.
     #[inline(always)]
-    pub fn drift(&self, step: f64, [position, momentum, force, spare]: [&mut [f64]; 4]) {
+    pub fn drift(
+        &self,
+        step: f64,
+        from: [&[f64]; 3],
+        [position, momentum, spare]: [&mut [f64]; 3],
+    ) {
         let kicked =
-            |momentum: &Lanes, force: &Lanes| zip(*momentum, *force, |p, f| p + 0.5 * step * f);
-        let moved = |position: &Lanes, velocity: Lanes, scales: &Lanes| {
+            |(momentum, force): (&Lanes, &Lanes)| zip(*momentum, *force, |p, f| p + 0.5 * step * f);
+        let moved = |(position, scales): (&Lanes, &Lanes), velocity: Lanes| {
             zip(*position, zip(velocity, *scales, |v, s| v * s), |x, v| x + step * v)
         };
-        let places = lanes_mut(position).iter_mut().zip(lanes(&self.scales));
+        let places =
+            lanes_mut(position).iter_mut().zip(lanes(from[0]).iter().zip(lanes(&self.scales)));
+        let kicks = lanes_mut(momentum).iter_mut().zip(lanes(from[1]).iter().zip(lanes(from[2])));
         if self.directions.is_empty() {
-            for ((position, scales), (momentum, force)) in
-                places.zip(lanes_mut(momentum).iter_mut().zip(lanes(force)))
-            {
-                *momentum = kicked(momentum, force);
-                *position = moved(position, *momentum, scales);
+            for ((position, place), (momentum, kick)) in places.zip(kicks) {
+                *momentum = kicked(kick);
+                *position = moved(place, *momentum);
                 keep_lanes();
             }
             return;
         }
-        add_scaled(momentum, 0.5 * step, force);
+        for (momentum, kick) in kicks {
+            *momentum = kicked(kick);
+            keep_lanes();
+        }
         self.stretch(momentum, spare);
-        for ((position, scales), velocity) in places.zip(lanes(spare)) {
-            *position = moved(position, *velocity, scales);
+        for ((position, place), velocity) in places.zip(lanes(spare)) {
+            *position = moved(place, *velocity);
             keep_lanes();
         }
     }
@@ -57,21 +66,30 @@ impl Metric {
         gradient: &[f64],
         [momentum, force, spare]: [&mut [f64]; 3],
     ) -> f64 {
-        let scaled = if self.directions.is_empty() { &mut *force } else { &mut *spare };
-        for (scaled, (gradient, scales)) in
-            lanes_mut(scaled).iter_mut().zip(lanes(gradient).iter().zip(lanes(&self.scales)))
-        {
-            *scaled = zip(*gradient, *scales, |slope, scale| slope * scale);
-            keep_lanes();
-        }
-        if !self.directions.is_empty() {
-            self.stretch(spare, force);
-        }
+        let slopes = lanes(gradient).iter().zip(lanes(&self.scales));
+        let scaled = slopes.map(|(slopes, scales)| zip(*slopes, *scales, |x, y| x * y));
         let mut squares = [0.0; LANES];
-        for (momentum, force) in lanes_mut(momentum).iter_mut().zip(lanes(force)) {
-            *momentum = zip(*momentum, *force, |p, f| p + 0.5 * step * f);
+        let mut kick = |momentum: &mut Lanes, force: Lanes| {
+            *momentum = zip(*momentum, force, |p, f| p + 0.5 * step * f);
             squares = zip(squares, *momentum, |sum, p| sum + p * p);
             keep_lanes();
+        };
+        if self.directions.is_empty() {
+            for ((momentum, force), scaled) in
+                lanes_mut(momentum).iter_mut().zip(lanes_mut(force)).zip(scaled)
+            {
+                *force = scaled;
+                kick(momentum, scaled);
+            }
+        } else {
+            for (spare, scaled) in lanes_mut(spare).iter_mut().zip(scaled) {
+                *spare = scaled;
+                keep_lanes();
+            }
+            self.stretch(spare, force);
+            for (momentum, force) in lanes_mut(momentum).iter_mut().zip(lanes(force)) {
+                kick(momentum, *force);
+            }
         }
         0.5 * total(squares)
     }

@@ -7,7 +7,7 @@ use ppl_core::distributions::Cholesky;
 
 use super::climb::climb;
 use super::density::{Density, Model};
-use super::trajectory::Point;
+use super::point::Point;
 use super::vector::{add_scaled, padded};
 use crate::contract::key::Word;
 use crate::error::Error;

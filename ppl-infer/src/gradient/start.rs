@@ -5,23 +5,23 @@ use ppl_core::handler::Runner;
 use super::climb::climb;
 use super::density::{Density, Model};
 use super::layout::Layout;
-use super::trajectory::Point;
+use super::point::Point;
 use crate::error::Error;
 use crate::execution::record::Execution;
 use crate::transition::Target;
 
-/// Executions at the highest peaks that `climbs` from scattered points reach, each peak once. They
+/// Enough to find a peak that draws half of them, in all but one run in a thousand.
+const CLIMBS: usize = 10;
+
+/// Executions at the highest peaks that climbs from scattered points reach, each peak once. They
 /// make the same choices as `like`, and there are none if some of those are discrete.
 ///
 /// A chain that starts on a minor peak may never leave it. Those of about the same height are all
 /// given, so that chains on each can show that there are several. A climb that does not level off
 /// may be sinking into a funnel, and is no use.
-///
-/// # Errors
-/// Reports a fault of the model that does not come from its values.
-pub fn find_peaks(
+pub(super) fn find_peaks(
     like: &Execution,
-    climbs: usize,
+    density: &mut Density,
     target: &mut Target,
     runner: &mut Runner,
 ) -> Result<Vec<Execution>, Error> {
@@ -30,13 +30,10 @@ pub fn find_peaks(
     if size == 0 || layout.entries.iter().any(|entry| entry.fixed.is_some()) {
         return Ok(Vec::new());
     }
-    let (density, model) = (
-        &mut Density::default(),
-        &mut Model { program: target.model(), runner, power: target.power },
-    );
+    let model = &mut Model { program: target.model(), runner, power: target.power };
     density.set_layout(layout);
     let mut peaks = Vec::<Point>::new();
-    for attempt in 0..climbs {
+    for attempt in 0..CLIMBS {
         // With so much data that a gradient takes a millisecond, a few climbs that agree must do.
         let is_costly = density.work > 10_000_000 && peaks.len() == 1;
         let is_enough = attempt >= 3 && (peaks.is_empty() || is_costly);
@@ -102,7 +99,7 @@ pub(super) fn best_start(
         };
         let drawn = drawn.filter(|(layout, _)| layout.key == density.layout.key).map(|own| own.1);
         for position in drawn.into_iter().chain([near]) {
-            let log_density = density.value(model, &position)?;
+            let log_density = density.estimate(model, &position)?;
             if log_density > best.0 {
                 best = (log_density, position);
             }

@@ -2,29 +2,27 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
 use super::density::{Density, Model};
 use super::fit::{Budget, fit};
+use super::layout::Layout;
 use super::metric::Metric;
-use super::trajectory::{Course, Flight, Point, Trajectory};
+use super::point::Point;
+use super::trajectory::{Course, Flight, Trajectory};
 use crate::error::Error;
 
-/// The mean acceptance to aim for: at first, and after each spell of divergences.
-const TARGETS: [f64; 4] = [0.82, 0.9, 0.95, 0.98];
+/// The mean acceptance to aim for.
+const USUAL_TARGET: f64 = 0.82;
 /// The share of a warm-up after which the metric stays as it is.
 const LAST_FIT: f64 = 0.8;
 /// The most numbers to keep for a fit.
 const MOST_KEPT: usize = 1 << 22;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Tuning {
     pub metric: Metric,
     pub step: f64,
     /// The mean of the draws that the metric was fitted to.
     pub centre: Vec<f64>,
-    /// An index into `TARGETS`.
-    caution: usize,
     /// The latest half of the draws, with their gradients.
     window: VecDeque<[Vec<f64>; 2]>,
     draws: usize,
@@ -33,13 +31,10 @@ pub(super) struct Tuning {
     since_fit: Spell,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Spell {
     flights: u32,
-    divergences: u32,
-    /// The flights that came near to diverging.
-    stumbles: u32,
-    steps: u64,
+    gradients: u64,
     /// The sum of the log steps, each times the number of its flight.
     log_steps: f64,
 }
@@ -57,7 +52,6 @@ impl Tuning {
             metric,
             step: 0.25,
             centre,
-            caution: 0,
             window,
             draws: 0,
             next_fit: 5,
@@ -66,10 +60,38 @@ impl Tuning {
         }
     }
 
-    /// Early trajectories are kept short, since they will soon have a better metric.
+    /// One for a population of `size`, from some of its `points`, whose coordinates mean the same.
+    pub fn of_sample(
+        points: &[(Layout, Point)],
+        size: usize,
+        target: Option<f64>,
+        (trajectory, density): (&mut Trajectory, &mut Density),
+        model: &mut Model,
+    ) -> Result<Self, Error> {
+        const TRIALS: usize = 30;
+        let (layout, first) = &points[0];
+        density.set_layout(layout.clone());
+        let mut tuning = Self::at(first, layout.dimension);
+        points.iter().for_each(|(_, point)| tuning.remember(point, points.len()));
+        tuning.refit(density, 4 * size * (density.work + tuning.metric.work()));
+        density.scales = tuning.metric.scales.to_vec();
+        tuning.search_step(first, trajectory, density, model)?;
+        for (layout, point) in points.iter().cycle().take(TRIALS) {
+            density.set_layout(layout.clone());
+            let flight =
+                trajectory.fly(&mut point.clone(), tuning.course(3, false), density, model)?;
+            tuning.learn_step(&flight, target);
+        }
+        tuning.settle();
+        Ok(tuning)
+    }
+
+    /// Early trajectories are kept short, since they will soon have a better metric, and their
+    /// steps are left whole, since the chain may still be falling.
     pub fn course(&self, depth: u32, is_warming_up: bool) -> Course<'_> {
         let most = if is_warming_up { 5 + self.draws as u32 / 20 } else { depth };
-        Course { metric: &self.metric, step: self.step, depth: depth.min(most) }
+        let cuts = !is_warming_up || self.draws > 50;
+        Course { metric: &self.metric, step: self.step, depth: depth.min(most), cuts }
     }
 
     /// Learns from a flight that ended at `point`. True if the step should be searched for again.
@@ -96,24 +118,22 @@ impl Tuning {
         {
             return false;
         }
-        let Spell { divergences, stumbles, steps, .. } = self.since_fit;
-        let is_rough = if self.caution == 0 { stumbles + divergences > 0 } else { divergences > 1 };
-        if progress > 0.3 && is_rough {
-            self.caution = (self.caution + 1).min(TARGETS.len() - 1);
-        }
         self.next_fit =
             self.draws + if self.draws < 40 { (self.draws / 2).max(4) } else { self.draws * 3 / 4 };
-        self.refit(density, steps as usize * (density.work + self.metric.work()));
+        self.refit(
+            density,
+            self.since_fit.gradients as usize * (density.work + self.metric.work()),
+        );
         progress < 0.5
     }
 
-    pub fn remember(&mut self, point: &Point, most: usize) {
+    fn remember(&mut self, point: &Point, most: usize) {
         self.window.push_back([point.position.clone(), point.gradient.clone()]);
         self.window.drain(..self.window.len().saturating_sub(most));
     }
 
     /// Fits the metric to the draws that it remembers, for a share of the `work` that they took.
-    pub fn refit(&mut self, density: &Density, work: usize) {
+    fn refit(&mut self, density: &Density, work: usize) {
         let rows = [0, 1].map(|side| self.window.iter().map(|pair| pair[side].clone()).collect());
         let budget = Budget { fitting: work / 8, each_step: density.work / 4 };
         self.metric = fit(rows, density.layout.dimension, &self.metric, budget);
@@ -125,12 +145,10 @@ impl Tuning {
     }
 
     /// Robbins and Monro's rule, on the logarithm of the step.
-    pub fn learn_step(&mut self, flight: &Flight, target: Option<f64>) {
-        let (spell, target) = (&mut self.since_fit, target.unwrap_or(TARGETS[self.caution]));
+    fn learn_step(&mut self, flight: &Flight, target: Option<f64>) {
+        let (spell, target) = (&mut self.since_fit, target.unwrap_or(USUAL_TARGET));
         spell.flights += 1;
-        spell.steps += flight.steps;
-        spell.divergences += u32::from(flight.has_diverged());
-        spell.stumbles += u32::from(flight.worst_error > 20.0);
+        spell.gradients += flight.gradients;
         // The nearer the target is to 1, the less the acceptance can say about the step.
         let gain = 0.5 / (1.0 - target).sqrt() / (f64::from(spell.flights) + 3.0).powf(0.6);
         self.step = (self.step * (gain * (flight.acceptance - target)).exp()).clamp(1e-12, 10.0);
@@ -156,8 +174,8 @@ impl Tuning {
     ) -> Result<(), Error> {
         let mut was_good = None;
         for _ in 0..60 {
-            let flight =
-                trajectory.fly(&mut point.clone(), self.course(1, false), density, model)?;
+            let course = Course { cuts: false, ..self.course(1, false) };
+            let flight = trajectory.fly(&mut point.clone(), course, density, model)?;
             let is_good = flight.acceptance > 0.7;
             if is_good && (was_good == Some(false) || self.step >= 1.0) {
                 break;

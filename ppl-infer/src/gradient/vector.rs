@@ -1,7 +1,6 @@
 //! Vectors whose length is a whole number of lanes, so that no loop over them has a remainder.
 
-/// How many numbers the widest processors work on at once.
-pub(super) const LANES: usize = 8;
+pub(super) use ppl_core::real::LANES;
 
 pub(super) type Lanes = [f64; LANES];
 

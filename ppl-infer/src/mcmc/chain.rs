@@ -7,7 +7,7 @@ use ppl_core::handler::Runner;
 use serde::{Deserialize, Serialize};
 
 use super::monitor::{Monitor, Readings};
-use crate::contract::saved::Values;
+use crate::contract::saved::{Saved, Values};
 use crate::contract::stats::Stats;
 use crate::error::{Error, require_time};
 use crate::execution::record::Execution;
@@ -33,9 +33,9 @@ pub(super) struct Chain<'a, T> {
     pub has_moved: bool,
 }
 
-/// A chain's execution and stream.
+/// A chain's execution and stream, and what its transition saves.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Bookmark(Values, Random);
+pub(super) struct Bookmark(Values, Random, Vec<Saved>);
 
 /// All of a chain but its transition.
 #[derive(Serialize, Deserialize)]
@@ -84,7 +84,9 @@ impl<'a, T: Transition> Chain<'a, T> {
     }
 
     pub fn bookmark(&self) -> Bookmark {
-        Bookmark(Values(self.at.values()), self.random.clone())
+        let mut saved = Vec::new();
+        dyn_clone::clone(&self.transition).save(&mut saved);
+        Bookmark(Values(self.at.values()), self.random.clone(), saved)
     }
 
     pub fn pause(&self) -> Paused {
@@ -118,12 +120,12 @@ impl<'a, T: Transition> Chain<'a, T> {
 
     fn go_to(
         &mut self,
-        Bookmark(values, random): &Bookmark,
+        Bookmark(values, random, saved): &Bookmark,
         runner: &mut Runner,
     ) -> Result<(), Error> {
         let at = self.target.replay(&values.0, runner)?;
         self.at = at.ok_or(Error::ForeignCheckpoint("model or data set"))?;
         self.random = random.clone();
-        Ok(())
+        self.transition.restore(&mut saved.iter())
     }
 }

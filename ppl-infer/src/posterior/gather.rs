@@ -48,6 +48,10 @@ impl<T> Collector<T> {
 }
 
 impl<T> Posterior<T> {
+    pub(crate) fn certain(value: T, report: Report) -> Self {
+        Self::assemble(Draws::from_values(vec![value]), std::iter::once(0..1).collect(), report)
+    }
+
     /// A posterior of draws that were streamed or made elsewhere. It does not claim to be exact,
     /// whatever `report` says.
     ///

@@ -1,10 +1,13 @@
 //! Transitions, and mixtures, cycles and restrictions of them.
 
+use std::slice::Iter;
+
 use dyn_clone::DynClone;
 use ppl_core::handler::Runner;
 
 use super::selection::Selection;
 use super::target::Target;
+use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
 use crate::error::Error;
 use crate::execution::record::Execution;
@@ -60,6 +63,15 @@ pub trait Transition: DynClone + Send + Sync {
         _population: &[&Execution],
         _runner: &mut Runner,
     ) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Adds to a checkpoint whatever in it changes after a warm-up. The rest comes back when the
+    /// warm-up is done again.
+    fn save(&mut self, _saved: &mut Vec<Saved>) {}
+
+    /// Takes back what it added.
+    fn restore(&mut self, _saved: &mut Iter<Saved>) -> Result<(), Error> {
         Ok(())
     }
 
@@ -242,6 +254,14 @@ impl<C: Combination> Transition for C {
             }
         });
         fitted
+    }
+
+    fn save(&mut self, saved: &mut Vec<Saved>) {
+        self.parts().into_iter().for_each(|part| part.save(saved));
+    }
+
+    fn restore(&mut self, saved: &mut Iter<Saved>) -> Result<(), Error> {
+        self.parts().into_iter().try_for_each(|part| part.restore(saved))
     }
 
     fn report(&mut self, stats: &mut Stats) {

@@ -1,5 +1,7 @@
 //! `nuts`, `vi` and `map` against exact answers, and on models that would fool a stale gradient.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use ppl_infer::algorithm::{Concern, NoUTurn};
 use ppl_infer::distributions::Truncatable;
 use ppl_infer::prelude::*;
@@ -170,36 +172,103 @@ fn skewed_coordinates_keep_their_tails() {
     assert_eq!(concerns(&posterior), []);
 }
 
-#[test]
-fn a_centred_funnel_is_never_quiet() {
-    let funnel = |cx: &mut Context| {
-        let v = cx.sample_real(Normal::new(0.0, 3.0).named("v"))?;
-        cx.repeat(9, |cx| cx.sample_real(Normal::new(0.0, (v / 2.0).exp()))).map(|_| v)
-    };
-    for seed in 0..5 {
-        let posterior = infer(&funnel, format!("nuts samples=500 seed={seed}")).unwrap();
-        let warnings = &posterior.report().stats.warnings;
-        assert!(
-            warnings.iter().any(|own| own.message.contains("mean + scale * z")),
-            "{warnings:?}"
-        );
-    }
-    let variational = infer(&funnel, "vi").unwrap();
-    assert_eq!(concerns(&variational), [Concern::PoorApproximation]);
+fn advises_non_centring<T>(posterior: &Posterior<T>) -> bool {
+    posterior.report().stats.warnings.iter().any(|own| own.message.contains("mean + scale * z"))
 }
 
 #[test]
-fn a_fault_of_the_model_is_named() {
+fn a_centred_funnel_is_followed_into_its_neck() {
+    let funnel = |width: usize| {
+        move |cx: &mut Context| {
+            let v = cx.sample_real(Normal::new(0.0, 3.0))?;
+            cx.repeat(width, |cx| cx.sample_real(Normal::new(0.0, (v / 2.0).exp())))?;
+            Ok([v.value(), f64::from(v < -6.0)])
+        }
+    };
+    assert_eq!(concerns(&has_means("nuts samples=10000", [0.0, 0.02275], funnel(1))), []);
+    has_means("nuts samples=3000", [0.0, 0.02275], funnel(9));
+    assert!(advises_non_centring(&infer(&funnel(30), "nuts samples=200 warmup=100").unwrap()));
+    assert_eq!(concerns(&infer(&funnel(9), "vi").unwrap()), [Concern::PoorApproximation]);
+}
+
+#[test]
+fn moves_of_a_scale_carry_bounded_choices_along() {
+    let posterior = has_means("nuts samples=2000", [0.0, 0.0, 1.0], |cx| {
+        let scale = cx.sample_real(LogNormal::new(-3.0, 1.0))?;
+        let mean = cx.sample_real(Normal::new(0.0, 0.1))?;
+        let sizes = cx.repeat(12, |cx| cx.sample_real(LogNormal::new(mean, scale)))?;
+        Ok([scale.ln() + 3.0, mean, ((sizes[3].ln() - mean) / scale).square()].map(Real::value))
+    });
+    assert!(posterior.report().stats.moves.iter().any(|own| own.0 == "scale"));
+}
+
+#[test]
+fn a_model_that_is_not_centred_is_not_told_that_it_is() {
+    let heavy = |cx: &mut Context| {
+        let x = cx.repeat(20, |cx| cx.sample_real(Normal::new(0.0, 1e4)))?;
+        cx.factor(-10.5 * x.iter().map(|x| x * x).sum::<Real>().ln_1p())
+    };
+    let posterior = infer(&heavy, "nuts samples=1000").unwrap();
+    assert!(
+        concerns(&posterior).contains(&Concern::SlowEnergy) && !advises_non_centring(&posterior)
+    );
+}
+
+#[test]
+fn steps_are_cut_at_a_cliff_and_taken_whole_over_a_jump() {
+    let cliff = has_means("nuts samples=4000", [HALF_MEAN - 0.0031], |cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.factor(-0.5 * (200.0 * x.min(0.0)).powi(2)).map(|()| [x.value()])
+    });
+    assert_eq!(concerns(&cliff), []);
+    // The jump makes up for the prior odds of the tail beyond 2.5, which is then half of the whole.
+    has_means("nuts samples=10000", [0.5], |cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.factor(if x > 2.5 { 5.0754 } else { 0.0 }).map(|()| [f64::from(x > 2.5)])
+    });
+}
+
+#[test]
+fn a_fault_that_the_posterior_reaches_is_an_error() {
     let model = |cx: &mut Context| {
-        let sd = cx.sample_real(Normal::new(1.0, 0.4))?;
+        let rate = cx.sample_real(Normal::new(1.0, 0.4))?;
         cx.sample_real(Normal::new(0.0, 1.0))?;
-        cx.observe(Exponential::new(sd), 3.0)
+        cx.observe(Poisson::new(rate), 0)
     };
-    let text = match infer(&model, "nuts samples=1000") {
-        Ok(posterior) => format!("{:?}", posterior.report().stats.warnings),
-        Err(error) => error.to_string(),
+    for seed in 0..4 {
+        let text = infer(&model, format!("nuts seed={seed}")).err().unwrap().to_string();
+        assert!(text.contains("Poisson's rate must be"), "{text}");
+    }
+}
+
+#[test]
+fn a_sum_is_seldom_run_and_keeps_an_outcome_that_was_impossible() {
+    let runs = AtomicU64::new(0);
+    let model = |cx: &mut Context| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        let inner = cx.marginalize("enumerate", &|cx: &mut Context| {
+            let is_heavy = cx.sample(Bernoulli::new(x.logistic()))?;
+            runs.fetch_add(is_heavy.into(), Ordering::Relaxed);
+            cx.factor(if is_heavy { 3.0_f64.ln() } else { 0.0 })
+        })?;
+        Ok([inner.log_evidence().unwrap_or(0.0).exp() - 2.0 * x.logistic().value()])
     };
-    assert!(text.contains("Exponential's rate must be positive"), "{text}");
+    let posterior = infer(&model, "nuts chains=1 samples=8000").unwrap();
+    assert!(posterior.iter().all(|([one], _)| (one - 1.0).abs() < 1e-9));
+    assert!(runs.into_inner() < 4000);
+
+    // Beyond 1.5, where the prior has this share, the weight rises from 1 to 5 at once.
+    let share = 0.066_807;
+    let posterior = has_means("nuts", [5.0 * share / (1.0 + 4.0 * share)], |cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.marginalize("enumerate", &|cx: &mut Context| {
+            let is_heavy = cx.sample(Bernoulli::new(0.5 * (x - 1.5).signum().max(0.0)))?;
+            cx.factor(if is_heavy { 9.0_f64.ln() } else { 0.0 })
+        })?;
+        Ok([f64::from(x.value() > 1.5)])
+    });
+    // A replay that had been found wrong would have left it to finite differences.
+    assert_eq!(concerns(&posterior), []);
 }
 
 #[test]

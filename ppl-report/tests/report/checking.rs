@@ -190,12 +190,11 @@ fn labels_name_the_rows_and_leave_room_for_the_rest() {
 
 #[test]
 fn divergences_are_marked() {
-    let funnel: Model = &|cx| {
-        let scale = cx.sample_real(LogNormal::new(0.0, 3.0))?;
-        cx.repeat(4, |cx| cx.sample_real(Normal::new(0.0, scale)))?;
-        Ok(scale.value())
+    let cliff: Model = &|cx| {
+        let scale = cx.sample_real(LogNormal::new(0.0, 1.0))?;
+        cx.factor(-(1e8 * (scale - 8.0).max(0.0)).powi(2)).map(|()| scale.value())
     };
-    let posterior = fit(funnel, "nuts samples=200 accept=0.6").map(|&own| [own, own.ln()]);
+    let posterior = fit(cliff, "nuts samples=200").map(|&own| [own, own.ln()]);
     let divergences = posterior.report().counts["divergences"] as usize;
     let svg = plot::pairs(&Analysis::of(&posterior).unwrap(), &["value[0]", "value[1]"]).unwrap();
     assert!((1..=200).contains(&divergences), "{divergences}");

@@ -68,13 +68,22 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
         let count = cx.sample(Poisson::new(5.0))?;
         cx.condition(count % 2 == 0).map(|()| (0.0, count))
     };
+    // Some chains first meet these after their warm-up.
+    let far_wall: Model = &|cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?;
+        cx.condition(x < 3.0).map(|()| (x.value(), 0))
+    };
+    let late_weight: Model = &|cx| {
+        let x = cx.sample_real(Normal::new(0.0, 1.0))?.value();
+        if x > 2.0 { cx.factor(1.0) } else { Ok(()) }.map(|()| (x, 0))
+    };
     // Too large to list, so that `auto` gives up its first line.
     let coins: Model = &|cx| {
         let heads =
             cx.repeat(70, |cx| cx.sample(Bernoulli::new(0.5)))?.iter().filter(|&&own| own).count();
         cx.observe(Normal::new(heads as f64, 3.0), 40.0).map(|()| (0.0, heads))
     };
-    let lines: [(&str, Model); 10] = [
+    let lines: [(&str, Model); 13] = [
         ("auto effective=50", coins),
         ("auto", &smooth),
         ("mh samples=3001 warmup=50 thin=3 traces=true", SERIES),
@@ -82,6 +91,9 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
         ("pg particles=5 sweeps=300 warmup=10", SERIES),
         ("pg particles=5 sweeps=300 warmup=10 population=true", SERIES),
         ("nuts samples=400 warmup=60 accept=0.95", &smooth),
+        ("nuts samples=300 warmup=60", SERIES),
+        ("nuts samples=600 warmup=20", far_wall),
+        ("nuts samples=600 warmup=20 chains=3", late_weight),
         ("importance samples=9000 threads=1 traces=true", SERIES),
         ("rejection samples=300 threads=1", even),
         ("vi samples=2000 threads=1", &smooth),
