@@ -19,5 +19,5 @@ pub use error::{Error, Problem};
 pub use input::Input;
 pub use structs::{Groups, Labelled, groups, read_csv};
 pub use table::{Row, Table};
-pub use text::{Line, MAX_LINE_BYTES, Piece, Text};
+pub use text::{MAX_LINE_BYTES, Piece, Text};
 pub use visible::{is_hidden, visible};

@@ -63,7 +63,7 @@ fn parse<T: DeserializeOwned>(fields: &[&str], cells: &mut [&str]) -> Result<T, 
         reached = (index < fields.len()).then_some(index);
         reached.map(|index| (fields[index], Cell(cells[index].trim())))
     });
-    let reason = match T::deserialize(MapDeserializer::new(entries)) {
+    let mut reason = match T::deserialize(MapDeserializer::new(entries)) {
         Ok(row) => return Ok(row),
         Err(misfit) => misfit.to_string(),
     };
@@ -75,11 +75,9 @@ fn parse<T: DeserializeOwned>(fields: &[&str], cells: &mut [&str]) -> Result<T, 
             as_empty => return as_empty,
         }
     }
-    let reason = if is_missing(value) {
-        reason + "; a field that may be missing is an `Option`"
-    } else {
-        reason
-    };
+    if is_missing(value) {
+        reason += "; a field that may be missing is an `Option`";
+    }
     Err(Problem::BadValue { column, value: value.chars().take(80).collect(), reason })
 }
 
@@ -215,14 +213,11 @@ pub struct Labelled<V> {
 
 impl<V: Serialize> Serialize for Labelled<V> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match (self.values.len(), self.names.len()) {
-            (values, names) if values == names => {
-                to.collect_map(self.names.iter().zip(&self.values))
-            }
-            (values, names) => {
-                Err(ser::Error::custom(format!("{values} values for {names} labels")))
-            }
+        let (values, names) = (self.values.len(), self.names.len());
+        if values != names {
+            return Err(ser::Error::custom(format!("{values} values for {names} labels")));
         }
+        to.collect_map(self.names.iter().zip(&self.values))
     }
 }
 

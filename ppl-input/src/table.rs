@@ -51,7 +51,8 @@ impl Table {
         let name = |&column| Ok(text.check(header.cell(column), header.line)?.trim().to_owned());
         let names = columns.iter().map(name).collect::<Result<_, _>>()?;
         let is_padded = header.cells().map(<[u8]>::len).sum::<usize>() < header.bytes.len();
-        Ok(Self { text, record: header.clone(), header, names, columns, is_padded, is_blind })
+        let (text, record) = (text.of_records(), header.clone());
+        Ok(Self { text, record, header, names, columns, is_padded, is_blind })
     }
 
     /// The wanted columns, as the header spells them.
@@ -104,11 +105,8 @@ impl Table {
             }
         }
         if cells > columns && record.cells().skip(columns).any(|cell| !cell.is_empty()) {
-            return Err(Problem::TooManyCells {
-                cells,
-                columns,
-                delimiter: header.delimiter.into(),
-            });
+            let delimiter = header.delimiter.into();
+            return Err(Problem::TooManyCells { cells, columns, delimiter });
         }
         // With tabs, a quoted cell that holds what would be whole rows is two stray quotes.
         let swallowed = (text.line - record.line) as usize * (columns - 1);
@@ -119,9 +117,6 @@ impl Table {
 
     fn value(&self, column: usize) -> Result<&str, Error> {
         let value = self.text.check(self.record.cell(column), self.record.line)?;
-        if value.contains('\u{feff}') {
-            return Err(self.text.error(Some(self.record.line), Problem::InnerMark));
-        }
         Ok(if self.is_padded { value.trim_matches(' ') } else { value })
     }
 }

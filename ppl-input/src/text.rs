@@ -14,6 +14,7 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 pub struct Text {
     name: String,
     reader: BufReader<Decoder>,
+    has_records: bool,
     /// The current line or piece, unchecked, with what is known of it.
     pub(crate) bytes: Vec<u8>,
     pub(crate) line: u64,
@@ -26,16 +27,7 @@ pub struct Text {
     pub(crate) is_put_back: bool,
 }
 
-/// A line without its line end.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
-    /// Counted from 1.
-    pub number: u64,
-    /// What it says.
-    pub text: String,
-}
-
-/// A borrowed line, or a part of one.
+/// A line, or a part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece<'a> {
     /// The line it lies in, counted from 1.
@@ -48,9 +40,26 @@ pub struct Piece<'a> {
 
 impl Text {
     pub(crate) fn new(name: String, reader: BufReader<Decoder>) -> Self {
-        let (bytes, line, had_mark, break_above, is_put_back) = Default::default();
+        let (has_records, bytes, line, had_mark, break_above, is_put_back) = Default::default();
         let (ending, is_at_start) = (Some(b'\n'), true);
-        Self { name, reader, bytes, line, had_mark, break_above, ending, is_at_start, is_put_back }
+        Self {
+            name,
+            reader,
+            has_records,
+            bytes,
+            line,
+            had_mark,
+            break_above,
+            ending,
+            is_at_start,
+            is_put_back,
+        }
+    }
+
+    /// Takes each line for a record, so that a byte-order mark within one, which joins two, is an error.
+    #[must_use]
+    pub fn of_records(self) -> Self {
+        Self { has_records: true, ..self }
     }
 
     /// The file's path, or "standard input".
@@ -82,7 +91,11 @@ impl Text {
 
     /// Some of the bytes that were read, as text.
     pub(crate) fn check<'a>(&self, bytes: &'a [u8], line: u64) -> Result<&'a str, Error> {
-        self.reader.get_ref().check(bytes).map_err(|problem| self.error(Some(line), problem))
+        let checked = match self.reader.get_ref().check(bytes) {
+            Ok(text) if self.has_records && text.contains('\u{feff}') => Err(Problem::InnerMark),
+            other => other,
+        };
+        checked.map_err(|problem| self.error(Some(line), problem))
     }
 
     pub(crate) fn error(&self, line: Option<u64>, problem: Problem) -> Error {
@@ -132,14 +145,5 @@ impl Text {
             }
             is_skipping &= end.is_none();
         }
-    }
-}
-
-impl Iterator for Text {
-    type Item = Result<Line, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let piece = self.next_line().transpose()?;
-        Some(piece.map(|piece| Line { number: piece.line, text: piece.text.to_owned() }))
     }
 }

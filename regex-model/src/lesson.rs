@@ -106,13 +106,13 @@ impl Lesson {
     ///
     /// # Errors
     /// If the file is not in that form, is of another version, or is over 256 MiB.
-    pub fn read(text: Text) -> Result<Self, Error> {
+    pub fn read(mut text: Text) -> Result<Self, Error> {
         let name = ppl_input::visible(text.name()).into_owned();
         let malformed =
             |why: String| Error::Malformed(format!("{name}: {}", ppl_input::visible(&why)));
         let mut json = String::new();
-        for line in text {
-            let _ = writeln!(json, "{}", line?.text);
+        while let Some(line) = text.next_line()? {
+            let _ = writeln!(json, "{}", line.text);
             if json.len() > MAX_FILE_BYTES {
                 return Err(malformed(format!(
                     "larger than the limit of {} MiB",

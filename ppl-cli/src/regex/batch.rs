@@ -49,35 +49,34 @@ impl Batch {
         let options = self.learning.options(10)?;
         let mut out = output();
         let (mut faults, mut first_fault) = (0, None);
-        let lines = self.files.iter().flat_map(|file| {
-            let (text, failure) = match Input::open(Some(file)) {
-                Ok(input) => (Some(input.with_encoding(self.encoding).text()), None),
-                Err(error) => (None, Some(Err(error))),
-            };
-            text.into_iter().flatten().chain(failure).map(move |line| (file, line))
-        });
-        for (file, line) in lines {
-            let file = (self.files.len() > 1).then(|| shown(file));
-            let (number, task) = match line {
-                Ok(line) if line.text.trim().is_empty() => continue,
-                Ok(line) => (line.number, Task::parse(&line.text)),
-                Err(error) if matches!(error.problem, Problem::Io(_)) => return Err(error.into()),
-                Err(error) => {
-                    (error.line.unwrap_or_default(), Task { id: None, examples: Err(error.into()) })
-                }
-            };
-            let id = task.id.as_deref().unwrap_or(RawValue::NULL);
-            match answer(id, task.examples, &options, &self.printing) {
-                Ok(answer) => out.write_all(&answer).and_then(|()| out.flush())?,
-                Err(error) => {
-                    faults += 1;
-                    let error = error.to_string();
-                    write_json(
-                        &mut out,
-                        &Fault { id, file: file.as_deref(), line: number, error: &error },
-                    )?;
-                    let place = file.map_or(String::new(), |file| file + ", ");
-                    first_fault.get_or_insert(format!("{place}line {number}: {error}"));
+        for path in &self.files {
+            let file = (self.files.len() > 1).then(|| shown(path));
+            let mut text = Input::open(Some(path))?.with_encoding(self.encoding).text();
+            while let Some(line) = text.next_line().transpose() {
+                let (number, task) = match line {
+                    Ok(line) if line.text.trim().is_empty() => continue,
+                    Ok(line) => (line.line, Task::parse(line.text)),
+                    Err(error) if matches!(error.problem, Problem::Io(_)) => {
+                        return Err(error.into());
+                    }
+                    Err(error) => (
+                        error.line.unwrap_or_default(),
+                        Task { id: None, examples: Err(error.into()) },
+                    ),
+                };
+                let id = task.id.as_deref().unwrap_or(RawValue::NULL);
+                match answer(id, task.examples, &options, &self.printing) {
+                    Ok(answer) => out.write_all(&answer).and_then(|()| out.flush())?,
+                    Err(error) => {
+                        faults += 1;
+                        let error = error.to_string();
+                        write_json(
+                            &mut out,
+                            &Fault { id, file: file.as_deref(), line: number, error: &error },
+                        )?;
+                        let place = file.as_ref().map_or(String::new(), |file| format!("{file}, "));
+                        first_fault.get_or_insert(format!("{place}line {number}: {error}"));
+                    }
                 }
             }
         }

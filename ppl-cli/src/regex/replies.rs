@@ -43,9 +43,9 @@ impl Replies {
                 },
                 Self::Plain(text) => {
                     write!(out, "{prompt}").and_then(|()| out.flush())?;
-                    match text.next().transpose() {
+                    match text.next_line() {
                         Ok(line) => {
-                            let line = line.map(|line| line.text);
+                            let line = line.map(|line| line.text.to_owned());
                             if line.is_none() || !io::stdin().is_terminal() {
                                 writeln!(out, "{}", visible(line.as_deref().unwrap_or_default()))?;
                             }

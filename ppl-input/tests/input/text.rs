@@ -16,8 +16,16 @@ fn encode(text: &str, encoding: u8) -> Vec<u8> {
 }
 
 /// Each line's text, or the line that an error names.
-fn outcomes(text: Text) -> Vec<Result<String, Option<u64>>> {
-    text.map(|line| line.map(|line| line.text).map_err(|error| error.line)).collect()
+fn outcomes(mut text: Text) -> Vec<Result<String, Option<u64>>> {
+    std::iter::from_fn(|| {
+        Some(
+            text.next_line()
+                .transpose()?
+                .map(|line| line.text.to_owned())
+                .map_err(|error| error.line),
+        )
+    })
+    .collect()
 }
 
 proptest! {
@@ -83,7 +91,7 @@ fn a_live_line_is_given_at_once() {
 fn an_overlong_line_is_refused_whole() {
     let long = io::repeat(b'a').take(MAX_LINE_BYTES as u64 + 200_000);
     let mut text = Input::from_reader("test", long.chain(&b"\nnext"[..])).text();
-    assert!(matches!(text.next().unwrap().unwrap_err().problem, Problem::TooLong));
+    assert!(matches!(text.next_line().unwrap_err().problem, Problem::TooLong));
     assert_eq!(outcomes(text), [Ok("next".into())]);
 }
 
@@ -102,7 +110,7 @@ fn an_encoding_without_a_mark_must_be_named() {
         assert_eq!(named(bytes, name), [Ok(text.into())]);
         assert_eq!(named(bytes, ""), [Err(Some(1))]);
     }
-    let utf32 = trickled(*b"\xFF\xFE\0\0o\0\0\0", 64).next().unwrap().unwrap_err();
+    let utf32 = trickled(*b"\xFF\xFE\0\0o\0\0\0", 64).next_line().unwrap_err();
     assert!(utf32.to_string().contains("UTF-32"));
 }
 
@@ -116,4 +124,14 @@ fn gzip_is_unpacked_whole_or_refused() {
     let joined = [packed("one\n"), packed("two\n")].concat();
     assert_eq!(outcomes(trickled(joined.clone(), 7)), [Ok("one".into()), Ok("two".into())]);
     assert_eq!(outcomes(trickled(&joined[..joined.len() - 3], 7)).last(), Some(&Err(None)));
+}
+
+#[test]
+fn a_mark_within_a_line_is_refused_only_among_records() {
+    for encoding in 1..4 {
+        let joined = [encode("a\nb", encoding), encode("c\nd", encoding)].concat();
+        let records = outcomes(trickled(joined.clone(), 3).of_records());
+        assert_eq!(records, [Ok("a".into()), Err(Some(2)), Ok("d".into())]);
+        assert_eq!(outcomes(trickled(joined, 3))[1], Ok("b\u{feff}c".into()));
+    }
 }

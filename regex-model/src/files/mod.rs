@@ -5,7 +5,7 @@ mod column;
 mod finder;
 mod task;
 
-use ppl_input::{Problem, Table, Text};
+use ppl_input::{Table, Text};
 
 pub use check::Check;
 pub use column::{Cell, Column, Coverage, NamedColumn};
@@ -33,7 +33,7 @@ pub fn read_examples(text: Text) -> Result<Vec<String>, Error> {
 
 /// Visits each cell of the column `name`, or without one each line, with its line's number.
 fn each_value(
-    mut text: Text,
+    text: Text,
     name: Option<&str>,
     mut visit: impl FnMut(u64, &str) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -45,11 +45,8 @@ fn each_value(
         }
         return Ok(());
     }
+    let mut text = text.of_records();
     while let Some(line) = text.next_line()? {
-        if line.text.contains('\u{feff}') {
-            let (line, problem) = (Some(line.line), Problem::InnerMark);
-            return Err(ppl_input::Error { input: file, line, problem }.into());
-        }
         visit(line.line, line.text).map_err(in_file(&file, line.line))?;
     }
     Ok(())

@@ -18,6 +18,13 @@ fn limits_are_named_with_the_line() {
 }
 
 #[test]
+fn files_joined_within_a_line_are_refused() {
+    let joined = text("\u{feff}AB-1\nCD-2\u{feff}EF-3\n");
+    let message = read_examples(joined).unwrap_err().to_string();
+    assert!(message.starts_with("file, line 2: a byte-order mark"), "{message}");
+}
+
+#[test]
 fn a_column_of_blanks_is_refused_by_name() {
     let message = Column::read(text("town,zip\nA,\n"), "zip").unwrap_err().to_string();
     assert_eq!(message, r#"file: the column "zip" has no values"#);
