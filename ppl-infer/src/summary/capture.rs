@@ -15,7 +15,7 @@ impl Plain {
     /// `value` as plain data.
     ///
     /// # Errors
-    /// Says that it is nested too deeply, or why it refused to be serialised.
+    /// Says that it is too deep or holds too large an integer, or why it refused to be serialised.
     pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, TableError> {
         value.serialize(Capture::default())
     }
@@ -84,7 +84,7 @@ impl ser::Serializer for Capture {
     scalars!(Integer: serialize_i128 i128);
 
     fn serialize_u128(self, value: u128) -> Captured {
-        value.try_into().map(Plain::Integer).map_err(ser::Error::custom)
+        value.try_into().map(Plain::Integer).or(Err(TableError::TooLarge(value)))
     }
 
     fn serialize_char(self, value: char) -> Captured {

@@ -31,8 +31,17 @@ impl Measured {
         let value = to_place(self.value, place);
         match self.error {
             Some(error) => format!("{value}±{}", to_place(error, place)),
-            None => value,
+            None => self.without_idle_zeros(value, place),
         }
+    }
+
+    /// Beside a tiny sd, a round figure would end in a long row of zeros. No other digit is dropped.
+    fn without_idle_zeros(self, text: String, place: i32) -> String {
+        const MOST_DIGITS: i32 = 12;
+        let is_long = |first: &i32| place < 0 && first - place >= MOST_DIGITS;
+        let Some(first) = magnitude(self.value).filter(is_long) else { return text };
+        let mut shorter = (place..=first - 3).rev().map(|place| to_place(self.value, place));
+        shorter.find(|own| own.parse::<f64>() == text.parse()).unwrap_or(text)
     }
 }
 

@@ -16,6 +16,9 @@ pub enum TableError {
     /// The results have too many columns.
     #[error("the results have more than {0} columns; `map` them to the parts that matter")]
     TooWide(usize),
+    /// A result holds a `u128` that no `i128` can.
+    #[error("a result holds {0}, and no integer may pass `i128::MAX`; `map` it to a string")]
+    TooLarge(u128),
     /// A result's `Serialize` failed.
     #[error("a result cannot be serialised: {0}")]
     Refused(String),
@@ -31,7 +34,7 @@ pub enum Plain {
     Nothing,
     /// A `bool`.
     Bool(bool),
-    /// Any integer.
+    /// An integer, up to `i128::MAX`.
     Integer(i128),
     /// Any float.
     Real(f64),

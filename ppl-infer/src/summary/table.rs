@@ -54,7 +54,7 @@ impl Table {
     /// Flattens `posterior`.
     ///
     /// # Errors
-    /// Says that a result is too deep or too wide, or why it refused to be serialised.
+    /// Says that a result is too deep, wide or large, or why it refused to be serialised.
     pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, TableError> {
         let whole = Some(Column { name: WHOLE.into(), ..Column::default() });
         let mut builder = Builder { whole, ..Builder::default() };

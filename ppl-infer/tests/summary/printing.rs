@@ -148,3 +148,15 @@ fn integers_too_large_for_a_float_stay_apart() {
     let labels: Vec<_> = summary.tallies[0].top.iter().map(|(label, _)| label.as_str()).collect();
     assert_eq!(labels, ["18446744073709551615", "7", "18446744073709551614"]);
 }
+
+#[test]
+fn a_tiny_sd_adds_no_row_of_zeros_and_hides_no_digit() {
+    let row = |usual: f64, other: f64, chance: f64| {
+        let model =
+            |cx: &mut Context| Ok(if cx.sample(Bernoulli::new(chance))? { other } else { usual });
+        infer(&model, "enumerate").unwrap().summary().unwrap().grid().rows[1][1..].join(" ")
+    };
+    assert_eq!(row(120.0, 121.0, 7.396e-21), "120.0 8.600e-11 120.0 120.0 120.0");
+    let narrow = row(120.0, 120.000_000_002, 0.5);
+    assert!(narrow.starts_with("120.000000001 ") && narrow.ends_with(" 120.000000002"), "{narrow}");
+}

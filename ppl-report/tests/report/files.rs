@@ -219,3 +219,16 @@ fn trajectories_are_exported_beside_their_draws() {
         assert!(cells[3] >= -Normal::new(0.0, 1.0).log_prob(&cells[5]) && cells[4] >= 1.0, "{row}");
     }
 }
+
+#[test]
+fn an_integer_too_large_to_save_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["draws.json", "draws.csv"] {
+        let path = folder.path().join(name);
+        let message = save(&exactly(&[u128::MAX]), &path).unwrap_err().to_string();
+        assert!(message.contains(&format!("holds {}, and no integer", u128::MAX)), "{message}");
+        save(&exactly(&[u128::MAX >> 1]), &path).unwrap();
+    }
+    let loaded = load::<u128>(folder.path().join("draws.json")).unwrap();
+    assert_eq!(loaded.probability(|&value| value == u128::MAX >> 1), 1.0);
+}
