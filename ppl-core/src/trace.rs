@@ -113,6 +113,12 @@ impl<T> Trace<T> {
         self.events.iter().map(|event| event.log_prob).sum()
     }
 
+    /// The log weight that it has apart from its observations: that of factors and of guides.
+    pub fn log_prior_weight(&self) -> f64 {
+        let counts = |event: &&Event| matches!(event.effect, Effect::Factor | Effect::Correction);
+        self.events.iter().filter(counts).map(|event| event.log_prob).sum()
+    }
+
     /// The value of the last choice, observation or record called `name`, if its type is `V`.
     pub fn get<V: Datum>(&self, name: impl Into<Name>) -> Option<V> {
         let name = Some(name.into());

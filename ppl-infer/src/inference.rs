@@ -140,14 +140,14 @@ impl<'a> Inference<'a> {
         self
     }
 
-    /// Starts the chains of `mh` and `pg` with the named choice at `value`. The other algorithms
-    /// only check the name.
+    /// Starts the chains of `mh`, `pg` and `nuts`, and the search of `vi` and `map`, with the named
+    /// choice at `value`. The other algorithms only check the name.
     pub fn start(mut self, name: impl Into<Name>, value: impl Datum) -> Self {
         self.start = self.start.with(name, value);
         self
     }
 
-    /// Has `mh`, `smc` and `pg` move executions by `transition`, in place of their own moves.
+    /// Has `mh`, `smc`, `pg` and `nuts` move executions by `transition`, in place of their own moves.
     pub fn transition(mut self, transition: impl Transition + 'a) -> Self {
         self.transition = Some(Box::new(transition));
         self

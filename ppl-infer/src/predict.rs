@@ -2,7 +2,7 @@
 
 use ppl_core::distributions::DiscreteUniform;
 use ppl_core::handler::Runner;
-use ppl_core::{Context, Effect, Halt, Trace};
+use ppl_core::{Context, Halt, Trace};
 
 use crate::config::{Config, Importance};
 use crate::error::Error;
@@ -38,11 +38,7 @@ pub fn predict_prior<T: Clone + Send + Sync + 'static>(
     let unobserved = |cx: &mut Context| {
         let mut runner = Runner::new(cx.sample(DiscreteUniform::new(0, u64::MAX))?);
         let trace = Trace::unobserved(model, &mut runner)?;
-        let factors = trace
-            .events
-            .iter()
-            .filter(|event| matches!(event.effect, Effect::Factor | Effect::Correction));
-        cx.factor(factors.map(|event| event.log_prob).sum::<f64>())?;
+        cx.factor(trace.log_prior_weight())?;
         cx.condition(trace.value.is_some())?;
         Ok(trace)
     };

@@ -37,10 +37,7 @@ impl Analysis {
     /// # Errors
     /// Says why its results cannot be laid out as columns.
     pub fn of<T: Serialize>(posterior: &Posterior<T>) -> Result<Self, Error> {
-        Ok(Self::of_table(Table::of(posterior)?))
-    }
-
-    fn of_table(table: Table) -> Self {
+        let table = Table::of(posterior)?;
         let diagnosed = table.thinned(MOST_DIAGNOSED);
         let summary = diagnosed.summary();
         let plotted = diagnosed.thinned(MOST_PLOTTED);
@@ -48,14 +45,14 @@ impl Analysis {
             plotted.columns().filter(|(_, kind)| matches!(kind, Kind::Integer | Kind::Real));
         let config = &summary.report.config;
         let seed = if summary.report.merged.is_empty() { config.seed } else { 0 };
-        Self {
+        Ok(Self {
             label: Config { seed, ..config.clone() }.to_string(),
             featured: numbers.map(|(name, _)| name.to_owned()).collect(),
             table,
             summary,
             distance: None,
             error_curve: Vec::new(),
-        }
+        })
     }
 
     pub(crate) fn column(&self, name: &str) -> Result<Posterior<Option<f64>>, Error> {

@@ -31,7 +31,8 @@ impl<T: Serialize> Comparison<T> {
     ) -> Result<Self, Error> {
         let posteriors: Vec<_> = posteriors.into_iter().collect();
         let analyses = posteriors.iter().map(Analysis::of).collect::<Result<_, _>>()?;
-        Ok(Self::new(Findings { title: title.into(), analyses, ..Findings::default() }, posteriors))
+        let findings = Findings { title: title.into(), analyses, ..Findings::default() };
+        Ok(Self { findings, posteriors })
     }
 
     /// Writes each result's draws as CSV and JSON, `report.html`, and its plots under `plots/`.
@@ -66,10 +67,6 @@ pub(crate) fn save_draws<T: Serialize>(
 }
 
 impl<T> Comparison<T> {
-    pub(crate) fn new(findings: Findings, posteriors: Vec<Posterior<T>>) -> Self {
-        Self { findings, posteriors }
-    }
-
     /// The posterior of each config that gave one, with its seeds merged.
     pub fn posteriors(&self) -> &[Posterior<T>] {
         &self.posteriors

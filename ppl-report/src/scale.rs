@@ -19,6 +19,12 @@ impl Scale {
         Self { low: low - margin, high: high + margin, is_logarithmic: false }
     }
 
+    /// The same, with some room at each end.
+    pub fn around(low: f64, high: f64) -> Self {
+        let margin = 0.04 * high - 0.04 * low;
+        Self::linear(low - margin, high + margin)
+    }
+
     /// A scale with some room around `values`, which must be positive.
     pub fn logarithmic(values: impl Iterator<Item = f64>) -> Option<Self> {
         let (low, high) = hull(values.map(|value| (value, value)))?;

@@ -61,7 +61,7 @@ impl<T> Draws<T> {
         self.chain
     }
 
-    /// Which of the ever longer attempts of a line with no size they belong to, from 0. A run that
+    /// Which attempt of `auto`, or of a line with no size, they belong to, from 0. A run that
     /// keeps [checkpoints](crate::Inference::checkpoints) delivers those of every attempt, and its
     /// report names [the one that counts](crate::algorithm::Stats::attempt).
     pub fn attempt(&self) -> usize {

@@ -131,7 +131,7 @@ impl Batch {
         }
     }
 
-    /// Marks its draws as those of Markov chain number `chain`.
+    /// Marks its draws as those of Markov chain, or independent run, number `chain`.
     #[inline]
     pub fn of_chain(&mut self, chain: usize) -> &mut Self {
         self.draws.chain = chain;

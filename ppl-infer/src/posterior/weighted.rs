@@ -161,7 +161,7 @@ impl<T> Posterior<T> {
         Marginal::new(probabilities, self.trust())
     }
 
-    /// The log of the model's total weight, where the algorithm estimates it. `mh` and `pg` do not.
+    /// The log of the model's total weight, where the algorithm estimates it. Markov chains do not.
     pub fn log_evidence(&self) -> Option<f64> {
         self.note_use();
         self.report.log_evidence
@@ -265,9 +265,7 @@ impl<T: Datum> Posterior<T> {
         self.note_use();
         self.atoms.get_or_init(|| Atoms::of(&self.values, self.weighted_indices()))
     }
-}
 
-impl<T: Datum> Posterior<T> {
     fn chances(&self) -> impl Iterator<Item = (&T, f64)> {
         self.atoms().iter().map(|(draw, probability)| (&self.values[draw], probability))
     }

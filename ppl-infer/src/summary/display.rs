@@ -38,22 +38,8 @@ impl<T: Debug> Posterior<T> {
 /// The 12 most probable values with bars, or with `{:#}` all.
 impl<K: Serialize + Eq + Hash> Display for Marginal<K> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.write(f, |value| {
-            Plain::of(value).map_or_else(|error| error.to_string(), |own| own.to_string())
-        })
-    }
-}
-
-impl<K: Eq + Hash> Marginal<K> {
-    /// Prints each value's `Debug` text, for values that are not `Serialize`.
-    pub fn as_text(&self) -> impl Display
-    where
-        K: Debug,
-    {
-        fmt::from_fn(|f| self.write(f, |value| format!("{value:?}")))
-    }
-
-    fn write(&self, f: &mut fmt::Formatter, label: impl Fn(&K) -> String) -> fmt::Result {
+        let label =
+            |value| Plain::of(value).map_or_else(|error| error.to_string(), |own| own.to_string());
         let shown = self.iter().take(if f.alternate() { usize::MAX } else { Tally::MOST_SHOWN });
         let top: Vec<_> =
             shown.map(|(value, share)| (label(value), Measured::exact(share))).collect();

@@ -10,7 +10,6 @@ use ppl_infer::summary::{Columns, Plain, Table};
 use ppl_infer::{Config, Value};
 use serde::Serialize;
 
-use super::data::prior_weight;
 use super::ranks::Ranks;
 use crate::Error;
 use crate::analysis::MOST_DIAGNOSED;
@@ -121,7 +120,7 @@ fn simulate<V: Clone + PartialEq + Debug + Send + Sync + 'static, T>(
         let drawn = trace.replicates::<V>();
         if !data.starts_with(&drawn) {
             data.splice(..drawn.len(), drawn);
-        } else if is_whole && prior_weight(&trace) != 0.0 {
+        } else if is_whole && trace.log_prior_weight() != 0.0 {
             return Err(Error::CannotCheck(
                 "a model with a `factor` or a guide cannot simulate its data; use `calibrate_with`",
             ));

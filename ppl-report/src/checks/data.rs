@@ -1,7 +1,7 @@
 //! The data of a model, as its executions show it.
 
+use ppl_infer::Value;
 use ppl_infer::prelude::Trace;
-use ppl_infer::{Effect, Value};
 
 use crate::Error;
 
@@ -29,12 +29,6 @@ impl Data {
             Some(values) => Ok(values),
         }
     }
-}
-
-/// The log weight that a trace has apart from its observations.
-pub(super) fn prior_weight<R>(trace: &Trace<R>) -> f64 {
-    let is_prior = |effect: &Effect| matches!(effect, Effect::Factor | Effect::Correction);
-    trace.events.iter().filter(|event| is_prior(&event.effect)).map(|event| event.log_prob).sum()
 }
 
 pub(super) fn mean(values: &[f64]) -> f64 {

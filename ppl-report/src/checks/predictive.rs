@@ -7,7 +7,7 @@ use ppl_infer::prelude::{Context, Halt, Trace, log_sum_exp};
 use ppl_infer::summary::text::{Grid, count, percent, printable, significant};
 use ppl_infer::{Effect, Model, Posterior};
 
-use super::data::{Data, mean, prior_weight, spread};
+use super::data::{Data, mean, spread};
 use crate::Error;
 
 /// The data beside replicates of it. It prints as a table of statistics, and
@@ -64,7 +64,7 @@ pub(crate) fn check_prior_on(model: &Model<()>, mut runner: Runner) -> Result<Ch
         for _ in 0..MOST_ATTEMPTS {
             let trace = Trace::unobserved(model, &mut runner)?;
             if trace.value.is_some() {
-                log_weights.push(prior_weight(&trace));
+                log_weights.push(trace.log_prior_weight());
                 runs.push(gatherer.replicate(&trace));
             }
             if runs.len() >= gatherer.wanted() {

@@ -3,7 +3,11 @@
 use std::fmt::{Arguments, Write};
 
 use super::svg::{Svg, escape};
+use crate::Error;
+use crate::histogram::Histogram;
 use crate::scale::Scale;
+
+pub(super) const NOT_FINITE: Error = Error::NothingToPlot("no value is finite");
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [&str; 8] =
@@ -64,6 +68,14 @@ impl Canvas {
         Frame { left: 52.0, top: 32.0, width: self.width - 72.0, height: self.height - 58.0, x, y }
     }
 
+    /// A frame for histograms on the bins of `first`, with its one axis drawn.
+    pub fn histogram_frame(&mut self, first: &Histogram, tallest: f64) -> Frame {
+        let (x, y) = (Scale::linear(first.low, first.high()), Scale::linear(0.0, 1.05 * tallest));
+        let frame = Frame { left: 20.0, width: self.width - 40.0, ..self.frame(x, y) };
+        self.x_axis(&frame, true);
+        frame
+    }
+
     fn add(&mut self, element: Arguments) {
         _ = self.body.write_fmt(element);
     }
@@ -80,6 +92,11 @@ impl Canvas {
         self.add(format_args!(r#"<g transform="translate({x:.1} {y:.1}) rotate(-90)">"#));
         self.text((0.0, 0.0), "middle", text);
         self.add(format_args!("</g>"));
+    }
+
+    pub fn axes(&mut self, frame: &Frame) {
+        self.y_axis(frame, true);
+        self.x_axis(frame, true);
     }
 
     pub fn x_axis(&mut self, frame: &Frame, is_labelled: bool) {

@@ -1,13 +1,12 @@
 //! What the checks of a model found.
 
-use super::canvas::{ALARM, Canvas, Frame, INK, colour, shortened};
+use super::canvas::{ALARM, Canvas, INK, NOT_FINITE, colour, shortened};
 use super::svg::Svg;
 use crate::checks::interval;
 use crate::histogram::{Histogram, Points};
 use crate::scale::{Scale, hull};
 use crate::{Check, Error, Loo, Ranks};
 
-const NOT_FINITE: Error = Error::NothingToPlot("no value is finite");
 const KEY: [(usize, &str); 2] = [(0, "replicates"), (1, "data")];
 
 /// The histogram of the data, over those of 40 replicates.
@@ -30,10 +29,7 @@ pub fn replicates(check: &Check) -> Result<Svg, Error> {
     let tallest =
         all.iter().chain([&data]).flat_map(|own| &own.weights).copied().fold(0.0, f64::max);
     let mut canvas = Canvas::new(340.0, 190.0, &format!("{} replicates and the data", check.kind));
-    let frame =
-        canvas.frame(Scale::linear(data.low, data.high()), Scale::linear(0.0, 1.05 * tallest));
-    let frame = Frame { left: 20.0, width: canvas.width - 40.0, ..frame };
-    canvas.x_axis(&frame, true);
+    let frame = canvas.histogram_frame(&data, tallest);
     let mut outline = |own: &Histogram, colour, style| {
         let top =
             |(bin, &weight): (usize, &f64)| (own.low + own.width * (bin as f64 + 0.5), weight);
@@ -65,12 +61,9 @@ pub fn predictions(check: &Check) -> Result<Svg, Error> {
     let shown: Vec<_> = shown.collect();
     let values = shown.iter().flat_map(|&(_, own)| own).filter(|own| own.is_finite());
     let (low, high) = hull(values.map(|own| (own, own))).ok_or(NOT_FINITE)?;
-    let margin = 0.04 * high - 0.04 * low;
     let mut canvas = Canvas::new(340.0, 190.0, "Each observation, and 90% of its replicates");
-    let frame = canvas
-        .frame(Scale::linear(-0.5, count as f64 - 0.5), Scale::linear(low - margin, high + margin));
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    let frame = canvas.frame(Scale::linear(-0.5, count as f64 - 0.5), Scale::around(low, high));
+    canvas.axes(&frame);
     let width = (frame.width / shown.len() as f64).min(6.0);
     let style = format!(r#"opacity="0.4" stroke-width="{width:.1}""#);
     for &(place, [low, _, high]) in &shown {
@@ -95,8 +88,7 @@ pub fn pareto_k(loo: &Loo) -> Svg {
     let mut canvas = Canvas::new(340.0, 208.0, "Pareto k of each observation");
     let across = Scale::linear(-0.5, loo.pareto_k.len() as f64 - 0.5);
     let frame = canvas.frame(across, Scale::linear(low - 0.05, high + 0.05));
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    canvas.axes(&frame);
     canvas.level(&frame, loo.largest_good_k, ALARM);
     let (flagged, good): (Vec<_>, Vec<_>) =
         points.into_iter().partition(|&(_, k)| k > loo.largest_good_k);
@@ -113,8 +105,7 @@ pub fn calibration(ranks: &Ranks) -> Svg {
     let reach = 1.1 * all.iter().flat_map(|&(_, own)| own).map(f64::abs).fold(0.0, f64::max);
     let mut canvas = Canvas::new(340.0, 170.0, &shortened(&ranks.name, 300.0));
     let frame = canvas.frame(Scale::linear(0.0, 1.0), Scale::linear(-reach, reach));
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    canvas.axes(&frame);
     let style = format!(r#"fill="{INK}" fill-opacity="0.1""#);
     canvas.line(&frame, curve(1).chain(curve(2).rev()), "none", &style);
     let colour = if ranks.fails { ALARM } else { colour(0) };

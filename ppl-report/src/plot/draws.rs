@@ -4,10 +4,9 @@ use std::cmp::Ordering;
 
 use ppl_infer::Posterior;
 
-use super::canvas::{ALARM, Canvas, Frame, INK, colour, shortened};
+use super::canvas::{ALARM, Canvas, Frame, INK, NOT_FINITE, colour, shortened};
 use super::svg::Svg;
-use crate::scale::Scale;
-use crate::scale::hull;
+use crate::scale::{Scale, hull};
 use crate::{Analysis, Error};
 
 const MOST_CHAINS: usize = 64;
@@ -31,12 +30,11 @@ pub fn trace(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
     });
     let chains: Vec<Vec<(f64, f64)>> = thinned.collect();
     let range = hull(chains.iter().flatten().map(|&(_, value)| (value, value)));
-    let (low, high) = range.ok_or(Error::NothingToPlot("no value is finite"))?;
+    let (low, high) = range.ok_or(NOT_FINITE)?;
 
     let mut canvas = Canvas::new(340.0, 170.0, &shortened(column, 200.0));
     let frame = canvas.frame(Scale::linear(0.0, longest as f64), Scale::linear(low, high));
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    canvas.axes(&frame);
     if let Some(rhat) = analysis.summary.estimate(column).and_then(|own| own.rhat) {
         canvas.text((frame.left + frame.width, 19.0), "end", &format!("R-hat {rhat:.3}"));
     }
@@ -85,8 +83,7 @@ pub fn ranks(analysis: &Analysis, column: &str) -> Result<Svg, Error> {
     let tallest = histograms.as_flattened().iter().copied().fold(2.0, f64::max);
     let mut canvas = Canvas::new(340.0, 170.0, &shortened(column, 300.0));
     let frame = canvas.frame(Scale::linear(0.0, 1.0), Scale::linear(0.0, tallest));
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    canvas.axes(&frame);
     for (index, heights) in histograms.iter().enumerate() {
         let step =
             |bin: usize| [bin, bin + 1].map(|edge| (edge as f64 / BINS as f64, heights[bin]));
@@ -184,7 +181,6 @@ impl Picked {
         let divergent = divergent(&column);
         let finite = values.iter().chain(&divergent).flatten().filter(|value| value.is_finite());
         let (low, high) = hull(finite.map(|&value| (value, value))).unwrap_or((0.0, 1.0));
-        let margin = 0.04 * high - 0.04 * low;
-        Ok(Self { values, divergent, scale: Scale::linear(low - margin, high + margin) })
+        Ok(Self { values, divergent, scale: Scale::around(low, high) })
     }
 }

@@ -1,6 +1,6 @@
 //! Rows of intervals.
 
-use super::canvas::{CHARACTER, Canvas, Frame, colour, shortened};
+use super::canvas::{CHARACTER, Canvas, Frame, NOT_FINITE, colour, shortened};
 use super::svg::Svg;
 use crate::histogram::Points;
 use crate::scale::{Scale, hull};
@@ -12,17 +12,14 @@ type Row = (String, Vec<(usize, [f64; 5])>);
 fn draw(title: &str, rows: &[Row]) -> Result<Canvas, Error> {
     const GAP: f64 = 7.0;
     let marks = rows.iter().flat_map(|(_, marks)| marks);
-    let (low, high) = hull(marks.map(|(_, own)| (own[0], own[4])))
-        .ok_or(Error::NothingToPlot("no value is finite"))?;
-    let margin = 0.04 * high - 0.04 * low;
+    let (low, high) = hull(marks.map(|(_, own)| (own[0], own[4]))).ok_or(NOT_FINITE)?;
     let most_marks = rows.iter().map(|(_, marks)| marks.len()).max().unwrap_or(1);
     let row_height = GAP * most_marks as f64 + 10.0;
     let longest = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
     let left = (CHARACTER * longest as f64 + 18.0).clamp(40.0, 150.0).ceil();
     let height = row_height * rows.len() as f64;
     let mut canvas = Canvas::new(340.0, 58.0 + height, &shortened(title, 320.0));
-    let frame =
-        canvas.frame(Scale::linear(low - margin, high + margin), Scale::linear(0.0, height));
+    let frame = canvas.frame(Scale::around(low, high), Scale::linear(0.0, height));
     let frame = Frame { left, width: canvas.width - 16.0 - left, ..frame };
     canvas.x_axis(&frame, true);
     for (row, (label, marks)) in rows.iter().enumerate() {

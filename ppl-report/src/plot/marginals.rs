@@ -2,11 +2,10 @@
 
 use ppl_infer::summary::Tally;
 
-use super::canvas::{CHARACTER, Canvas, Frame, colour, shortened};
+use super::canvas::{CHARACTER, Canvas, Frame, NOT_FINITE, colour, shortened};
 use super::svg::Svg;
 use crate::histogram::{Histogram, Points};
-use crate::scale::Scale;
-use crate::scale::hull;
+use crate::scale::{Scale, hull};
 use crate::{Analysis, Error};
 
 /// The histogram of a column of numbers under each of `analyses`, on the same bins.
@@ -23,7 +22,7 @@ pub fn marginal(analyses: &[Analysis], column: &str) -> Result<Svg, Error> {
         return Err(Error::UnknownColumn(column.to_owned()));
     }
     let range = hull(all.iter().filter_map(|(_, points)| points.range()));
-    let range = range.ok_or(Error::NothingToPlot("no value is finite"))?;
+    let range = range.ok_or(NOT_FINITE)?;
     let are_whole = all.iter().all(|(_, points)| points.are_whole());
     let histograms: Vec<_> = all
         .iter()
@@ -32,12 +31,8 @@ pub fn marginal(analyses: &[Analysis], column: &str) -> Result<Svg, Error> {
 
     // The bins are alike, so weights have the shape of densities and cannot overflow.
     let tallest = histograms.iter().flat_map(|(_, own)| &own.weights).copied().fold(0.0, f64::max);
-    let first = &histograms[0].1;
     let mut canvas = Canvas::new(340.0, 190.0, &shortened(column, 280.0));
-    let frame =
-        canvas.frame(Scale::linear(first.low, first.high()), Scale::linear(0.0, 1.05 * tallest));
-    let frame = Frame { left: 20.0, width: canvas.width - 40.0, ..frame };
-    canvas.x_axis(&frame, true);
+    let frame = canvas.histogram_frame(&histograms[0].1, tallest);
     for (index, own) in &histograms {
         let edge = |bin: usize| own.low + own.width * bin as f64;
         let steps = own

@@ -19,8 +19,7 @@ fn draw(title: &str, x_label: &str, (x, y): (Scale, Scale), curves: &[Curve]) ->
     let mut canvas = Canvas::new(520.0, 300.0, title);
     let frame = canvas.frame(x, y);
     let frame = Frame { height: frame.height - 16.0, ..frame };
-    canvas.y_axis(&frame, true);
-    canvas.x_axis(&frame, true);
+    canvas.axes(&frame);
     canvas.text((frame.left + frame.width / 2.0, frame.bottom() + 32.0), "middle", x_label);
     for (index, _, points) in curves {
         canvas.line(

@@ -61,7 +61,7 @@ fn run<T: Serialize>(bench: &Workbench, plan: &[Line], infer: &Infer<T>) -> Comp
             Err(error) => findings.failures.push((line.config.to_string(), error)),
         }
     }
-    Comparison::new(Findings { exact: session.exact, ..findings }, posteriors)
+    Comparison { findings: Findings { exact: session.exact, ..findings }, posteriors }
 }
 
 struct Session<'s, 'a, T> {
