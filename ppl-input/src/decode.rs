@@ -28,6 +28,7 @@ pub(crate) struct Decoder {
     decoder: encoding_rs::Decoder,
     /// Whoever names the encoding vouches that it is text, NULs and all.
     is_named: bool,
+    pub has_records: bool,
     has_begun: bool,
     has_ended: bool,
 }
@@ -39,7 +40,8 @@ impl Decoder {
     ) -> BufReader<Self> {
         let source = Box::new(BufReader::with_capacity(1 << 16, source));
         let (decoder, is_named) = (named.map_or(UTF_8, |it| it.0).new_decoder(), named.is_some());
-        let decoder = Self { source, decoder, is_named, has_begun: false, has_ended: false };
+        let (has_records, has_begun, has_ended) = Default::default();
+        let decoder = Self { source, decoder, is_named, has_records, has_begun, has_ended };
         BufReader::with_capacity(1 << 16, decoder)
     }
 
@@ -50,6 +52,8 @@ impl Decoder {
         let is_wide = || 5 * bytes.iter().filter(|&&byte| byte < b' ').count() >= 2 * bytes.len();
         if !self.is_named && bytes.contains(&0) && (text.is_err() || is_wide()) {
             return Err(Problem::Nul);
+        } else if self.has_records && text.is_ok_and(|text| text.contains('\u{feff}')) {
+            return Err(Problem::InnerMark);
         }
         text.map_err(|_| Problem::InvalidText(self.decoder.encoding().name()))
     }

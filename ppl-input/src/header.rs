@@ -51,13 +51,12 @@ pub fn find(text: &mut Text, names: &[&str]) -> Result<Record, Error> {
     text.check(&widest.bytes, widest.line)?;
     let shown = |cell| String::from_utf8_lossy(cell).chars().take(40).collect();
     let header = widest.cells().take(40).map(shown).collect();
-    Err(match (widest.lacks(names), rows.iter().find(|row| row.is_open)) {
-        (_, Some(row)) if row.line <= widest.line => {
-            text.error(Some(row.line), Problem::UnclosedQuote)
-        }
-        (Some(name), _) if widest.filled() > 0 => {
-            text.error(None, Problem::NoSuchColumn { name: name.into(), header })
-        }
-        _ => text.error(None, Problem::NoTable),
-    })
+    if let Some(row) = rows.iter().find(|row| row.is_open).filter(|row| row.line <= widest.line) {
+        return Err(text.error(Some(row.line), Problem::UnclosedQuote));
+    }
+    let lacking = widest.lacks(names).filter(|_| widest.filled() > 0).map(String::from);
+    Err(text.error(
+        None,
+        lacking.map_or(Problem::NoTable, |name| Problem::NoSuchColumn { name, header }),
+    ))
 }

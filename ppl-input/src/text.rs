@@ -14,7 +14,6 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 pub struct Text {
     name: String,
     reader: BufReader<Decoder>,
-    has_records: bool,
     /// The current line or piece, unchecked, with what is known of it.
     pub(crate) bytes: Vec<u8>,
     pub(crate) line: u64,
@@ -40,26 +39,16 @@ pub struct Piece<'a> {
 
 impl Text {
     pub(crate) fn new(name: String, reader: BufReader<Decoder>) -> Self {
-        let (has_records, bytes, line, had_mark, break_above, is_put_back) = Default::default();
+        let (bytes, line, had_mark, break_above, is_put_back) = Default::default();
         let (ending, is_at_start) = (Some(b'\n'), true);
-        Self {
-            name,
-            reader,
-            has_records,
-            bytes,
-            line,
-            had_mark,
-            break_above,
-            ending,
-            is_at_start,
-            is_put_back,
-        }
+        Self { name, reader, bytes, line, had_mark, break_above, ending, is_at_start, is_put_back }
     }
 
-    /// Takes each line for a record, so that a byte-order mark within one, which joins two, is an error.
+    /// Takes each line for a record, so that a byte-order mark within one is an error.
     #[must_use]
-    pub fn of_records(self) -> Self {
-        Self { has_records: true, ..self }
+    pub fn of_records(mut self) -> Self {
+        self.reader.get_mut().has_records = true;
+        self
     }
 
     /// The file's path, or "standard input".
@@ -73,7 +62,7 @@ impl Text {
     /// # Errors
     /// If reading fails, or the line is not valid text or is longer than [`MAX_LINE_BYTES`].
     pub fn next_line(&mut self) -> Result<Option<Piece<'_>>, Error> {
-        self.advance(true)?.then(|| self.piece()).transpose()
+        self.next(true)
     }
 
     /// As much of the current line as has arrived. Lines of any length can be read this way.
@@ -81,21 +70,17 @@ impl Text {
     /// # Errors
     /// If reading fails, or the piece is not valid text.
     pub fn next_piece(&mut self) -> Result<Option<Piece<'_>>, Error> {
-        self.advance(false)?.then(|| self.piece()).transpose()
+        self.next(false)
     }
 
-    fn piece(&self) -> Result<Piece<'_>, Error> {
-        let text = self.check(&self.bytes, self.line)?;
-        Ok(Piece { line: self.line, text, ends_line: self.ending.is_some() })
+    fn next(&mut self, whole: bool) -> Result<Option<Piece<'_>>, Error> {
+        let text = self.advance(whole)?.then(|| self.check(&self.bytes, self.line)).transpose()?;
+        Ok(text.map(|text| Piece { line: self.line, text, ends_line: self.ending.is_some() }))
     }
 
     /// Some of the bytes that were read, as text.
     pub(crate) fn check<'a>(&self, bytes: &'a [u8], line: u64) -> Result<&'a str, Error> {
-        let checked = match self.reader.get_ref().check(bytes) {
-            Ok(text) if self.has_records && text.contains('\u{feff}') => Err(Problem::InnerMark),
-            other => other,
-        };
-        checked.map_err(|problem| self.error(Some(line), problem))
+        self.reader.get_ref().check(bytes).map_err(|problem| self.error(Some(line), problem))
     }
 
     pub(crate) fn error(&self, line: Option<u64>, problem: Problem) -> Error {

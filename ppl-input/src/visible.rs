@@ -17,9 +17,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     for character in text.chars() {
         match character {
             _ if !is_hidden(character) => shown.push(character),
-            _ if character.is_ascii() => {
-                shown.extend((character as u8).escape_ascii().map(char::from));
-            }
+            ..='\x7F' => shown.extend((character as u8).escape_ascii().map(char::from)),
             _ => shown.extend(character.escape_unicode()),
         }
     }
