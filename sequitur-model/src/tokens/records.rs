@@ -68,9 +68,6 @@ impl Records {
         // Otherwise it is running text, where a blank line is so many characters, like any other.
         let is_by_line = is_token || options.each_line || key.is_some() || options.field.is_some();
         let skips_blanks = is_by_line && !options.keep_blank_lines;
-        // A string of JSON may hold a byte-order mark, and the parser refuses any other.
-        let is_json = matches!(options.field, Some(Field::Json(_)));
-        let text = if is_by_line && !is_json { text.of_records() } else { text };
         Ok(match &options.field {
             None if !(is_token || options.mask_numbers || key.is_some()) => {
                 Self::Pieces { text, blank_lines: skips_blanks.then(BlankLines::default) }

@@ -32,17 +32,6 @@ fn field(field: Field, group_by: Option<&str>) -> TokenOptions {
 }
 
 #[test]
-fn files_joined_within_a_record_are_refused() {
-    let joined = "a\nb\u{feff}c\n";
-    let each_line = TokenOptions { each_line: true, ..kind(TokenKind::Chars) };
-    for options in [kind(TokenKind::Lines), each_line, field(Field::Capture("(.)".into()), None)] {
-        let message = read(joined, &options).unwrap_err();
-        assert!(message.starts_with("test, line 2: a byte-order mark"), "{message}");
-    }
-    assert!(read(joined, &kind(TokenKind::Chars)).is_ok());
-}
-
-#[test]
 fn a_limit_stops_the_reading() {
     let limited = |input: &str| {
         let reader = TokenReader::new(Input::from_bytes("test", input), &kind(TokenKind::Lines));
