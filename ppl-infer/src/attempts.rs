@@ -66,6 +66,8 @@ pub struct Attempts<'a> {
     running: Option<Running<'a>>,
     /// The numbers of the candidates that have begun.
     begun: Range<usize>,
+    /// The runner's effects when the first of those began.
+    first_effect: u64,
     /// With how far it is from good enough.
     best: Option<(f64, Vec<Batch>, Stats)>,
     failure: Option<Error>,
@@ -85,6 +87,7 @@ struct Running<'a> {
 struct Position {
     effective: f64,
     begun: Range<usize>,
+    first_effect: u64,
     running: Option<Saved>,
 }
 
@@ -92,8 +95,8 @@ impl<'a> Attempts<'a> {
     /// Tries `candidates` in order.
     pub fn new(problem: Problem<'a>, mut candidates: Vec<Candidate>) -> Self {
         candidates.reverse();
-        let (running, begun, best, failure, earlier) = Default::default();
-        Self { problem, waiting: candidates, running, begun, best, failure, earlier }
+        let (running, begun, first_effect, best, failure, earlier) = Default::default();
+        Self { problem, waiting: candidates, running, begun, first_effect, best, failure, earlier }
     }
 
     /// Begins the next candidate, unless one is running.
@@ -101,6 +104,9 @@ impl<'a> Attempts<'a> {
         let Some(candidate) = self.waiting.pop_if(|_| self.running.is_none()) else {
             return Ok(());
         };
+        if self.begun.is_empty() {
+            self.first_effect = runner.tally.effects;
+        }
         (runner.tally.runaways, self.begun.end) = (0, self.begun.end + 1);
         let last_effect = candidate.effects.map_or(u64::MAX, |own| runner.tally.effects + own);
         let sampler = (candidate.start)(self.problem, runner)?;
@@ -136,6 +142,8 @@ impl<'a> Attempts<'a> {
             // Where it is given up must not depend on the clock.
             round.work = 1;
         }
+        // Nor may what a checkpoint will have made again.
+        round.time_used.take_if(|_| self.problem.is_saved);
         let mut new = Vec::new();
         let progress = run.sampler.advance(round, runner, &mut new);
         run.has_draws |= self.take(new, &mut run.draws, out);
@@ -172,7 +180,7 @@ impl<'a> Attempts<'a> {
         let shortfall = few.max(vague) + if is_doubted { 100.0 } else { 0.0 };
         if shortfall <= 1.0 {
             self.waiting.clear();
-        } else if runner.tally.effects > PATIENCE {
+        } else if runner.tally.effects - self.first_effect > PATIENCE {
             self.waiting.retain(|next| next.name != candidate.name && shortfall > 16.0);
         }
         if has_draws && self.best.as_ref().is_none_or(|best| shortfall <= best.0) {
@@ -228,17 +236,18 @@ impl Sampler for Attempts<'_> {
             other => other.transpose()?.flatten(),
         };
         let (effective, begun) = (self.problem.effective, self.begun.clone());
-        Saved::of(&Position { effective, begun, running }).map(Some)
+        Saved::of(&Position { effective, begun, first_effect: self.first_effect, running })
+            .map(Some)
     }
 
     fn restore(&mut self, saved: &Saved, round: Round, runner: &mut Runner) -> Result<(), Error> {
-        let Position { effective, begun, running } = saved.read()?;
+        let Position { effective, begun, first_effect, running } = saved.read()?;
         // A higher goal has other candidates, whose draws must not be taken for the earlier ones.
         if effective != self.problem.effective {
             self.begun = begun.end..begun.end;
             return Ok(());
         }
-        self.begun = begun.start..begun.start;
+        (self.begun, runner.tally.effects) = (begun.start..begun.start, first_effect);
         let ended = begun.end - usize::from(running.is_some());
         while self.running.is_some() || self.begun.end < ended && !self.waiting.is_empty() {
             self.advance(Round { work: 1 << 16, ..round }, runner, &mut Vec::new())?;

@@ -108,9 +108,11 @@ impl Auto {
         const MOST_KEPT: usize = 1 << 23;
         let (first, error) =
             ((scale * self.effective.max(USUAL_EFFECTIVE)) as usize, 2.5 / self.effective.sqrt());
+        // Short steps keep up with a structure that takes over suddenly.
+        let ess = if temper == Tempering::Off { 0.5 } else { 0.7 };
         let sizes = [1, 3, 12].into_iter().map(move |growth| first * growth);
         sizes.filter(move |particles| particles * choices <= MOST_KEPT).map(move |particles| {
-            Candidate::new(Smc { particles, populations: 4, temper, ..Smc::default() }, why)
+            Candidate::new(Smc { particles, populations: 4, temper, ess, ..Smc::default() }, why)
                 .to_within(error)
         })
     }

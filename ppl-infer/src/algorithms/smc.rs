@@ -15,7 +15,7 @@ const USUAL_PARTICLES: usize = 10_000;
 /// A tempered particle takes hundreds of moves, and is worth more for them.
 const USUAL_TEMPERED: usize = 2500;
 /// The particles that one chain gives, at the end of tempering among structures.
-const RELAY: usize = 8;
+const RELAY: usize = 16;
 /// A line with no size grows no further than this many choices in all.
 const MOST_KEPT: usize = 1 << 25;
 

@@ -66,8 +66,13 @@ impl Request<'_> {
     /// Rejects a value of another type.
     pub fn replace(&self, value: Value) -> Result<Decision, Stop> {
         let log_prob = self.site.distribution.score(&value).ok_or(Stop::Reject)?;
+        Ok(self.relocate(value, log_prob))
+    }
+
+    /// Sets a value that had `log_prob` at another address. Its change of probability enters the ratio.
+    pub fn relocate(&self, value: Value, log_prob: f64) -> Decision {
         let log_ratio = self.old.map_or(0.0, |(_, old)| old.log_prob) - log_prob;
-        Ok(Decision::Set(Move { value, log_ratio }))
+        Decision::Set(Move { value, log_ratio })
     }
 
     /// Adds `step(k)` to coordinate k of the old value, on the scale where it has no bounds. The

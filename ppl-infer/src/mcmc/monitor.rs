@@ -12,10 +12,9 @@ use crate::execution::record::{Address, Choice, Execution};
 enum Probe {
     LogLikelihood,
     Count,
-    /// The real number at an address, in a step.
-    Real(Address, u32),
-    /// Any other choice there, or a coordinate of it.
-    Choice(Address, u32, usize),
+    /// A coordinate of the choice at an address, in a step. The last number is the size of its support,
+    /// since a label or a share means something else among more parts.
+    Choice(Address, u32, usize, u64),
     /// The number of parameters at a place in the source, which is given by its first visit.
     Visits(Address),
     /// Their sum.
@@ -74,11 +73,12 @@ impl Monitor {
         for Choice { address, step, value, support, .. } in
             first.iter().chain(rest.iter().step_by(stride)).chain(ends)
         {
-            let probe = |coordinate| Probe::Choice(*address, *step, coordinate);
+            let size = match *support {
+                Support::Finite { count, .. } => count,
+                other => other.dimension() as u64,
+            };
+            let probe = |coordinate| Probe::Choice(*address, *step, coordinate, size);
             match (value.number(), support) {
-                (Some(number), Support::Interval { .. }) => {
-                    note(Probe::Real(*address, *step), number)
-                }
                 (Some(number), _) => note(probe(0), number),
                 (None, support) if support.dimension() > 0 => {
                     _ = value.with(|all: &Vec<f64>| {
@@ -113,13 +113,10 @@ impl Monitor {
             all.next().is_some_and(|first| all.any(|own| own != first))
         };
         let is_open = |place| varies(Probe::Visits(Address { visit: 0, ..place }));
-        let has_open_list = varies(Probe::Count);
         for probe in chains.first().filter(|first| first.readings >= 4)?.series.keys() {
-            // The parts of a list that grows and shrinks may be in any order, and so may their labels
-            // and shares. So it is judged as a whole.
+            // The parts of a list that grows and shrinks may be in any order, so it is judged as a whole.
             match *probe {
-                Probe::Real(address, _) if is_open(address) => continue,
-                Probe::Choice(..) if has_open_list => continue,
+                Probe::Choice(address, ..) if is_open(address) => continue,
                 Probe::Visits(place) | Probe::Sum(place) if !is_open(place) => continue,
                 _ => {}
             }

@@ -282,19 +282,22 @@ impl Edit for Parts {
             return Ok(Decision::Carry);
         };
         let distribution = request.site.distribution;
-        let (value, born) = match slots.pop().ok_or(Stop::Reject)? {
-            Slot::Old(value, _) => (value, None),
-            Slot::Born(near) => {
-                match near.and_then(|near| Some((near, REACHES.get(random.below(TURNS))?))) {
-                    Some(((parent, spread), reach)) => {
-                        (Value::new(parent + spread * reach * random.normal()), Some(near))
-                    }
-                    None => (distribution.draw(random), Some(near)),
-                }
+        let near = match slots.pop().ok_or(Stop::Reject)? {
+            Slot::Old(value, log_prob) => {
+                distribution.score(&value).ok_or(Stop::Reject)?;
+                self.log_ratio += log_prob;
+                return Ok(request.relocate(value, log_prob));
             }
+            Slot::Born(near) => near,
+        };
+        let value = match near.and_then(|near| Some((near, REACHES.get(random.below(TURNS))?))) {
+            Some(((parent, spread), reach)) => {
+                Value::new(parent + spread * reach * random.normal())
+            }
+            None => distribution.draw(random),
         };
         let log_prob = distribution.score(&value).ok_or(Stop::Reject)?;
-        self.log_ratio += log_prob - born.map_or(0.0, |near| log_birth(&value, log_prob, near));
+        self.log_ratio += log_prob - log_birth(&value, log_prob, near);
         request.replace(value)
     }
 }

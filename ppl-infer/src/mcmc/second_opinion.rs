@@ -2,6 +2,8 @@
 //!
 //! Draws that begin in the prior can miss a narrow structure altogether, and still have even weights.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use ppl_core::Random;
 use ppl_core::handler::Runner;
 
@@ -57,17 +59,19 @@ impl<S: Sampler> Sampler for SecondOpinion<'_, S> {
         let Self { problem, sampler, is_sized } = *self;
         let mut stats = Box::new(sampler).finish(runner, out)?;
         let budget = if is_sized { stats.executions / 16 } else { u64::MAX }.min(*BUDGETS.end());
-        // A nested inference is run many times over.
+        let aside = &mut runner.fork(Random::new(!problem.seed));
+        // A nested inference is run many times over. And the search goes where the prior never does,
+        // so a panic there must not cost the run.
         if BUDGETS.contains(&budget)
             && runner.environment().depth == 0
             && let Some((own, own_error)) = stats.log_evidence.zip(stats.evidence_error)
-            && let Some((found, error)) =
-                weigh(problem, budget, &mut runner.fork(Random::new(!problem.seed)))
+            && let Ok(Some((found, error))) =
+                catch_unwind(AssertUnwindSafe(|| weigh(problem, budget, aside)))
             && found - own > 4.0 * error.hypot(own_error)
         {
             stats.warnings.push(Concern::MissedMode.warn(format!(
                 "These draws have missed a structure or a mode that matters: a short search puts the \
-                 log evidence at {found:.1} or more. Try `auto`."
+                 log evidence at {found:.1} or more. Try `auto`, or `mh`."
             )));
         }
         Ok(stats)

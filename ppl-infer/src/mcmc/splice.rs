@@ -22,7 +22,6 @@ struct Splice<'a> {
     length: usize,
     visits: usize,
     has_ended: bool,
-    log_ratio: f64,
 }
 
 /// Whether the `draws` differ in their number of parameters, and leave their moves to the engine.
@@ -45,8 +44,7 @@ pub(super) fn splice(target: &mut Target, at: &mut Execution, runner: &mut Runne
     let passed =
         old[start + 1..end].iter().filter(|own| own.address.is_at(old[end].address.location));
     let (visits, after) = (passed.count(), &old[end..]);
-    let mut edit =
-        Splice { before: start, after, length: 0, visits: 0, has_ended: false, log_ratio: 0.0 };
+    let mut edit = Splice { before: start, after, length: 0, visits: 0, has_ended: false };
     let log_gain = target.update(at, &mut edit, runner)?;
 
     let may_move = |own: &Choice| target.selects(own.name, own.support, false);
@@ -61,8 +59,7 @@ pub(super) fn splice(target: &mut Target, at: &mut Execution, runner: &mut Runne
     let picking = (old.len() as f64 / (start + edit.length + after.len()) as f64).ln();
     let ending = (edit.length as f64 - (end - start) as f64) * LONGER.ln()
         + (edit.visits as f64 - visits as f64) * std::f64::consts::LN_2;
-    let (is_whole, log_ratio) =
-        (edit.after.is_empty(), log_gain + edit.log_ratio + picking + ending);
+    let (is_whole, log_ratio) = (edit.after.is_empty(), log_gain + picking + ending);
     Ok(is_whole && reverses && target.accept(at, log_ratio, &mut runner.random))
 }
 
@@ -84,10 +81,11 @@ impl Edit for Splice<'_> {
                 return Ok(Decision::Draw);
             }
         }
-        let log_prob = request.site.distribution.score(&next.value);
-        let fits = is_next && request.support == next.support;
-        self.log_ratio += log_prob.filter(|_| fits).ok_or(Stop::Reject)? - next.log_prob;
+        let is_typed = request.site.distribution.score(&next.value).is_some();
+        (is_next && is_typed && request.support == next.support)
+            .then_some(())
+            .ok_or(Stop::Reject)?;
         self.after = rest;
-        request.replace(next.value.clone())
+        Ok(request.relocate(next.value.clone(), next.log_prob))
     }
 }

@@ -42,8 +42,9 @@ pub struct Survey {
     pub spent: u64,
     pub(super) lists: Vec<Lists>,
     pub(super) splices: bool,
-    /// `None` if there is one mode, or the prior reaches them all.
+    /// `None` if all scouts came to one mode, or the prior reaches them all.
     pub(super) atlas: Option<Atlas>,
+    pub(super) has_modes: bool,
     /// An execution from a mode, picked by its mass.
     pub(super) start: Option<Execution>,
 }
@@ -92,7 +93,7 @@ impl Survey {
 
     /// Whether the target has modes or structures that only jumps would connect.
     pub fn has_modes(&self) -> bool {
-        self.atlas.is_some()
+        self.has_modes
     }
 
     fn explore(
@@ -192,10 +193,11 @@ impl Survey {
     fn conclude(&mut self, mut modes: Vec<Mode>, random: &mut Random) {
         modes.retain(|mode| mode.log_mass.is_finite());
         modes.sort_by(|left, right| right.log_mass.total_cmp(&left.log_mass));
-        let mut distinct: Vec<Mode> = Vec::new();
+        let (mut distinct, mut has_traps) = (Vec::<Mode>::new(), false);
         for mode in modes {
             let counts =
                 distinct.first().is_none_or(|best| mode.log_mass - best.log_mass > NEGLIGIBLE);
+            has_traps |= !counts;
             if counts && !distinct.iter().any(|other| other.contains(&mode)) {
                 distinct.push(mode);
             }
@@ -208,7 +210,9 @@ impl Survey {
         let masses = self.masses.insert(vec![0.0; self.structures.count()]);
         distinct.iter().zip(&shares).for_each(|(mode, share)| masses[mode.class] += share);
         self.start = distinct[random.pick(&shares)].draws.pop();
-        if distinct.len() > 1 || self.structures.are_open() {
+        self.has_modes = distinct.len() > 1 || self.structures.are_open();
+        // A mode that does not count can still hold a chain.
+        if self.has_modes || has_traps {
             let charts = distinct.into_iter().map(|mode| (mode.class, mode.chart)).zip(shares);
             self.atlas = Some(Atlas::new(self.structures.clone(), charts));
         }

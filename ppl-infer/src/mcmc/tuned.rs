@@ -129,7 +129,7 @@ impl Transition for Tuned {
                 Survey::of(target, if has_own_moves { 0 } else { budget }, effort, runner)?;
             // A first start is no better than a draw of the prior.
             if let Some(start) =
-                survey.start.take().filter(|_| survey.has_modes() && self.warmups == 0)
+                survey.start.take().filter(|_| survey.atlas.is_some() && self.warmups == 0)
             {
                 *at = start;
             }

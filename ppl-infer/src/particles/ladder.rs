@@ -21,7 +21,7 @@ pub struct Ladder<'a> {
     running: Option<(Box<dyn Sampler + 'a>, Vec<Batch>)>,
     /// The share of the timeout that had passed when it began.
     began: Option<f64>,
-    largest: Option<(Vec<Batch>, Stats)>,
+    largest: Option<(usize, Vec<Batch>, Stats)>,
     earlier: u64,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Ladder<'a> {
         if self.particles == self.wanted {
             self.go_on(stats.effective.unwrap_or(f64::INFINITY), runner);
         }
-        (self.earlier, self.largest) = (progress.done, Some((draws, stats)));
+        (self.earlier, self.largest) = (progress.done, Some((self.particles, draws, stats)));
         Ok(Some(progress).filter(|_| self.particles < self.wanted))
     }
 }
@@ -115,10 +115,10 @@ impl Sampler for Ladder<'_> {
     }
 
     fn finish(self: Box<Self>, runner: &mut Runner, out: &mut Vec<Batch>) -> Result<Stats, Error> {
-        let (mut draws, stats) = self.largest.ok_or(Error::Interrupted)?;
+        let (particles, mut draws, stats) = self.largest.ok_or(Error::Interrupted)?;
         out.append(&mut draws);
         runner.tally.runaways = stats.runaways;
-        Ok(Stats { partial: stats.particles < self.wanted as u64, ..stats })
+        Ok(Stats { partial: particles < self.wanted, ..stats })
     }
 
     fn width(&self) -> u64 {

@@ -18,7 +18,8 @@ pub struct Replicas<'a> {
     start: Box<dyn Fn(u64) -> Started<'a> + Send + 'a>,
     seed: u64,
     count: usize,
-    running: Option<Box<dyn Sampler + 'a>>,
+    /// With the draws that it has given so far.
+    running: Option<(Box<dyn Sampler + 'a>, Vec<Batch>)>,
     finished: Vec<Stats>,
     /// Those that died out, each of which estimates the evidence as zero.
     dead: usize,
@@ -56,11 +57,11 @@ impl Sampler for Replicas<'_> {
         out: &mut Vec<Batch>,
     ) -> Result<Progress, Error> {
         let index = self.finished.len();
-        let mut run = self.running.take().map_or_else(
-            || (self.start)(Random::derive_seed(!self.seed, (index + self.dead) as u64)),
-            Ok,
-        )?;
-        let mut batches = Vec::new();
+        let seed = Random::derive_seed(!self.seed, (index + self.dead) as u64);
+        let (mut run, mut batches) = match self.running.take() {
+            Some(running) => running,
+            None => ((self.start)(seed)?, Vec::new()),
+        };
         let own = match run.advance(round, runner, &mut batches) {
             Err(Error::AllParticlesDead { .. }) if self.dead + 1 < self.count => {
                 self.dead += 1;
@@ -82,7 +83,7 @@ impl Sampler for Replicas<'_> {
             self.finished.push(stats);
             self.earlier = done;
         } else {
-            self.running = Some(run);
+            self.running = Some((run, batches));
         }
         Ok(self.progress(done, own.unit))
     }

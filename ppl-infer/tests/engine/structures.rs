@@ -99,6 +99,26 @@ fn auto_finds_a_structure_that_the_prior_rarely_draws() {
 }
 
 #[test]
+fn chains_leave_a_trap_that_most_of_them_start_in() {
+    let model = |cx: &mut Context| {
+        let x = cx.sample(Normal::new(0.0, 1.0))?;
+        cx.factor(f64::max(-1e4 * x * x, 60.0 - 1e4 * (x - 1.0).powi(2))).map(|()| x)
+    };
+    assert_mean(infer(&model, "mh samples=5000"), 1.0 - 5e-5, 0.001);
+}
+
+#[test]
+fn a_value_that_is_moved_far_down_its_prior_is_no_fault() {
+    let model = |cx: &mut Context| {
+        let is_wide = coin(cx)?;
+        cx.repeat(usize::from(is_wide), coin)?;
+        let x = cx.sample(Normal::new(0.0, if is_wide { 1000.0 } else { 1.0 }))?;
+        cx.observe(Normal::new(if is_wide { x } else { x.exp() }, 1.0), 800.0).map(|()| is_wide)
+    };
+    assert!(infer(&model, "mh samples=5000").unwrap().probability(|&own| own) > 0.999);
+}
+
+#[test]
 fn every_population_gives_its_draws() {
     let model = |cx: &mut Context| cx.fold(0.0, 0..50, |cx, at, _| cx.sample(Normal::new(at, 1.0)));
     let posterior = infer(&model, "smc particles=100 populations=4").unwrap();

@@ -101,7 +101,9 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
     for (line, model) in lines {
         let folder = tempfile::tempdir().unwrap();
         let mut starts = Vec::new();
-        let resumed = (1..).find_map(|rounds| {
+        // Each resumption of `auto` makes its earlier attempts again, so it is killed less often.
+        let pace = if line.starts_with("auto") { 8 } else { 1 };
+        let resumed = (1..).step_by(pace).find_map(|rounds| {
             let (start, ended) = kill(folder.path(), line, model, rounds);
             starts.push(start);
             ended

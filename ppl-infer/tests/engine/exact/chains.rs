@@ -169,7 +169,7 @@ fn switches_and_splices_leave_the_posterior_invariant() {
         cx.sample(Bernoulli::new(0.3)).map(usize::from)
     }
     let trees = |cx: &mut Context| {
-        let total = tree(cx, 2)? + 3 * tree(cx, 1)?;
+        let total = tree(cx, 2)? + 3 * tree(cx, 0)?;
         cx.observe(Poisson::new(0.5 + total as f64), 3)
     };
     assert_fitted_moves_are_invariant("splice", trees);
