@@ -183,7 +183,7 @@ fn a_step_may_have_an_endless_support_or_a_fault_or_no_way_on() {
 
 fn failures(cx: &mut Context, chance: f64, weight: f64) -> Result<f64, Halt> {
     cx.iterate(0.0, |cx, count| {
-        cx.factor(weight.ln())?;
+        cx.observe(Bernoulli::new(weight), true)?;
         Ok(if cx.sample(Bernoulli::new(chance))? { Break(count) } else { Continue(count + 1.0) })
     })
 }
@@ -193,7 +193,7 @@ fn an_open_loop_is_right_under_every_algorithm() {
     // Each further step has weight 0.6 × 0.9, and so does each of the second loop's, with 0.5.
     let two = |cx: &mut Context| {
         let first = failures(cx, 0.4, 0.9)?;
-        cx.factor(-0.1)?;
+        cx.observe(Bernoulli::new(f64::exp(-0.1)), true)?;
         Ok(first + failures(cx, 0.5, 1.0)?)
     };
     let (mean, variance) = (0.54 / 0.46 + 1.0, 0.54 / 0.46_f64.powi(2) + 2.0);
