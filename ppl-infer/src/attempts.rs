@@ -10,6 +10,7 @@ use crate::contract::key::Key;
 use crate::contract::program::Batch;
 use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
+use crate::contract::warning::Concern;
 use crate::error::Error;
 use crate::sampler::{Algorithm, Problem, Progress, Round, Sampler, Started};
 
@@ -178,9 +179,11 @@ impl<'a> Attempts<'a> {
         let is_doubted =
             Stats { runaways: 0, ..stats.clone() }.concerns(1).any(|own| own.concern.casts_doubt());
         let shortfall = few.max(vague) + if is_doubted { 100.0 } else { 0.0 };
+        // A larger run of the same kind would most likely miss it too.
+        let is_lost = stats.warnings.iter().any(|own| own.concern == Concern::MissedMode);
         if shortfall <= 1.0 {
             self.waiting.clear();
-        } else if runner.tally.effects - self.first_effect > PATIENCE {
+        } else if is_lost || runner.tally.effects - self.first_effect > PATIENCE {
             self.waiting.retain(|next| next.name != candidate.name && shortfall > 16.0);
         }
         if has_draws && self.best.as_ref().is_none_or(|best| shortfall <= best.0) {

@@ -174,9 +174,9 @@ impl<'a> Run<'a> {
             (self.bridged, stats.log_evidence, stats.evidence_error)
         {
             // A bridge leaves out the modes that the particles have lost, and their own evidence does not.
-            // A mode that matters holds a tenth of the mass.
+            // But that may be high by luck, so the gap only widens the error, past a tenth of the mass.
             let lost = (own - bridged.0 - 0.1).max(0.0);
-            if bridged.1 < error / 2.0 && lost < 3.0 * error {
+            if bridged.1 < error / 2.0 {
                 (stats.log_evidence, stats.evidence_error) =
                     (Some(bridged.0), Some(bridged.1.hypot(lost / 2.0)));
             }

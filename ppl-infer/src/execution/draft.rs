@@ -69,11 +69,12 @@ impl Draft {
         let plan = Plan { stages: 0..old.horizon, ..Plan::handled_by(&mut writer) };
         let outcome = runner.run_with(|cx| model.run(cx, &mut self.value), plan);
         let log_ratio = reviser.log_ratio;
+        let is_wild = log_ratio.min(reviser.log_prior_gain) < WILD;
         let (is_finished, log_weight) = match outcome {
             Ok(Outcome::Finished { log_weight, .. }) => (true, log_weight),
             Ok(Outcome::Paused { log_weight }) => (false, log_weight),
             Ok(Outcome::Rejected) => return Ok(None),
-            Err(failure) if log_ratio < WILD && is_overflow(failure.fault()) => return Ok(None),
+            Err(failure) if is_wild && is_overflow(failure.fault()) => return Ok(None),
             Err(failure) => return Err(failure),
         };
         (self.is_finished, self.log_weight) = (is_finished, log_weight);

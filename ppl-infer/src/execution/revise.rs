@@ -14,13 +14,15 @@ pub(super) struct Reviser<'a> {
     /// Whether the execution may be going differently from the old one at this point.
     pub departed: bool,
     pub log_ratio: f64,
+    /// Of the values that were carried or set, whatever the ratio of their moves.
+    pub log_prior_gain: f64,
 }
 
 impl<'a> Reviser<'a> {
     #[inline]
     pub fn new(edit: &'a mut dyn Edit) -> Self {
         let reach = edit.reach();
-        Self { edit, reach, departed: reach == Reach::All, log_ratio: 0.0 }
+        Self { edit, reach, departed: reach == Reach::All, log_ratio: 0.0, log_prior_gain: 0.0 }
     }
 
     /// Whether the edit is asked about the choice that was at `place`, or about a new one.
@@ -54,6 +56,7 @@ impl<'a> Reviser<'a> {
         {
             let old_log_prob = request.old.map_or(0.0, |(_, old)| old.log_prob);
             self.log_ratio += log_ratio + (log_prob - old_log_prob);
+            self.log_prior_gain += log_prob - old_log_prob;
             // The model must never see an impossible value: it may use it as an index.
             return match log_prob {
                 _ if log_prob.is_finite() => Ok((value, log_prob)),

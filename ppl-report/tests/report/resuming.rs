@@ -101,8 +101,8 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
     for (line, model) in lines {
         let folder = tempfile::tempdir().unwrap();
         let mut starts = Vec::new();
-        // Each resumption of `auto` makes its earlier attempts again, so it is killed less often.
-        let pace = if line.starts_with("auto") { 8 } else { 1 };
+        // Each resumption makes the enumeration that was given up again, so it is killed less often.
+        let pace = if line == "auto effective=50" { 8 } else { 1 };
         let resumed = (1..).step_by(pace).find_map(|rounds| {
             let (start, ended) = kill(folder.path(), line, model, rounds);
             starts.push(start);
