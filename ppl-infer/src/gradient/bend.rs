@@ -4,6 +4,9 @@
 /// With fewer draws, a skewness is mostly noise.
 const ENOUGH_DRAWS: usize = 40;
 const NOTABLE_SKEW: f64 = 0.5;
+/// A coordinate that the others pin to a share of its spread this small lies on a ridge, which a bend
+/// would curve.
+const TIGHT: f64 = 1.0 / 6.0;
 /// It stretches one side to 3.4 times the other.
 const MOST_BEND: f64 = 0.55;
 
@@ -33,17 +36,18 @@ impl Bend {
             return Vec::new();
         }
         let both = moments(draws).into_iter().zip(moments(gradients)).take(dimension).enumerate();
-        let bend = |(index, ([mean, sd, skew], [.., steep_skew])): (_, ([f64; 3], [f64; 3]))| {
-            // A skew that is only chance is mirrored in the gradients, where a true one is repeated.
-            let is_skewed = skew.abs().min((skew + steep_skew) * skew.signum()) > NOTABLE_SKEW;
-            let bend = (skew / 3.0).clamp(-MOST_BEND, MOST_BEND);
-            (is_skewed && skew.is_finite()).then_some(Self {
-                index,
-                centre: mean - 0.4 * bend * sd,
-                width: sd,
-                bend,
-            })
-        };
+        let bend =
+            |(index, ([mean, sd, skew], [_, steepness, steep_skew])): (_, ([f64; 3], [f64; 3]))| {
+                // A skew that is only chance is mirrored in the gradients, where a true one is repeated.
+                let is_skewed = skew.abs().min((skew + steep_skew) * skew.signum()) > NOTABLE_SKEW;
+                let bend = (skew / 3.0).clamp(-MOST_BEND, MOST_BEND);
+                (is_skewed && skew.is_finite() && sd * TIGHT * steepness < 1.0).then_some(Self {
+                    index,
+                    centre: mean - 0.4 * bend * sd,
+                    width: sd,
+                    bend,
+                })
+            };
         both.filter_map(bend).collect()
     }
 
