@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The default regex learner's scores and calibration, against their targets.
+# The default regex learner's scores and calibration on the sets that it was never fitted to.
 set -euo pipefail
 source .ci/needs.sh
 need_data regex/fields.jsonl

@@ -2,8 +2,8 @@
 """Measures the default regex learner through `ppl regex batch`, judged by score.py.
 
     learner.py target/release/ppl scores    top-1, top-5, top-10, calibration and time on every set
-    learner.py target/release/ppl targets   the sets that have targets; fails if one is missed
-    learner.py target/release/ppl questions top-1 by the number of questions answered
+    learner.py target/release/ppl targets   the sets never fitted to; fails if one is missed
+    learner.py target/release/ppl questions top-1 by the number of questions answered, on every fourth task
     learner.py target/release/ppl columns   time on columns of 10,000 values
 
 The data folder is $PPL_DATA, or a third argument. Times are the learner's CPU time (Linux).
@@ -19,15 +19,12 @@ from pathlib import Path
 
 import score
 
-TARGETS = {
-    "ouyang": (55, 93),
-    "prax-replay": (35, 65),
-    "forest": (78, 87),
-    "columns": (50, 62),
-    "regel": (18, 35),
-    "one-wrong-label": (0, 60),
-}
-OTHER_SETS = ["prax-annotated", "structured-regex", "alpharegex", "automata-tutor", "wishes"]
+# The sets that the learner was never fitted to, each with the least top-1 that it must keep.
+TARGETS = {"fields": 75, "log-lines": 90, "simple-rules": 85}
+FITTED_SETS = [
+    "ouyang", "prax-replay", "forest", "columns", "regel",
+    "prax-annotated", "structured-regex", "alpharegex", "automata-tutor",
+]
 QUESTIONS = [0, 1, 2, 3, 5, 10, 20]
 
 
@@ -60,13 +57,9 @@ def scores(learner, sets):
             ranks.append(score.rank(task, answer))
             if answer["candidates"][0]["probability"] >= 0.8:
                 confident.append(ranks[-1] == 1)
-            if task["id"] == "ouyang-delimiters-09":
-                print(f"{task['id']}: rank {ranks[-1]}")
-                missed += [task["id"]] * (ranks[-1] > 3)
         top1, top5, top10 = (percent([rank <= top for rank in ranks]) for top in (1, 5, 10))
         print(f"{name:17} top-1 {top1}, top-5 {top5}, top-10 {top10}; {timing(times)}", flush=True)
-        least1, least10 = TARGETS.get(name, (0, 0))
-        missed += [name] * (top1 < least1 or top10 < least10)
+        missed += [name] * (top1 < TARGETS.get(name, 0))
     print(f"given 80% or more: {len(confident)} tasks, {percent(confident)}% right")
     missed += ["calibration"] * (percent(confident) < 80)
     if missed:
@@ -88,7 +81,7 @@ def questions_needed(learner, task, times):
 def questions(learner):
     for name in ["ouyang", "prax-replay", "forest"]:
         times = []
-        needed = [questions_needed(learner, task, times) for task in score.read(data / f"{name}.jsonl")]
+        needed = [questions_needed(learner, task, times) for task in score.read(data / f"{name}.jsonl")[::4]]
         curve = {most: percent([count <= most for count in needed]) for most in QUESTIONS}
         print(f"{name:12} {curve}; {timing(times)}", flush=True)
 
@@ -115,7 +108,7 @@ def columns(learner):
 
 if __name__ == "__main__":
     measures = {
-        "scores": lambda learner: scores(learner, [*TARGETS, *OTHER_SETS]),
+        "scores": lambda learner: scores(learner, [*TARGETS, "wishes", "one-wrong-label", *FITTED_SETS]),
         "targets": lambda learner: scores(learner, TARGETS),
         "questions": questions,
         "columns": columns,

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The scores in docs/regex-paper.md. Usage: benches/regex/paper.sh [DATA], after a release build.
+# The scores in docs/methods/regex-paper.md. Usage: benches/regex/paper.sh [DATA], after a release build.
 set -euo pipefail
 data="${1:-$PPL_DATA}/regex"
 TIMEFORMAT='  %U + %S s of CPU'

@@ -21,7 +21,7 @@ const SEQUITUR_EXAMPLE: &str = "printf abcdbceabcdbc | ppl sequitur grammar";
 enum Command {
     /// Infer regular expressions from examples
     #[command(subcommand, after_help = format!("Example:\n  {REGEX_EXAMPLE}"))]
-    Regex(regex::Command),
+    Regex(Box<regex::Command>),
     /// Find the hierarchical structure of a sequence
     #[command(subcommand, after_help = format!("Example:\n  {SEQUITUR_EXAMPLE}"))]
     Sequitur(sequitur::Command),

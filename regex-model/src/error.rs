@@ -1,6 +1,6 @@
 //! What can go wrong, each case with its cause.
 
-use crate::{Examples, Options};
+use crate::limits;
 
 /// Why a regex could not be read, built or learned.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +23,14 @@ pub enum Error {
     /// A set of characters that POSIX syntax, which has no portable ranges, cannot list.
     #[error("POSIX syntax cannot spell the class {0}: use the pcre dialect, with `grep -P`")]
     NotPosix(String),
+    /// POSIX syntax was asked to name a group, or to capture one alone.
+    #[error(
+        "POSIX syntax can neither name groups nor keep them from capturing: use the pcre dialect"
+    )]
+    PosixGroups,
+    /// A group's name that some engine would refuse.
+    #[error("the name {0:?} must be used once, and be letters, digits or _, with no digit first")]
+    GroupName(String),
     /// A file could not be read as text, or as a table.
     #[error(transparent)]
     Input(#[from] ppl_input::Error),
@@ -49,19 +57,19 @@ pub enum Error {
     #[error(
         "the examples on one side have {0} characters in all; the limit of the paper's model is \
          {limit}, and the default learner takes far more",
-        limit = crate::paper::MAX_CHARACTERS
+        limit = limits::PAPER_CHARACTERS
     )]
     TooLongForPaper(usize),
     /// There is nothing to learn from.
     #[error("there are no examples: give at least one string")]
     NoExamples,
-    /// More examples than [`Examples::MAX_COUNT`].
-    #[error("there are more examples than the limit of {}", Examples::MAX_COUNT)]
+    /// More examples than [`Examples::MAX_COUNT`](crate::Examples::MAX_COUNT).
+    #[error("there are more examples than the limit of {}", limits::EXAMPLES)]
     TooManyExamples,
-    /// An example longer than [`Examples::MAX_LENGTH`].
+    /// An example longer than [`Examples::MAX_LENGTH`](crate::Examples::MAX_LENGTH).
     #[error(
         "the example that starts {start:?} has {length} characters; the limit is {}",
-        Examples::MAX_LENGTH
+        limits::EXAMPLE_LENGTH
     )]
     ExampleTooLong {
         /// Its first few characters.
@@ -83,18 +91,15 @@ pub enum Error {
         /// Its first character outside the alphabet.
         character: char,
     },
-    /// More particles than [`Options::MAX_PARTICLES`].
-    #[error("the algorithm has {0} particles in all; the limit is {limit}", limit = Options::MAX_PARTICLES)]
+    /// More particles than [`Options::MAX_PARTICLES`](crate::Options::MAX_PARTICLES).
+    #[error("the algorithm has {0} particles in all; the limit is {limit}", limit = limits::PARTICLES)]
     TooManyParticles(u64),
-    /// More samples than [`Options::MAX_SAMPLES`].
+    /// More samples than [`Options::MAX_SAMPLES`](crate::Options::MAX_SAMPLES).
     #[error(
         "the algorithm takes {0} samples in all; without a `timeout`, the limit is {limit}",
-        limit = Options::MAX_SAMPLES
+        limit = limits::SAMPLES
     )]
     TooManySamples(u64),
-    /// `enumerate` was asked of the default learner.
-    #[error("the default learner's regexes cannot be enumerated: use smc, mh, pg or importance")]
-    CannotEnumerate,
     /// The inference algorithm could not run the model.
     #[error(transparent)]
     Inference(#[from] ppl_infer::Error),

@@ -50,9 +50,9 @@ pub struct Examples {
 
 impl Examples {
     /// The most characters in one example.
-    pub const MAX_LENGTH: usize = 4096;
+    pub const MAX_LENGTH: usize = crate::limits::EXAMPLE_LENGTH;
     /// The most examples on one side, repeats included.
-    pub const MAX_COUNT: usize = 1_000_000;
+    pub const MAX_COUNT: usize = crate::limits::EXAMPLES;
 
     /// Nobody has looked at each of more positives than this, so they may hold dirt.
     pub const MAX_CHECKED: usize = 100;
@@ -184,15 +184,6 @@ impl Examples {
         holds(&self.checked, text)
     }
 
-    /// The positives that are not unchecked.
-    pub(crate) fn checked(&self) -> &[String] {
-        &self.checked
-    }
-
-    pub(crate) fn has_unchecked(&self) -> bool {
-        !self.positive.iter().all(|text| self.insists_on(text))
-    }
-
     /// The same examples with each string changed, and without their alphabet.
     pub(crate) fn map(&self, change: impl Fn(&str) -> String) -> Result<Self, Error> {
         let positive = |checked: bool| {
@@ -203,21 +194,6 @@ impl Examples {
         let negative = self.negative.iter().map(|text| change(text));
         let changed = Self::with_unchecked(positive(false), positive(true), negative)?;
         Ok(changed.with_skipped(self.skipped.iter().map(|text| change(text))))
-    }
-
-    /// The same examples with only the positives whose places `keep` accepts.
-    pub(crate) fn keeping(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let places = (0..self.positive.len()).filter(|&at| keep(at));
-        let (positive, positive_counts) =
-            places.map(|at| (self.positive[at].clone(), self.positive_counts[at])).unzip();
-        Self {
-            positive,
-            positive_counts,
-            checked: self.checked.clone(),
-            negative: self.negative.clone(),
-            skipped: self.skipped.clone(),
-            alphabet: self.alphabet.clone(),
-        }
     }
 }
 

@@ -3,12 +3,12 @@
 use ppl_infer::Config;
 use rustc_hash::FxHashSet;
 
-use crate::{Answer, Candidate, Error, Examples, case, learner, paper};
+use crate::{Answer, Candidate, Error, Examples, Regex, case, learner, paper};
 
 /// Which model to learn with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Learner {
-    /// The rich model, with fitted weights.
+    /// The [`learner`]'s model of a person who gives examples.
     #[default]
     Default,
     /// The model of the [`paper`].
@@ -26,23 +26,22 @@ pub struct Options {
     pub infer: Option<Config>,
     /// Whether capitals and small letters count as the same.
     pub ignore_case: bool,
+    /// What the default learner knows by name.
+    pub fields: learner::Fields,
 }
 
 impl Options {
     /// The most particles, in all chains together. Each holds a regex or a grammar.
-    pub const MAX_PARTICLES: u64 = 100_000;
+    pub const MAX_PARTICLES: u64 = crate::limits::PARTICLES;
     /// The most samples, in all chains together, unless there is a `timeout`. All are kept.
-    pub const MAX_SAMPLES: u64 = 2_000_000;
+    pub const MAX_SAMPLES: u64 = crate::limits::SAMPLES;
 
-    /// Refuses an algorithm that would not fit in memory, or cannot run the model. [`learn`] does this too.
+    /// Refuses an algorithm that would not fit in memory. [`learn`] does this too.
     ///
     /// # Errors
-    /// If [`infer`](Self::infer) passes either limit, or enumerates the default learner.
+    /// If [`infer`](Self::infer) passes either limit.
     pub fn check(&self) -> Result<(), Error> {
         let Some(config) = &self.infer else { return Ok(()) };
-        if !config.algorithm.is_random() && self.learner == Learner::Default {
-            return Err(Error::CannotEnumerate);
-        }
         let chains = config.number("chains").unwrap_or(1.0);
         let in_all = |key| config.number(key).map_or(0, |each| (each * chains) as u64);
         let (particles, samples) = (in_all("particles"), in_all("samples") + in_all("sweeps"));
@@ -58,12 +57,14 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { learner: Learner::Default, top: 10, infer: None, ignore_case: false }
+        let fields = learner::Fields::default();
+        Self { learner: Learner::Default, top: 10, infer: None, ignore_case: false, fields }
     }
 }
 
 /// Ranks regexes by how well they explain `examples`. None of them can
-/// [backtrack](crate::Regex::may_backtrack) catastrophically.
+/// [backtrack](crate::Regex::may_backtrack) catastrophically, and each is
+/// [spelled](crate::Regex::searchable) so that a search finds the examples whole.
 ///
 /// # Errors
 /// When the algorithm is too large or cannot run the model, the examples are beyond the paper's
@@ -75,10 +76,11 @@ pub fn learn(examples: &Examples, options: &Options) -> Result<Answer, Error> {
     let mut seen = FxHashSet::default();
     let finish = |candidate: Candidate| {
         let Candidate { regex, probability, contradicts } = candidate;
+        let spelled = |regex: Regex| Some(regex.safe_spelling()?.searchable(examples.positive()));
         if !options.ignore_case {
-            return Some(Candidate { regex: regex.safe_spelling()?, probability, contradicts });
+            return Some(Candidate { regex: spelled(regex)?, probability, contradicts });
         }
-        let regex = case::unfolded(&regex).safe_spelling()?;
+        let regex = spelled(case::unfolded(&regex))?;
         seen.insert(regex.clone()).then(|| Candidate::new(regex, probability, examples))
     };
     answer.candidates = answer.candidates.into_iter().filter_map(finish).collect();
@@ -88,9 +90,7 @@ pub fn learn(examples: &Examples, options: &Options) -> Result<Answer, Error> {
 fn run(examples: &Examples, options: &Options) -> Result<Answer, Error> {
     let Options { top, infer, .. } = options;
     match options.learner {
-        Learner::Default => {
-            learner::learn_with(learner::Weights::fitted(), examples, *top, infer.as_ref())
-        }
+        Learner::Default => learner::learn(examples, &options.fields, None, *top, infer.as_ref()),
         Learner::Paper(settings) => {
             let candidates = paper::learn(examples, settings, infer.as_ref(), *top)?;
             Ok(Answer { question: learner::question(&candidates, examples), candidates })

@@ -12,9 +12,18 @@
 //! # Ok::<(), regex_model::Error>(())
 //! ```
 //!
-//! [`learn()`] turns [`Examples`] into an [`Answer`], by the default [`learner`] or the [`paper`]'s
-//! model. [`Answer::explain`] puts it in words, and a [`Style`] prints a [`Regex`] for an engine.
-//! Examples can come from [`read_examples`], a [`Column`], a [`Task`] or a [`Lesson`].
+//! | part | what it is |
+//! |---|---|
+//! | [`learner::Model::run`] | the default model's closure: a person types examples of a regex |
+//! | [`paper::algorithm_1`] | the closure of Ouyang's paper, line for line |
+//! | [`learn()`] | [`Examples`] to an [`Answer`], by either model; [`Answer::explain`] puts it in words |
+//! | [`Marked`] | lines with marks to an [`Extractor`] |
+//! | [`read_examples`], [`Column`], [`Task`], [`Lesson`] | examples from files |
+//! | [`Style`], [`Finder`], [`Check`] | a regex printed for an engine, and tried on files |
+//!
+//! A [`Regex`] is a spelling and a [`Language`] its meaning, an automaton. Each model has a form of its
+//! own that gives a `Regex`, because its prior is over that form: a [`learner::Pattern`] knows words
+//! and fields, and a [`paper::Grammar`] rules.
 
 mod answer;
 mod automata;
@@ -27,6 +36,8 @@ mod files;
 mod learn;
 pub mod learner;
 mod lesson;
+mod limits;
+mod marked;
 pub mod paper;
 mod syntax;
 mod text;
@@ -40,5 +51,6 @@ pub use explain::{Alternative, Contrast, Explanation};
 pub use files::{Cell, Check, Column, Coverage, Finder, NamedColumn, Task, read_examples};
 pub use learn::{Learner, Options, learn};
 pub use lesson::Lesson;
+pub use marked::{Extractor, Marked};
 pub use syntax::{CharSet, Regex};
 pub use text::quoted;

@@ -1,8 +1,12 @@
 //! The options that every `ppl regex` command takes: how to learn, and how to print.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 use ppl_infer::Config;
-use regex_model::{Answer, Dialect, Error, Examples, Learner, Options, Style, paper};
+use ppl_input::Input;
+use regex_model::learner::Fields;
+use regex_model::{Answer, Dialect, Error, Examples, Learner, Options, Regex, Style, paper};
 
 use crate::terminal::wrong_call;
 
@@ -18,6 +22,9 @@ pub struct Learning {
     /// The inference algorithm, such as "smc particles=500 seed=2"
     #[arg(long, value_name = "LINE")]
     infer: Option<Config>,
+    /// A table of your own fields, which the learner should know beside dates, addresses and the rest
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    fields: Option<PathBuf>,
     /// Use another model than the default learner
     #[arg(long, hide_short_help = true)]
     preset: Option<Preset>,
@@ -57,6 +64,11 @@ enum Alphas {
 }
 
 impl Learning {
+    /// Whether it asks for something that only whole strings are learned with.
+    pub fn is_for_whole_strings(&self) -> bool {
+        self.ignore_case || self.preset.is_some()
+    }
+
     pub fn options(self, default_top: u16) -> anyhow::Result<Options> {
         let learner = match self.preset {
             None if self.order.is_some() || self.alphas.is_some() => {
@@ -77,7 +89,12 @@ impl Learning {
             }),
         };
         let top = self.top.unwrap_or(default_top).into();
-        let options = Options { learner, top, infer: self.infer, ignore_case: self.ignore_case };
+        let fields = match &self.fields {
+            Some(file) => Fields::default().extended(Input::open(Some(file))?.text())?,
+            None => Fields::default(),
+        };
+        let options =
+            Options { learner, top, infer: self.infer, ignore_case: self.ignore_case, fields };
         options.check().map_err(wrong_call)?;
         Ok(options)
     }
@@ -100,6 +117,9 @@ pub struct Printing {
     /// Capture the fields that vary
     #[arg(long)]
     groups: bool,
+    /// Name those groups, or the one of --marked, in order
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    pub names: Vec<String>,
     /// Leave out the explanations
     #[arg(long)]
     pub brief: bool,
@@ -123,7 +143,7 @@ enum Engine {
 impl Printing {
     /// The answer to `examples`, spelled as it is to be printed.
     pub fn learn(&self, examples: &Examples, options: &Options) -> Result<Answer, Error> {
-        regex_model::learn(examples, options)?.searchable(examples).spellable(self.style())
+        regex_model::learn(examples, options)?.spellable(self.style())
     }
 
     pub fn style(&self) -> Style {
@@ -135,6 +155,16 @@ impl Printing {
             Some(Engine::Pcre) => Dialect::Pcre,
         };
         let anchored = self.anchored || (self.dialect.is_some() && !self.bare);
-        Style { dialect, anchored, groups: self.groups }
+        Style { dialect, anchored, groups: self.groups || !self.names.is_empty() }
+    }
+
+    /// The pattern, without delimiters.
+    pub fn pattern(&self, regex: &Regex) -> Result<String, Error> {
+        self.style().named(regex, &self.names)
+    }
+
+    /// What a person pastes.
+    pub fn literal(&self, regex: &Regex) -> Result<String, Error> {
+        Ok(self.style().delimited(self.pattern(regex)?))
     }
 }

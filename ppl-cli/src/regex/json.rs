@@ -44,7 +44,7 @@ impl<'a> Report<'a> {
         let mut candidates = Vec::new();
         for candidate in &answer.candidates {
             candidates.push(Entry {
-                regex: style.pattern(&candidate.regex)?,
+                regex: printing.pattern(&candidate.regex)?,
                 flags: style.flags(),
                 probability: candidate.probability,
                 contradicts: &candidate.contradicts,

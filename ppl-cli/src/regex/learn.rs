@@ -4,16 +4,16 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use regex_model::{Answer, Candidate, Column, Examples, Lesson, quoted};
+use regex_model::{Answer, Candidate, Column, Examples, Lesson, Marked, quoted};
 
 use super::arguments::{Learning, Printing};
 use super::json::Report;
-use super::outliers;
 use super::preview::Preview;
 use super::profile::Profile;
 use super::sources::{Sources, is_stdin};
 use super::table::{Table, contradictions};
 use super::words::counted;
+use super::{marked, outliers};
 use crate::terminal::{note, output, visible, write_json, wrong_call};
 
 const OUTLIERS_LISTED: usize = 20;
@@ -32,6 +32,9 @@ pub struct Learn {
     learning: Learning,
     #[command(flatten)]
     printing: Printing,
+    /// Learn to extract a field, from lines in which it is marked: `sshd[{{24200}}]: closed`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preview", "anchored", "pick"])]
+    marked: Option<PathBuf>,
     /// Print the answer as one line of JSON
     #[arg(long)]
     json: bool,
@@ -49,6 +52,18 @@ pub struct Learn {
 
 impl Learn {
     pub fn run(mut self) -> anyhow::Result<()> {
+        if let Some(file) = &self.marked {
+            let has_others =
+                self.sources.has_more_than_tables() || !self.sources.values.tables().is_empty();
+            if has_others || self.learning.is_for_whole_strings() {
+                return Err(wrong_call(
+                    "--marked takes no other examples, and neither -i nor --preset",
+                ));
+            }
+            let options = self.learning.options(10)?;
+            let extractors = Marked::read(self.sources.values.open(file)?)?.learn(&options)?;
+            return marked::write(&extractors, &self.printing, self.json, self.best);
+        }
         if self.sources.values.lacks_column() {
             return self.profile();
         }
@@ -155,7 +170,7 @@ pub fn write_alone(
     for fault in contradictions(candidate, examples, coverage.as_ref()) {
         note(format_args!("this regex {fault}"));
     }
-    let regex = printing.style().literal(&candidate.regex)?;
+    let regex = printing.literal(&candidate.regex)?;
     // POSIX has no escape for a control character, so a program must get it as it is.
     Ok(writeln!(
         out,

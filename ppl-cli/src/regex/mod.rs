@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod json;
 mod learn;
+mod marked;
 mod outliers;
 mod preview;
 mod profile;

@@ -75,7 +75,7 @@ impl Profile {
                     let groups: Vec<_> = groups.iter().map(|it| (&*it[0].text, it.len())).collect();
                     (row[1], row[2]) = (coverage.values.to_string(), coverage.blanks.to_string());
                     (row[3], row[5]) = (percent(coverage.share()), tallied(&groups));
-                    row[4] = visible(&printing.style().literal(regex)?).into_owned();
+                    row[4] = visible(&printing.literal(regex)?).into_owned();
                 }
                 Err(error) => row[5] = format!("not learned: {}", visible(&error.to_string())),
             }

@@ -37,7 +37,7 @@ impl Table<'_> {
             if candidate.probability < LEAST_SHOWN && index != 0 && index != self.picked {
                 continue;
             }
-            let regex = self.printing.style().literal(&candidate.regex)?;
+            let regex = self.printing.literal(&candidate.regex)?;
             let regex =
                 colour.paint(if index == 0 { ACCENT.bold() } else { BOLD }, visible(&regex));
             let moved = self

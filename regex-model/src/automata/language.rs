@@ -81,11 +81,7 @@ impl Language {
         Self::explore(&CharSet::partition(alphabet, sets), vec![0], step, accepts)
     }
 
-    pub(super) fn new(
-        classes: Vec<CharSet>,
-        table: Vec<Option<State>>,
-        accepting: Vec<bool>,
-    ) -> Self {
+    fn new(classes: Vec<CharSet>, table: Vec<Option<State>>, accepting: Vec<bool>) -> Self {
         let mut ascii = Box::new([None; 128]);
         for (number, class) in (0..).zip(&classes) {
             class.chars().take_while(char::is_ascii).for_each(|c| ascii[c as usize] = Some(number));
@@ -101,7 +97,7 @@ impl Language {
         accepts: impl Fn(&S) -> bool,
     ) -> Result<Self, Error> {
         let members: Vec<char> = classes.iter().filter_map(|class| class.chars().next()).collect();
-        let mut numbers = FxHashMap::from_iter([(start.clone(), State(0))]);
+        let mut numbers = FxHashMap::from_iter([(start.clone(), 0)]);
         let (mut states, mut table, mut accepting) = (vec![start], Vec::new(), Vec::new());
         while let Some(state) = states.get(accepting.len()).cloned() {
             within(states.len(), MAX_STATES, "states")?;
@@ -111,12 +107,13 @@ impl Language {
                 table.push(step(&state, member)?.map(|next| {
                     *numbers.entry(next).or_insert_with_key(|next| {
                         states.push(next.clone());
-                        State(states.len() as u32 - 1)
+                        states.len() as u32 - 1
                     })
                 }));
             }
         }
-        Ok(minimize::canonical(classes, &table, &accepting))
+        let (classes, table, accepting) = minimize::canonical(classes, &table, &accepting);
+        Ok(Self::new(classes, table.into_iter().map(|next| next.map(State)).collect(), accepting))
     }
 
     /// Whether `text` is one of the strings.
@@ -215,5 +212,14 @@ impl Language {
 
     fn row(&self, state: State) -> &[Option<State>] {
         &self.table[state.index() * self.classes.len()..][..self.classes.len()]
+    }
+}
+
+impl Regex {
+    /// The quickest whole-string test for that many strings: an automaton pays only over many.
+    pub(crate) fn matcher(&self, strings: usize) -> impl Fn(&str) -> bool + use<> {
+        let (regex, language) =
+            (self.clone(), (strings > 50).then(|| Language::of(self).ok()).flatten());
+        move |text| language.as_ref().map_or_else(|| regex.matches(text), |it| it.contains(text))
     }
 }

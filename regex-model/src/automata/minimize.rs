@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Language, State};
 use crate::CharSet;
 
 /// Merges equivalent states and equivalent classes, and puts both in a fixed order.
 /// State 0 is the start, and every state can be reached from it.
 pub(super) fn canonical(
     classes: &[CharSet],
-    table: &[Option<State>],
+    table: &[Option<u32>],
     accepts: &[bool],
-) -> Language {
+) -> (Vec<CharSet>, Vec<Option<u32>>, Vec<bool>) {
     let (width, dead) = (classes.len(), accepts.len());
     let target = |state: usize, class: usize| {
-        table.get(state * width + class).copied().flatten().map_or(dead, State::index)
+        table.get(state * width + class).copied().flatten().map_or(dead, |next| next as usize)
     };
     let block_of = equivalent_states(width, accepts, target);
 
@@ -36,7 +35,7 @@ pub(super) fn canonical(
     let mut number = |state: usize, members: &mut Vec<usize>| {
         *numbers.entry(block_of[state]).or_insert_with(|| {
             members.push(state);
-            Some(State(members.len() as u32 - 1))
+            Some(members.len() as u32 - 1)
         })
     };
     number(0, &mut members);
@@ -45,7 +44,7 @@ pub(super) fn canonical(
         accepting.push(accepts[state]);
         table.extend(merged.iter().map(|&(_, class)| number(target(state, class), &mut members)));
     }
-    Language::new(merged.into_iter().map(|(class, _)| class).collect(), table, accepting)
+    (merged.into_iter().map(|(class, _)| class).collect(), table, accepting)
 }
 
 /// Hopcroft's refinement: a block number for each state, and for the dead state after them.

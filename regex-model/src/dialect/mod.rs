@@ -51,7 +51,19 @@ impl Style {
     /// # Errors
     /// [`Error::NotPosix`] for a class that [`Dialect::Ere`] cannot list.
     pub fn pattern(self, regex: &Regex) -> Result<String, Error> {
+        self.named(regex, &[""; 0])
+    }
+
+    /// As [`pattern`](Self::pattern), with the first [`groups`](Self::groups) under `names`.
+    ///
+    /// # Errors
+    /// Also for a name that is repeated or is no identifier, and for any name in POSIX syntax.
+    pub fn named(self, regex: &Regex, names: &[impl AsRef<str>]) -> Result<String, Error> {
+        if !names.is_empty() && self.dialect == Dialect::Ere {
+            return Err(Error::PosixGroups);
+        }
         let mut printer = print::Printer::new(self);
+        printer.names = names.iter().rev().map(|name| name.as_ref().to_owned()).collect();
         if self.anchored {
             printer.text.push('^');
         }
@@ -70,6 +82,22 @@ impl Style {
         Ok(printer.text)
     }
 
+    /// `regex` as a part of a row, in which no group captures.
+    pub(crate) fn uncaptured(self, regex: &Regex) -> Result<String, Error> {
+        let mut printer = print::Printer::new(Self { groups: true, ..self });
+        printer.row(regex.parts()).map(|()| printer.text)
+    }
+
+    /// `regex` as one group, which is the only one that captures.
+    pub(crate) fn captured(self, regex: &Regex, name: Option<&str>) -> Result<String, Error> {
+        if self.dialect == Dialect::Ere {
+            return Err(Error::PosixGroups);
+        }
+        let mut printer = print::Printer::new(Self { groups: true, ..self });
+        printer.names.extend(name.map(String::from));
+        printer.fields(&[fields::Field::Captured(regex.clone())]).map(|()| printer.text)
+    }
+
     /// The flags that the engine must be given with the pattern, if any.
     #[must_use]
     pub fn flags(self) -> Option<&'static str> {
@@ -81,8 +109,13 @@ impl Style {
     /// # Errors
     /// As [`pattern`](Self::pattern).
     pub fn literal(self, regex: &Regex) -> Result<String, Error> {
-        let pattern = self.pattern(regex)?;
-        Ok(self.flags().map_or_else(|| pattern.clone(), |flags| format!("/{pattern}/{flags}")))
+        Ok(self.delimited(self.pattern(regex)?))
+    }
+
+    /// A pattern of this style as its [`literal`](Self::literal).
+    #[must_use]
+    pub fn delimited(self, pattern: String) -> String {
+        self.flags().map(|flags| format!("/{pattern}/{flags}")).unwrap_or(pattern)
     }
 }
 

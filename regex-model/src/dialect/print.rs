@@ -12,11 +12,13 @@ const WRITTEN_OUT: u32 = 3;
 pub(super) struct Printer {
     pub text: String,
     style: Style,
+    /// The names of the groups still to be captured, last first.
+    pub names: Vec<String>,
 }
 
 impl Printer {
     pub fn new(style: Style) -> Self {
-        Self { text: String::new(), style }
+        Self { text: String::new(), style, names: Vec::new() }
     }
 
     pub fn regex(&mut self, regex: &Regex) -> Result<(), Error> {
@@ -77,6 +79,17 @@ impl Printer {
         // Plain parentheses read better, so `(?:` appears only where the numbering matters.
         let plain = captures || !self.style.groups || self.style.dialect == Dialect::Ere;
         self.text += if plain { "(" } else { "(?:" };
+        if captures && let Some(name) = self.names.pop() {
+            let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            if !is_word
+                || !name.starts_with(|c: char| !c.is_ascii_digit())
+                || self.names.contains(&name)
+            {
+                return Err(Error::GroupName(name));
+            }
+            self.text += if self.style.dialect == Dialect::JavaScript { "?<" } else { "?P<" };
+            self.text += &(name + ">");
+        }
         inside(self)?;
         self.text.push(')');
         Ok(())

@@ -5,23 +5,12 @@
 
 use std::cmp::Reverse;
 
-use crate::{Answer, Examples, Finder, Language, Regex};
+use crate::{Examples, Finder, Language, Regex};
 
 /// Of more examples than this, an even spread is tried.
 const MAX_TRIED: usize = 20_000;
 /// The most examples that are spelled out, where no order of the branches will do.
 const MAX_SPELLED_OUT: usize = Examples::MAX_CHECKED;
-
-impl Answer {
-    /// The same candidates, each [spelled](Regex::searchable) for a search.
-    #[must_use]
-    pub fn searchable(mut self, examples: &Examples) -> Self {
-        for candidate in &mut self.candidates {
-            candidate.regex = candidate.regex.searchable(examples.positive());
-        }
-        self
-    }
-}
 
 impl Regex {
     /// A spelling of the same language in which a search finds the whole of each example that
@@ -98,7 +87,7 @@ fn with_examples_first(regex: &Regex, examples: &[&String]) -> Regex {
 
 /// Strings that match, and that between them take each branch, and skip and take each option. They
 /// stand for the strings that are not among the examples.
-fn probes(regex: &Regex) -> Vec<String> {
+pub(super) fn probes(regex: &Regex) -> Vec<String> {
     const MOST: usize = 64;
     let mut strings: Vec<String> = match regex {
         Regex::Set(set) => set.chars().take(1).map(String::from).collect(),

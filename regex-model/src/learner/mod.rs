@@ -1,172 +1,142 @@
-//! The default learner: a probabilistic program over regexes, with a model of the person who wrote
-//! the examples.
+//! The default learner: a generative model of a person who gives examples of a regex.
 //!
-//! - `language`: the regexes that it considers, and how they match.
-//! - `score`: the prior and the likelihood.
-//! - `search`: the program that the engine runs, with its guide and its proposal.
-//! - `dirt` and `sample`: which of many examples the model reads.
-//! - `answer`: the ranked list and the question.
-//! - [`fit`]: where the weights come from.
+//! | module | its job |
+//! |---|---|
+//! | `model` | the closure, [`Model::run`]: start here |
+//! | `pattern`, `prior`, `fields` | the regexes that a person may have in mind, and those known by name |
+//! | `typing`, `repertoire` | the strings that they type for one |
+//! | `odds` | the parameters of both, which `fit` makes |
+//! | `search`, `guide` | where the engine should look |
+//! | `sample`, `question` | which of many examples are read, and what to ask next |
 
-mod answer;
-mod dirt;
+mod fields;
+#[cfg(feature = "fit")]
+#[doc(hidden)]
 pub mod fit;
-mod language;
+mod guide;
+mod model;
+mod odds;
+mod pattern;
+mod prior;
+mod question;
+mod repertoire;
 mod sample;
-mod score;
 mod search;
 #[cfg(test)]
 mod tests;
+mod typing;
 
 use std::sync::Arc;
 
-use ppl_infer::Config;
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use ppl_infer::prelude::*;
+use rustc_hash::FxBuildHasher;
 
-use self::answer::Belief;
-use self::language::{Alphabet, Classes, Pattern};
+pub use self::fields::Fields;
+pub use self::guide::Found;
+pub use self::model::{Guide, Model};
+pub use self::odds::USERS;
+use self::odds::{Logs, Odds};
+pub use self::pattern::Pattern;
+pub use self::question::question;
 use self::sample::Sample;
-pub use self::score::{UserKind, Weights};
-use self::search::Pool;
-use crate::{Answer, Candidate, Error, Examples, Language, Regex};
+use self::search::Search;
+use crate::{Answer, Candidate, CharSet, Error, Examples, Language, Regex};
 
-/// How many times a sample of the examples is widened by those that its best regex gets wrong.
-const MAX_WIDENINGS: usize = 4;
-/// How many of a widened sample's patterns join the ranking.
-const CARRIED: usize = 12;
-/// The probability that what looks like dirt is meant to match.
-const DIRT_IS_MEANT: f64 = 0.03;
-/// Up to this many values are then spelled out. More get a regex of their own.
-const DIRT_LISTED: usize = 6;
+/// How many times a sample is widened by the examples that its best regex gets wrong.
+const MAX_WIDENINGS: usize = 8;
+/// How many patterns go to the engine, and how many languages vote on the question, beyond the list.
+const MORE_PATTERNS: usize = 400;
+const MORE_LANGUAGES: usize = 30;
 
-/// What [`learn`](crate::learn()) does by default, with any `weights`: the `top` candidates by
-/// `infer`, or else by SMC with a budget that suits the examples.
-///
-/// # Errors
-/// When the algorithm cannot run the model.
-pub fn learn_with(
-    weights: &Weights,
+/// The `top` languages of the posterior: among the patterns that the search, and `infer`, meet.
+/// It is given that the user is of the kind `user`, if there is one.
+pub(crate) fn learn(
     examples: &Examples,
+    fields: &Fields,
+    user: Option<&str>,
     top: usize,
     infer: Option<&Config>,
 ) -> Result<Answer, Error> {
-    let (regexes, question) = match dirt::find(examples) {
-        None => rank(weights, examples, top, infer)?,
-        Some(is_dirt) => {
-            let clean = examples.keeping(|at| !is_dirt[at]);
-            let (mut regexes, question) = rank(weights, &clean, top, infer)?;
-            if let Some((best, _)) = regexes.first().filter(|_| top > 1) {
-                let is_left_out =
-                    |at: usize| is_dirt[at] && !best.matches(&examples.positive()[at]);
-                if let Some(branch) = cover(weights, &examples.keeping(is_left_out), infer)? {
-                    offer_a_branch(&mut regexes, branch, top);
-                }
-            }
-            (regexes, question.filter(|question| !examples.knows(question)))
-        }
+    let odds = user.map_or_else(Odds::fitted, |user| Arc::new(Odds::fitted().of(user)));
+    let (model, ranked) = explore(examples, fields, &odds, 1.0, top);
+    let languages = posterior(model, ranked, examples, top, infer)?;
+    let voters: Vec<_> = languages.iter().map(|(language, it)| (language, it.1)).collect();
+    let question = question::best(&voters, examples);
+    let candidate = |(regex, probability): (Regex, f64)| {
+        Candidate::new(regex.simplified(), probability, examples)
     };
-    let candidate = |(regex, probability)| Candidate::new(regex, probability, examples);
-    Ok(Answer { candidates: regexes.into_iter().map(candidate).collect(), question })
-}
-
-/// A regex for the positives of `dirt`, if it has any.
-fn cover(
-    weights: &Weights,
-    dirt: &Examples,
-    infer: Option<&Config>,
-) -> Result<Option<Regex>, Error> {
-    Ok(match dirt.positive() {
-        [] => None,
-        few if few.len() <= DIRT_LISTED => Some(Regex::listing(few)),
-        _ => rank(weights, dirt, 1, infer)?.0.pop().map(|(regex, _)| regex),
+    Ok(Answer {
+        candidates: languages.into_iter().take(top).map(|it| candidate(it.1)).collect(),
+        question,
     })
 }
 
-/// Lists the first regex again with a `branch` for the dirt, for whoever wants every value matched.
-fn offer_a_branch(regexes: &mut Vec<(Regex, f64)>, branch: Regex, top: usize) {
-    let (best, share) = (regexes[0].0.clone(), DIRT_IS_MEANT * regexes[0].1);
-    regexes.truncate(top - 1);
-    for (_, probability) in regexes.iter_mut() {
-        *probability *= 1.0 - DIRT_IS_MEANT;
+/// The model of a sample that agrees with the rest of the examples, and its likeliest patterns.
+fn explore(
+    examples: &Examples,
+    fields: &Fields,
+    odds: &Arc<Odds>,
+    effort: f64,
+    top: usize,
+) -> (Model, Vec<(Pattern, Logs)>) {
+    let (mut sample, mut seeds, mut widenings) = (Sample::new(examples), Vec::new(), 0);
+    loop {
+        let mut model = Model::of(&sample.strings, examples, fields, odds.clone());
+        let effort = if widenings == 0 { effort } else { effort / 2.0 };
+        let mut ranked = Search::new(&model).run(seeds, effort, top.saturating_mul(10));
+        model.heed_labels(&mut ranked);
+        let best = ranked.first().map(|(pattern, _)| pattern.to_regex());
+        if widenings == MAX_WIDENINGS || !best.as_ref().is_some_and(|it| sample.widen(it)) {
+            return (model, ranked);
+        }
+        seeds = ranked.into_iter().take(20).map(|(pattern, _)| pattern).collect();
+        widenings += 1;
     }
-    let place = regexes.partition_point(|&(_, other)| other >= share);
-    regexes.insert(place, (Regex::alt([best, branch]).simplified(), share));
 }
 
-/// Regexes with their probabilities, best first, and the question.
-type Ranking = (Vec<(Regex, f64)>, Option<String>);
+/// A language's likeliest regex, and the probability of all its regexes.
+type Spelling = (Regex, f64);
 
-fn rank(
-    weights: &Weights,
+/// The likeliest languages, best first: `top` of them, and then some more.
+fn posterior(
+    mut model: Model,
+    mut ranked: Vec<(Pattern, Logs)>,
     examples: &Examples,
     top: usize,
-    infer: Option<&Config>,
-) -> Result<Ranking, Error> {
-    let classes = Arc::new(Classes::new(Alphabet::new(examples)));
-    let sample = Sample::new(examples);
-    let evidence = sample.evidence(&classes);
-    let pool = Pool::new(&evidence, weights);
-    search::explore(&pool, infer)?;
-
-    let mut beliefs = answer::posterior(&pool);
-    let mut widened = sample.clone();
-    if sample.left_out() > 0 {
-        let kept = contenders(&beliefs, &mut widened, &pool, top, infer)?;
-        // All are scored on the first sample, in which rare forms have no more than their share.
-        for pattern in &kept {
-            pool.score(Pattern::clone(pattern));
-        }
-        beliefs = answer::posterior(&pool);
-        beliefs.retain(|belief| kept.contains(&belief.pattern));
-    }
-    let rare = &widened.positives()[sample.positives().len()..];
-    let entries = answer::languages(&beliefs, &classes.alphabet, &sample, rare, examples, top);
-    if sample.left_out() > 0 {
-        beliefs = entries.iter().map(|entry| entry.belief.clone()).collect();
-    }
-    let question = answer::best_question(&beliefs, &evidence, examples);
-    Ok((answer::shortlist(entries, &classes.alphabet, examples, top), question))
-}
-
-/// The patterns worth checking against every example: the likeliest `beliefs`, and some for the rare
-/// forms. It adds examples that the best gets wrong to the sample and infers again, until none is left.
-fn contenders(
-    beliefs: &[Belief],
-    sample: &mut Sample,
-    first: &Pool,
-    top: usize,
-    infer: Option<&Config>,
-) -> Result<FxHashSet<Arc<Pattern>>, Error> {
-    let classes = &first.evidence.classes;
-    let mut found = FxHashSet::default();
-    let mut carry = |beliefs: &[Belief], count: usize| {
-        let (fitting, doubting): (Vec<_>, Vec<_>) = beliefs.iter().partition(|it| it.mistakes == 0);
-        let carried = fitting.iter().take(count).chain(doubting.iter().take(CARRIED / 4));
-        found.extend(carried.map(|belief| Arc::clone(&belief.pattern)));
-        Language::of(&fitting.first()?.pattern.to_regex(&classes.alphabet)).ok()
+    config: Option<&Config>,
+) -> Result<Vec<(Language, Spelling)>, Error> {
+    let exact = "enumerate threads=1".parse().map_err(ppl_infer::Error::from)?;
+    let (sampler, exact) = match config {
+        Some(config) if !config.algorithm.is_random() => (None, config),
+        sampler => (sampler, &exact),
     };
-    let mut best = carry(beliefs, top.saturating_add(CARRIED));
-    for _ in 0..MAX_WIDENINGS {
-        if !best.is_some_and(|best| sample.widen(&best)) {
-            break;
-        }
-        let evidence = sample.evidence(classes);
-        let pool = Pool::new(&evidence, first.weights);
-        search::explore(&pool, infer)?;
-        best = carry(&answer::posterior(&pool), CARRIED);
+    if let Some(sampler) = sampler {
+        // Scoring what a sampler meets is as cheap as counting it, and has no Monte Carlo error.
+        let guide = Found::new(&model, ranked.clone());
+        infer(&|cx: &mut Context| model.run(cx, &guide), sampler.shrunk(1))?;
+        drop(guide);
+        let mut met: Vec<Pattern> = model.reader().readings.keys().cloned().collect();
+        met.sort_unstable();
+        ranked = Search::new(&model).score_all(met);
+        model.heed_labels(&mut ranked);
     }
-    Ok(found)
-}
+    ranked.truncate(top.saturating_mul(3).saturating_add(MORE_PATTERNS));
+    let guide = Found::new(&model, ranked).listed();
+    let regexes = infer(&|cx: &mut Context| model.run(cx, &guide), exact)?.marginal(Clone::clone);
 
-/// The string whose label would tell the most about any learner's `candidates`.
-#[must_use]
-pub fn question(candidates: &[Candidate], examples: &Examples) -> Option<String> {
-    let classes = Arc::new(Classes::new(Alphabet::new(examples)));
-    let belief = |candidate: &Candidate| Belief {
-        pattern: Arc::new(Pattern::from_regex(&candidate.regex, &classes.alphabet)),
-        log_prob: candidate.probability.max(f64::MIN_POSITIVE).ln() as f32,
-        mistakes: candidate.contradicts.len(),
-    };
-    let beliefs: Vec<Belief> = candidates.iter().map(belief).collect();
-    answer::best_question(&beliefs, &Sample::new(examples).evidence(&classes), examples)
+    let alphabet = examples.alphabet().cloned().unwrap_or_else(CharSet::all);
+    // Over a small alphabet, `[01]` says more than `.`.
+    let is_small = alphabet.len() < CharSet::printable_ascii().len();
+    let narrowed = |set: &CharSet| if is_small { set.intersection(&alphabet) } else { set.clone() };
+    let mut languages = IndexMap::<Language, Spelling, FxBuildHasher>::default();
+    for (regex, probability) in regexes.iter() {
+        if languages.len() < top.saturating_add(MORE_LANGUAGES)
+            && let Some(regex) = regex
+            && let Ok(language) = Language::over(regex, &alphabet)
+        {
+            languages.entry(language).or_insert((regex.map_sets(&narrowed), 0.0)).1 += probability;
+        }
+    }
+    Ok(languages.sorted_by(|_, a, _, b| b.1.total_cmp(&a.1)).collect())
 }

@@ -1,141 +1,125 @@
 //! The examples that the model reads, when there are too many to read them all.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
-use super::language::{Classes, layout};
-use super::score::Evidence;
-use crate::{Examples, Label, Language};
+use super::pattern::shape;
+use crate::{Examples, Label, Regex};
 
-const MAX_POSITIVES: usize = 36;
-const MAX_NEGATIVES: usize = 48;
-/// For each side. Past it, long examples are left out even if there are few.
-const MAX_BYTES: usize = 4000;
-/// Up to this many witnesses of scarce layouts, and as many of others, are picked from the positives
-/// surveyed. A layout is scarce until it is well shown.
-const WITNESSES: usize = 12;
-const SURVEYED: usize = 2000;
-const WELL_SHOWN: usize = 6;
-/// How many counterexamples join the sample at a time.
-const COUNTEREXAMPLES: usize = 8;
+/// For each side: the most strings, and past a few the most bytes, that are read at first.
+const MAX_STRINGS: usize = 24;
+const MAX_BYTES: usize = 2000;
+/// The same for unchecked values, of which more are read if they are short.
+const MAX_SHORT: (usize, usize) = (64, 500);
+/// How many counterexamples join at a time, and of how many shapes if they are unchecked.
+const COUNTEREXAMPLES: usize = 5;
+const MAX_SHAPES: usize = 4;
+/// Among assorted outliers, a shape that is rarer than one value in this many recurs by chance.
+const RAREST: usize = 600;
 
-/// Some of the examples, and the rest.
-#[derive(Clone)]
+/// Some of the examples, the positives first.
 pub(super) struct Sample<'a> {
-    positives: Vec<&'a str>,
-    negatives: Vec<&'a str>,
-    /// A few more positives, with the layouts that the sample hardly shows among them.
-    witnesses: Vec<&'a str>,
-    rest: Vec<(&'a str, Label)>,
-    repeats: f32,
+    examples: &'a Examples,
+    pub strings: Vec<(&'a str, Label)>,
+    /// The shapes of the unchecked counterexamples so far, and the last of them.
+    tried: Vec<Vec<u32>>,
+    witnesses: Vec<(&'a str, Label)>,
 }
 
 impl<'a> Sample<'a> {
-    /// All of a few examples; of many, a fixed pseudo-random choice.
+    /// All of a few examples, with their repeats; of many, a fixed pseudo-random choice.
     pub fn new(examples: &'a Examples) -> Self {
-        let mut rest = Vec::new();
-        let mut choose = |side: &'a [String], most: usize, label: Label| {
-            let mut chosen = drawn(side, SURVEYED, |text| !examples.insists_on(text));
-            let mut bytes = 0;
-            let fits = |&&at: &&usize| {
-                bytes += side[at].len();
-                bytes <= MAX_BYTES
+        let positive = examples.positive().iter().zip(examples.positive_counts().iter().copied());
+        let negative = examples.negative().iter().map(|text| (text, 1));
+        let mut strings = drawn(positive, Label::Positive, examples);
+        strings.extend(drawn(negative, Label::Negative, examples));
+        Self { examples, strings, tried: Vec::new(), witnesses: Vec::new() }
+    }
+
+    /// Takes in a few of the examples that `regex` gets wrong, and says whether there were any.
+    ///
+    /// Unchecked values come one shape at a time, the commonest first, if it recurs. They are read far more often
+    /// than their share, so those that `regex` still leaves out make room for the next.
+    pub fn widen(&mut self, regex: &Regex) -> bool {
+        let examples = self.examples;
+        let matches = regex.matcher(examples.positive().len() + examples.negative().len());
+        let is_wrong = |&(text, label): &(&str, Label)| matches(text) != (label == Label::Positive);
+        let is_checked =
+            |&(text, label): &(&str, Label)| label == Label::Negative || examples.insists_on(text);
+        let unread = examples
+            .labelled()
+            .filter(|it| is_checked(it) && is_wrong(it) && !self.strings.contains(it));
+        let mut new: Vec<_> = unread.collect();
+        if new.is_empty() {
+            let mut shapes = IndexMap::<Vec<u32>, Vec<(&str, Label)>, FxBuildHasher>::default();
+            for (example, &count) in examples.labelled().zip(examples.positive_counts()) {
+                if !is_checked(&example) && is_wrong(&example) {
+                    let chars: Vec<char> = example.0.chars().collect();
+                    // Among numbers alone, a length is a form.
+                    let length =
+                        chars.iter().all(char::is_ascii_digit).then_some(chars.len() as u32);
+                    let shape = shape(&chars).chain(length).collect();
+                    shapes.entry(shape).or_default().extend(std::iter::repeat_n(example, count));
+                }
+            }
+            let total: usize = examples.positive_counts().iter().sum();
+            let outliers: usize = shapes.values().map(Vec::len).sum();
+            let fewest = total.div_ceil(RAREST).min(outliers.div_ceil(2)).max(2);
+            let untried =
+                shapes.into_iter().filter(|it| it.1.len() >= fewest && !self.tried.contains(&it.0));
+            let Some((shape, values)) = untried.rev().max_by_key(|it| it.1.len()) else {
+                return false;
             };
-            let count = chosen.iter().take(most).take_while(fits).count().max(2).min(side.len());
-            let others: Vec<&str> = chosen.drain(count..).map(|at| &*side[at]).collect();
-            chosen.sort_unstable();
-            let left_out = (0..side.len()).filter(|at| chosen.binary_search(at).is_err());
-            rest.extend(left_out.map(|at| (&*side[at], label)));
-            (chosen.into_iter().map(|at| &*side[at]).collect(), others)
-        };
-        let (positives, others): (Vec<&str>, _) =
-            choose(examples.positive(), MAX_POSITIVES, Label::Positive);
-        let mut shown: FxHashMap<u64, usize> = FxHashMap::default();
-        let mut is_scarce = |text: &&str| {
-            let times = shown.entry(layout::of(text)).or_default();
-            *times += 1;
-            *times <= WELL_SHOWN
-        };
-        for text in &positives {
-            is_scarce(text);
+            if self.tried.len() == MAX_SHAPES || total <= MAX_STRINGS {
+                return false;
+            }
+            self.tried.push(shape);
+            new = values;
+            for left_out in self.witnesses.drain(..).filter(is_wrong) {
+                self.strings
+                    .iter()
+                    .rposition(|&it| it == left_out)
+                    .map(|at| self.strings.remove(at));
+            }
+            let read = self.strings.iter().filter(|it| new.contains(it)).count();
+            // The shortest always joins, since a sample that lacks it suggests a bound.
+            let spread = new.iter().step_by(new.len().div_ceil(COUNTEREXAMPLES));
+            let shortest = new[..1].iter().filter(|it| read > 0 && !self.strings.contains(it));
+            new = shortest.chain(spread.skip(read)).copied().collect();
+            self.witnesses.clone_from(&new);
         }
-        let (scarce, usual): (Vec<_>, Vec<_>) = others.into_iter().partition(is_scarce);
-        let witnesses = [scarce, usual].into_iter().flat_map(|it| it.into_iter().take(WITNESSES));
-        let witnesses = witnesses.collect();
-        let (negatives, _) = choose(examples.negative(), MAX_NEGATIVES, Label::Negative);
-        // A string that is given once hints at others that were not given at all (Good and Turing).
-        let counts = examples.positive_counts();
-        let repeated = counts.iter().filter(|&&count| count > 1);
-        let share = repeated.clone().count() as f32 / counts.len().max(1) as f32;
-        let repeats = share * repeated.map(|&count| (count as f32).ln()).sum::<f32>();
-        Self { positives, negatives, witnesses, rest, repeats }
-    }
-
-    pub fn evidence(&self, classes: &Arc<Classes>) -> Evidence {
-        Evidence::new(Arc::clone(classes), &self.positives, &self.negatives, self.repeats)
-    }
-
-    /// The positives that the model reads, with those that widened it last.
-    pub fn positives(&self) -> &[&'a str] {
-        &self.positives
-    }
-
-    /// How many examples were left out.
-    pub fn left_out(&self) -> usize {
-        self.rest.len()
-    }
-
-    /// A few of the positives that were left out, to speak against a loose regex.
-    pub fn witnesses(&self) -> &[&'a str] {
-        &self.witnesses
-    }
-
-    /// How many labels of the examples left out `language` contradicts.
-    pub fn count_counterexamples(&self, language: &Language) -> usize {
-        self.rest.iter().filter(|&&example| contradicts(language, example)).count()
-    }
-
-    /// Takes in a few counterexamples to `language`, as unlike one another as they come.
-    /// Says whether there were any.
-    pub fn widen(&mut self, language: &Language) -> bool {
-        let mut wrong: Vec<_> =
-            self.rest.iter().copied().filter(|&example| contradicts(language, example)).collect();
-        wrong.sort_by_cached_key(|example| lot(example.0));
-        let (mut layouts, mut lengths) = (FxHashSet::default(), FxHashSet::default());
-        let is_usual =
-            |text: &str| (!layouts.insert(layout::of(text)), !lengths.insert(text.len()));
-        let mut usual =
-            wrong.iter().map(|example| example.0).map(is_usual).collect::<Vec<_>>().into_iter();
-        wrong.sort_by_cached_key(|_| usual.next());
-        wrong.truncate(COUNTEREXAMPLES);
-        self.rest.retain(|example| !wrong.contains(example));
-        for &(text, label) in &wrong {
-            let side =
-                if label == Label::Positive { &mut self.positives } else { &mut self.negatives };
-            side.push(text);
-        }
-        !wrong.is_empty()
+        self.strings.extend(new.iter().step_by(new.len().div_ceil(COUNTEREXAMPLES).max(1)));
+        self.strings.sort_by_key(|&(_, label)| label == Label::Negative);
+        true
     }
 }
 
-/// A string's place in a fixed pseudo-random order.
-fn lot(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text)
-}
-
-/// The places of the first `count` strings in that order, with those that `can_wait` last.
-fn drawn(side: &[String], count: usize, can_wait: impl Fn(&str) -> bool) -> Vec<usize> {
-    let mut lots: Vec<_> = side.iter().map(|text| (can_wait(text), lot(text))).zip(0..).collect();
-    if count < lots.len() {
-        lots.select_nth_unstable(count);
-        lots.truncate(count);
+/// One side's first strings in an order of lots, in which those that are checked come first.
+fn drawn<'a>(
+    side: impl Iterator<Item = (&'a String, usize)>,
+    label: Label,
+    examples: &Examples,
+) -> Vec<(&'a str, Label)> {
+    let lot = |text: &str, copy: usize| {
+        ppl_infer::prelude::Random::derive_seed(FxBuildHasher.hash_one(text), copy as u64)
+    };
+    let copies = side.flat_map(|(text, count)| (0..count).map(move |copy| (text.as_str(), copy)));
+    let mut lots: Vec<_> = copies
+        .map(|(text, copy)| (copy > 0 || !examples.insists_on(text), lot(text, copy), text))
+        .collect();
+    if lots.len() > MAX_SHORT.0 {
+        lots.select_nth_unstable(MAX_SHORT.0);
+        lots.truncate(MAX_SHORT.0);
     }
     lots.sort_unstable();
-    lots.into_iter().map(|(_, at)| at).collect()
-}
-
-fn contradicts(language: &Language, (text, label): (&str, Label)) -> bool {
-    language.contains(text) != (label == Label::Positive)
+    let mut bytes = 0;
+    let fits = |(at, (_, _, text)): &(usize, (bool, u64, &str))| {
+        bytes += text.len();
+        let is_short =
+            label == Label::Positive && !examples.insists_on(text) && bytes <= MAX_SHORT.1;
+        *at < 3 || *at < MAX_STRINGS && bytes <= MAX_BYTES || is_short
+    };
+    lots.into_iter().enumerate().take_while(fits).map(|(_, (_, _, text))| (text, label)).collect()
 }

@@ -1,129 +1,172 @@
-//! The learner's own matcher, normal form and guide, checked against the crate's regexes.
+//! The model's distributions against their own samplers, and its samplers against enumeration.
 
-use std::sync::Arc;
+use ppl_infer::prelude::*;
+use rustc_hash::FxHashMap;
 
-use proptest::prelude::*;
+use super::guide::Edits;
+use super::model::Typing;
+use super::odds::{KINDS, Logs};
+use super::pattern::{Field, Sort, row_of};
+use super::typing::Aim;
+use super::{Fields, Found, Guide, Model, Pattern};
+use crate::{Examples, Regex};
 
-use super::language::{Alphabet, Classes, Fault, Matcher, Pattern, Verdict};
-use super::sample::Sample;
-use super::score::{Feature, Weights};
-use super::search::{Pool, explore};
-use crate::{CharSet, Examples, Language, Regex};
-
-fn ascii() -> Alphabet {
-    Alphabet::new(&Examples::new(["a"], ["b"]).unwrap())
+fn model(positive: &[&str], negative: &[&str], alphabet: &str) -> Model {
+    let examples = Examples::new(positive.iter().copied(), negative.iter().copied()).unwrap();
+    Model::new(&examples.with_alphabet(alphabet.chars().collect()).unwrap(), &Fields::default())
 }
 
-fn regexes() -> impl Strategy<Value = Regex> {
-    let set = "[ab,]{1,2}".prop_map(|members| Regex::Set(members.chars().collect()));
-    set.prop_recursive(3, 12, 3, |inner| {
-        let parts = prop::collection::vec(inner.clone(), 0..4);
-        let count = (0..3_u32, prop::option::of(0..3_u32));
-        prop_oneof![
-            parts.prop_map(Regex::concat),
-            prop::collection::vec(inner.clone(), 1..4).prop_map(Regex::alt),
-            (inner.clone(), count.clone())
-                .prop_map(|(body, (min, more))| body.repeat(min, more.map(|more| min + more))),
-            (inner, count).prop_map(|(element, (min, more))| {
-                let later = Regex::concat([Regex::char(','), element.clone()]);
-                Regex::concat([element, later.repeat(min, more.map(|more| min + more))])
-            }),
-        ]
-    })
-}
-
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = prop::test_runner::RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn the_normal_form_keeps_the_language(regex in regexes()) {
-        let alphabet = ascii();
-        let normal = Pattern::from_regex(&regex, &alphabet).to_regex(&alphabet);
-        prop_assume!(Language::of(&regex).is_ok());
-        prop_assert_eq!(Language::of(&normal).ok(), Language::of(&regex).ok(), "{}", normal);
+/// Each value that was drawn often, and the mass of all the rest, is within five standard errors.
+#[track_caller]
+fn assert_draws_as_it_weighs<V>(
+    law: &impl Distribution<Value = V>,
+    draws: u32,
+    is_weighed: fn(&V) -> bool,
+) where
+    V: std::hash::Hash + Eq + std::fmt::Debug,
+{
+    let (mut random, mut counts) = (Random::new(1), FxHashMap::<V, f64>::default());
+    for _ in 0..draws {
+        *counts.entry(law.sample(&mut random)).or_default() += 1.0;
     }
-
-    #[test]
-    fn the_matcher_agrees_with_the_regex(regex in regexes(), texts in prop::collection::vec("[ab,]{0,6}", 20)) {
-        let pattern = Pattern::from_regex(&regex, &ascii());
-        let mut matcher = Matcher::new(&pattern);
-        for text in texts {
-            let verdict = matcher.parse(text.as_bytes());
-            if verdict != Verdict::TooCostly {
-                prop_assert_eq!(verdict == Verdict::Accepted, regex.matches(&text), "{}", text);
-            }
+    let mut tested = 0;
+    for (value, count) in counts.iter().filter(|it| is_weighed(it.0)) {
+        let log_prob = law.log_prob(value);
+        assert!(log_prob.is_finite(), "{value:?} was drawn");
+        let expected = log_prob.exp() * f64::from(draws);
+        if expected.max(*count) > 25.0 {
+            tested += 1;
+            assert!(
+                (count - expected).abs() < 5.0 * expected.sqrt(),
+                "{value:?}: {count}, not {expected}"
+            );
         }
     }
+    assert!(tested >= 5, "only {tested} values were common");
 }
 
-proptest! {
-    #![proptest_config(seeded(40))]
-
-    #[test]
-    fn a_hypothesis_counts_the_mistakes_of_its_regex(
-        texts in prop::collection::btree_set("[ab1 ,A\t\néя中€-]{0,8}", 2..6),
-    ) {
-        let texts: Vec<String> = texts.into_iter().collect();
-        let examples = Examples::new(&texts[1..], &texts[..1]).unwrap();
-        let classes = Arc::new(Classes::new(Alphabet::new(&examples)));
-        let evidence = Sample::new(&examples).evidence(&classes);
-        let pool = Pool::new(&evidence, Weights::fitted());
-        explore(&pool, Some(&"mh chains=4 samples=40 warmup=0 threads=1".parse().unwrap())).unwrap();
-        for hypothesis in pool.ranked() {
-            let regex = hypothesis.pattern.to_regex(&classes.alphabet);
-            let contradicted = crate::Candidate::new(regex.clone(), 0.0, &examples).contradicts;
-            prop_assert_eq!(hypothesis.mistakes, contradicted.len(), "{}", regex);
-        }
+#[test]
+fn the_prior_draws_as_it_weighs() {
+    let model = model(&["a"], &[], "ab1-(");
+    for user in [0, 1, 3] {
+        assert_draws_as_it_weighs(&model.patterns(user), 30_000, |it| it.to_regex().size() < 30);
     }
 }
 
 #[test]
-fn a_near_miss_names_the_fault_and_the_item() {
-    let regex = r"[A-Z]{2,3}-[0-9]+(,[0-9]+)*".parse().unwrap();
-    let pattern = Pattern::from_regex(&regex, &ascii());
-    let mut matcher = Matcher::new(&pattern);
-    for (text, expected) in [
-        ("A-1", Some((Fault::OneTooFew, 0))),
-        ("ABCD-1", Some((Fault::OneTooMany, 0))),
-        ("ABCDE-1", Some((Fault::TooMany, 0))),
-        ("AB1", Some((Fault::Missing, 1))),
-        ("AB+1", Some((Fault::WrongCharacter, 1))),
-        ("AB-1,", Some((Fault::Missing, 3))),
-        ("abc-1", Some((Fault::WrongCharacters, 0))),
-        ("a", None),
+fn the_typist_types_as_it_reads() {
+    let model = model(&["a", "b"], &["1"], "ab1");
+    for (regex, user, aims) in [
+        ("[ab]{1,2}1?", 0, &[Aim::Match, Aim::Match][..]),
+        ("(ab|1)+[ab]?b?", 1, &[Aim::Match]),
+        ("[ab]{2}", 2, &[Aim::Match, Aim::Match, Aim::Miss]),
+        ("(ab)?1{2,}", 2, &[Aim::Miss]),
     ] {
-        assert_eq!(matcher.near_miss(text.as_bytes()), expected, "{text}");
+        let pattern = &Pattern(row_of(&regex.parse().unwrap(), &|_| Sort::Set));
+        assert_draws_as_it_weighs(
+            &Typing { model: &model, user, pattern, aims },
+            8000,
+            Option::is_some,
+        );
     }
 }
 
 #[test]
-fn an_exponential_match_is_given_up() {
-    let pattern = Pattern::from_regex(&"(a+b?)+c".parse().unwrap(), &ascii());
-    assert_eq!(Matcher::new(&pattern).parse(&[b'a'; 60]), Verdict::TooCostly);
+fn the_chances_of_all_matches_sum_to_one() {
+    let model = model(&["a", "b"], &[], "ab");
+    let pattern = &Pattern(row_of(&"a{1,2}([ab]{2}|ab?)?".parse().unwrap(), &|_| Sort::Set));
+    let spell = |n: u32| format!("{n:b}")[1..].replace('0', "a").replace('1', "b");
+    for user in 0..KINDS {
+        let typing = Typing { model: &model, user, pattern, aims: &[Aim::Match; 2] };
+        let pairs = (1..32).flat_map(|a| (1..32).map(move |b| [a, b].map(spell)));
+        let total: f64 = pairs.map(|texts| typing.log_prob(&Some(texts.into())).exp()).sum();
+        assert!((total - 1.0).abs() < 1e-4, "{total}");
+    }
+}
+
+/// Keeps to some patterns, and moves among them by edits alone.
+struct Editing<'a>(&'a Found<'a>);
+
+impl Guide for Editing<'_> {
+    fn users(&self) -> &[f64] {
+        self.0.users()
+    }
+
+    fn patterns(&self, user: usize) -> impl Distribution<Value = Pattern> {
+        self.0.patterns(user).with_proposal(Edits(self.0))
+    }
+
+    fn covers(&self, user: usize, pattern: &Pattern) -> bool {
+        self.0.covers(user, pattern)
+    }
+}
+
+/// Draws as the first guide does, but keeps to the patterns of the second, which can be enumerated.
+struct Within<'a>(&'a Found<'a>, &'a Found<'a>);
+
+impl Guide for Within<'_> {
+    fn users(&self) -> &[f64] {
+        self.0.users()
+    }
+
+    fn patterns(&self, user: usize) -> impl Distribution<Value = Pattern> {
+        self.0.patterns(user)
+    }
+
+    fn covers(&self, user: usize, pattern: &Pattern) -> bool {
+        self.1.covers(user, pattern)
+    }
 }
 
 #[test]
-fn the_widest_class_is_the_dot() {
-    let alphabet = Alphabet::new(&Examples::new(["жук €"], ["中"]).unwrap());
-    assert_eq!(alphabet.chars(alphabet.universe()), CharSet::dot());
+fn the_samplers_agree_with_enumeration() {
+    let model = model(&["aa", "aaa"], &["b"], "ab");
+    let (listed, open) = (model.search(1.0).listed(), model.search(1.0));
+    let exact = infer(&|cx: &mut Context| model.run(cx, &listed), "enumerate")
+        .unwrap()
+        .marginal(Clone::clone);
+    let agrees = |line: &str, sampled: Posterior<Option<Regex>>| {
+        let sampled = sampled.marginal(Clone::clone);
+        for (regex, probability) in exact.iter().take(6) {
+            let error = (sampled.probability(regex) - probability).abs();
+            assert!(error < 0.035, "{line}: {regex:?} is off {probability} by {error}");
+        }
+    };
+    assert!(exact.probability(exact.mode()) < 0.7, "the posterior must be spread out");
+    // Resampling before the strings are weighed would undo the guide, and leave few particles.
+    for line in [
+        "importance samples=8000",
+        "smc particles=8000 ess=0",
+        "mh samples=12000 warmup=500 chains=1",
+    ] {
+        agrees(
+            line,
+            infer(&|cx: &mut Context| model.run(cx, &Within(&open, &listed)), line).unwrap(),
+        );
+    }
+    let (line, editing) = ("mh samples=30000 warmup=500 chains=1 redraw=0.1", Editing(&listed));
+    agrees(line, infer(&|cx: &mut Context| model.run(cx, &editing), line).unwrap());
 }
 
 #[test]
-fn the_weights_file_lists_exactly_the_features() {
-    let file = include_str!("score/weights.txt");
-    assert_eq!(file.lines().filter(|line| !line.starts_with('#')).count(), Feature::TOTAL);
-    assert_eq!(Weights::fitted().to_string().lines().count(), file.lines().count());
-    assert!(Weights::fitted().to_string().lines().eq(file.lines()), "run fit_regex_learner");
+fn the_search_scores_as_the_closure_weighs() {
+    let model = model(&["a-1", "b-11"], &["a1"], "ab1-");
+    let guide = model.search(0.2).listed();
+    let posterior = infer(&|cx: &mut Context| model.run(cx, &guide), "enumerate").unwrap();
+    let found = posterior.log_evidence().unwrap();
+    let scores = guide.ranked.iter().map(|it| f64::from(Logs::total(it.1)));
+    assert!((found - log_sum_exp(scores) + (KINDS as f64).ln()).abs() < 0.01);
 }
 
 #[test]
-fn the_empty_string_as_the_only_negative_is_not_accepted() {
-    let examples = Examples::new([""; 0], [""]).unwrap();
-    let answer = crate::learn(&examples, &crate::Options::default()).unwrap();
-    assert!(answer.candidates[0].contradicts.is_empty(), "{}", answer.candidates[0].regex);
+fn a_range_holds_its_integers_and_no_others() {
+    for (low, high, width) in
+        [(0, 255, 1), (1, 31, 2), (17, 1203, 1), (0, 23, 2), (5, 7, 1), (99, 100, 1)]
+    {
+        let regex = Field::integers(low, high, width).regex;
+        for text in (0..1300).flat_map(|n| [format!("{n}"), format!("0{n}")]) {
+            let is_in = (low..=high).any(|n| format!("{n:0width$}") == text);
+            assert_eq!(regex.matches(&text), is_in, "{regex} on {text}");
+        }
+    }
 }

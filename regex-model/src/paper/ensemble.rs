@@ -28,7 +28,7 @@ pub const ENSEMBLE: [(&str, Order); 10] = [
 ];
 
 /// The most characters in all the distinct examples of one side.
-pub const MAX_CHARACTERS: usize = 1_000;
+pub const MAX_CHARACTERS: usize = crate::limits::PAPER_CHARACTERS;
 
 /// The choices that the paper's model leaves open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

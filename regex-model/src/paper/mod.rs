@@ -1,7 +1,7 @@
 //! The model of Ouyang's *Bayesian Inference of Regular Expressions from Human-Generated Example
 //! Strings*.
 //!
-//! A recognition model grows [`Grammar`]s along the positive examples. An [`ENSEMBLE`] of inference
+//! A recognition model, [`algorithm_1()`], grows [`Grammar`]s along the positive examples. An [`ENSEMBLE`] of inference
 //! algorithms runs it, and the grammars that they find are converted to regexes and ranked by
 //! [prior](log_prior) times [likelihood](Grammar::log_likelihood).
 //!
@@ -15,6 +15,7 @@
 //! # Ok::<(), regex_model::Error>(())
 //! ```
 
+mod algorithm_1;
 mod ensemble;
 mod grammar;
 mod orders;
@@ -23,10 +24,10 @@ mod ranking;
 mod recognition;
 mod symbol;
 
+pub use algorithm_1::{Alphas, algorithm_1};
 pub(crate) use ensemble::learn;
 pub use ensemble::{ENSEMBLE, MAX_CHARACTERS, Settings};
 pub use grammar::{Grammar, Nonterminal, Rule};
 pub use orders::Order;
 pub use prior::log_prior;
-pub use recognition::Alphas;
 pub use symbol::{Keyboard, Symbol};

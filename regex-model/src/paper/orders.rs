@@ -23,7 +23,7 @@ pub enum Order {
 }
 
 /// Each distinct grammar, with its posterior weight.
-pub(super) type Found = BTreeMap<Arc<Grammar>, f64>;
+pub(super) type Weighted = BTreeMap<Arc<Grammar>, f64>;
 
 impl Order {
     /// Runs the model on `positives`, none of them empty, under `config`.
@@ -32,7 +32,7 @@ impl Order {
         model: &Recognition,
         positives: &[&str],
         config: &Config,
-    ) -> Result<Found, Error> {
+    ) -> Result<Weighted, Error> {
         let spelled = positives.iter().enumerate().map(|(index, text)| self.steps(index, text));
         let strings: Vec<Vec<Step>> = spelled.collect();
         match self {
@@ -62,7 +62,7 @@ fn interleaved(strings: &[Vec<Step>]) -> Vec<Step> {
         .collect()
 }
 
-fn in_fixed_order(model: &Recognition, steps: &[Step], config: &Config) -> Result<Found, Error> {
+fn in_fixed_order(model: &Recognition, steps: &[Step], config: &Config) -> Result<Weighted, Error> {
     let blank = Arc::new(Grammar::default());
     let closure = |cx: &mut Context| {
         let grammar = model.grow(cx, blank.clone(), steps.iter())?;
@@ -75,7 +75,7 @@ fn in_random_order(
     model: &Recognition,
     strings: &[Vec<Step>],
     config: &Config,
-) -> Result<Found, Error> {
+) -> Result<Weighted, Error> {
     let blank = Arc::new(Grammar::default());
     let closure = |cx: &mut Context| {
         let mut shuffled: Vec<&[Step]> = strings.iter().map(Vec::as_slice).collect();
@@ -88,8 +88,12 @@ fn in_random_order(
     Ok(tally(&infer(&closure, config)?))
 }
 
-fn in_stages(model: &Recognition, strings: &[Vec<Step>], config: &Config) -> Result<Found, Error> {
-    let mut found = Found::from([(Arc::default(), 1.0)]);
+fn in_stages(
+    model: &Recognition,
+    strings: &[Vec<Step>],
+    config: &Config,
+) -> Result<Weighted, Error> {
+    let mut found = Weighted::from([(Arc::default(), 1.0)]);
     for (stage, steps) in strings.iter().enumerate() {
         let (grammars, weights): (Vec<Arc<Grammar>>, Vec<f64>) = found.into_iter().unzip();
         let closure = |cx: &mut Context| {
@@ -103,10 +107,28 @@ fn in_stages(model: &Recognition, strings: &[Vec<Step>], config: &Config) -> Res
     Ok(found)
 }
 
-fn tally(posterior: &Posterior<Arc<Grammar>>) -> Found {
-    let mut found = Found::new();
+fn tally(posterior: &Posterior<Arc<Grammar>>) -> Weighted {
+    let mut found = Weighted::new();
     for (grammar, weight) in posterior.iter() {
         *found.entry(grammar.clone()).or_default() += weight;
     }
     found
+}
+
+#[cfg(test)]
+#[test]
+fn the_fast_model_has_the_posterior_of_algorithm_1() {
+    use super::{Alphas, Keyboard, algorithm_1};
+
+    let examples = crate::Examples::new(["a", "a1", "1a"], ["11", "aaa"]).unwrap();
+    let (keyboard, config) = (Keyboard::new(&examples), "enumerate".parse().unwrap());
+    let positives: Vec<&str> = examples.positive().iter().map(String::as_str).collect();
+    let (alphas, negatives) = (Alphas::Printed, examples.negative());
+    let literal = |cx: &mut Context| algorithm_1(cx, &examples, &keyboard, alphas).map(Arc::new);
+    let literal = tally(&infer(&literal, &config).unwrap());
+    let fast =
+        Recognition { negatives, keyboard: &keyboard, alphas, lanes: 1, weighs_by_prior: false };
+    let fast = Order::Serial.run(&fast, &positives, &config).unwrap();
+    assert!(literal.len() > 100 && literal.keys().eq(fast.keys()));
+    assert!(literal.values().zip(fast.values()).all(|(a, b)| (a / b - 1.0).abs() < 1e-9));
 }

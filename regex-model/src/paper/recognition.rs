@@ -1,25 +1,17 @@
-//! The recognition model, Algorithm 1: a grammar grown along the positive examples.
+//! Algorithm 1 arranged for speed, with the same posterior: one `fold` over the characters in any
+//! order, a guide for each new symbol, and the negatives checked at each new rule.
 
 use std::sync::Arc;
 
 use ppl_infer::prelude::*;
 
+use super::algorithm_1::sample_nonterminal;
 use super::prior::{log_prior, log_rule, weight};
-use super::{Grammar, Keyboard, Nonterminal, Rule, Symbol};
+use super::{Alphas, Grammar, Keyboard, Nonterminal, Rule, Symbol};
 
 /// The share of a rule's log prior that is paid when the rule is made. At the full price, resampling
 /// kills a grammar for its new rule before the examples that repay it have been read.
 const PAID_EARLY: f64 = 0.5;
-
-/// The priors on `α_R`, the chance of reusing a rule, and `α_N`, that of making a new nonterminal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Alphas {
-    /// `α_R` ∈ {0.99, 1} and `α_N` ∈ {0.1, …, 0.9}, which finds the intended regex far more often.
-    #[default]
-    Swapped,
-    /// The other way round, as the paper prints them.
-    Printed,
-}
 
 /// One character of a positive example, as the model meets it.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +55,8 @@ impl Recognition<'_> {
         grammar: Arc<Grammar>,
         steps: impl Iterator<Item = &'s Step> + Clone + Sync,
     ) -> Result<Arc<Grammar>, Halt> {
-        let chances = self.chances(cx)?;
+        let (reuse_rule, new_nonterminal) = self.alphas.draw(cx)?;
+        let chances = Chances { reuse_rule, new_nonterminal };
         let start = Growth { grammar, lanes: vec![0; self.lanes] };
         let grown = cx.fold(start, steps, |cx, mut growth, step| {
             let rule = self.choose_rule(cx, &growth, step, chances)?;
@@ -93,15 +86,6 @@ impl Recognition<'_> {
         Ok(grammar)
     }
 
-    fn chances(&self, cx: &mut Context) -> Result<Chances, Halt> {
-        let spread = *cx.choose(&[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])?;
-        let high = *cx.choose(&[0.99, 1.0])?;
-        Ok(match self.alphas {
-            Alphas::Swapped => Chances { reuse_rule: high, new_nonterminal: spread },
-            Alphas::Printed => Chances { reuse_rule: spread, new_nonterminal: high },
-        })
-    }
-
     /// A rule that rewrites `from` to the step's character: one that exists, or a new one.
     fn choose_rule(
         &self,
@@ -121,7 +105,8 @@ impl Recognition<'_> {
             return Ok(*existing.nth(index).ok_or("the rule drawn does not exist")?);
         }
         let symbol = self.choose_symbol(cx, step.character)?;
-        let to = (!step.is_last).then(|| choose_nonterminal(cx, &growth.grammar, chances));
+        let to = (!step.is_last)
+            .then(|| sample_nonterminal(cx, &growth.grammar, chances.new_nonterminal));
         Ok(Rule { from, symbol, to: to.transpose()? })
     }
 
@@ -137,15 +122,4 @@ impl Recognition<'_> {
             std::array::from_fn(|at| prior[at] * self.keyboard.chance(symbols[at]));
         Ok(symbols[cx.guided(Categorical::new(&prior), Categorical::new(&guide))?])
     }
-}
-
-fn choose_nonterminal(
-    cx: &mut Context,
-    grammar: &Grammar,
-    chances: Chances,
-) -> Result<Nonterminal, Halt> {
-    let count = grammar.nonterminals();
-    let is_new = cx.sample(Bernoulli::new(chances.new_nonterminal))?;
-    let number = if is_new { count } else { cx.sample(DiscreteUniform::new(0, count - 1))? };
-    Ok(Nonterminal::try_from(number)?)
 }

@@ -1,24 +1,17 @@
 //! Matching straight from the tree, with no automaton and no backtracking.
 
-use crate::{Language, Regex};
+use super::Regex;
 
 /// Places between characters, ascending and distinct.
 type Places = Vec<usize>;
 
 impl Regex {
-    /// Whether the whole of `text` matches. For many strings, a [`Language`] is
+    /// Whether the whole of `text` matches. For many strings, a [`Language`](crate::Language) is
     /// faster.
     #[must_use]
     pub fn matches(&self, text: &str) -> bool {
         let text: Vec<char> = text.chars().collect();
         self.ends(&text, vec![0]).last() == Some(&text.len())
-    }
-
-    /// The quickest whole-string test for that many strings: an automaton pays only over many.
-    pub(crate) fn matcher(&self, strings: usize) -> impl Fn(&str) -> bool + use<> {
-        let (regex, language) =
-            (self.clone(), (strings > 50).then(|| Language::of(self).ok()).flatten());
-        move |text| language.as_ref().map_or_else(|| regex.matches(text), |it| it.contains(text))
     }
 
     /// Where in `text` a match can end that begins at one of `starts`.

@@ -63,11 +63,6 @@ impl Regex {
         Self::concat(text.chars().map(Self::char))
     }
 
-    /// Matches each of `texts`, and nothing else.
-    pub(crate) fn listing(texts: &[String]) -> Self {
-        Self::alt(texts.iter().map(|text| Self::literal(text)))
-    }
-
     /// The parts in a row, with nested rows flattened.
     pub fn concat(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut flat = Vec::new();
@@ -174,6 +169,14 @@ impl Regex {
         match self {
             Self::Set(set) => Self::Set(change(set)),
             _ => self.map_children(|child| child.map_sets(change)),
+        }
+    }
+
+    /// The regex of the same strings, each read from its end.
+    pub(crate) fn reversed(&self) -> Self {
+        match self {
+            Self::Concat(parts) => Self::concat(parts.iter().rev().map(Self::reversed)),
+            _ => self.map_children(Self::reversed),
         }
     }
 

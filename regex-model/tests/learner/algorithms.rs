@@ -10,6 +10,7 @@ fn under(line: &str) -> Result<Answer, Error> {
 #[test]
 fn every_sampler_finds_the_regex() {
     for line in [
+        "enumerate",
         "importance samples=2000",
         "mh samples=500 warmup=0",
         "smc particles=2000",
@@ -27,10 +28,4 @@ fn threads_do_not_change_the_answer() {
         under(&format!("{line} threads=1")).unwrap(),
         under(&format!("{line} threads=3")).unwrap()
     );
-}
-
-#[test]
-fn enumeration_says_why_it_cannot_run() {
-    let message = under("enumerate").unwrap_err().to_string();
-    assert!(message.contains("enumerat"), "{message}");
 }

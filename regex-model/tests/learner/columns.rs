@@ -119,3 +119,13 @@ fn a_broken_label_is_named_before_the_outliers() {
     let candidate = Candidate::new("[0-9]+".parse().unwrap(), 1.0, &examples);
     assert_eq!(candidate.contradicts.iter().map(|it| &*it.text).collect::<Vec<_>>(), ["34", "n/a"]);
 }
+
+#[test]
+fn a_shorter_number_that_recurs_is_no_dirt() {
+    let codes = (20..220).map(|at| if at < 70 { at } else { at * 4 }).chain([1, 1, 1, 7, 7]);
+    let ports = (0..400).map(|at| if at % 16 == 0 { 1024 + at * 21 } else { 10_000 + at * 131 });
+    for numbers in [codes.collect::<Vec<u32>>(), ports.collect()] {
+        let answer = unchecked(numbers.iter().map(u32::to_string), &[]);
+        assert_eq!(answer.candidates[0].contradicts, [], "{}", answer.candidates[0].regex);
+    }
+}

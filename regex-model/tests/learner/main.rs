@@ -2,7 +2,7 @@
 
 mod algorithms;
 mod columns;
-mod fitting;
+mod marked;
 mod questions;
 mod ranking;
 

@@ -151,3 +151,84 @@ fn the_first_candidate_fits_awkward_examples() {
         assert_eq!(answer(positive, negative).candidates[0].contradicts, [], "{positive:.20?}");
     }
 }
+
+#[test]
+fn finds_a_rule_that_only_an_automaton_shows() {
+    let texts = (1..32_u32).map(|n| format!("{n:b}")[1..].to_owned());
+    let (even, odd): (Vec<_>, Vec<_>) = texts.partition(|it| it.matches('0').count() % 2 == 0);
+    let answer = learn(&Examples::new(even, odd).unwrap(), &Options::default()).unwrap();
+    assert_within(3, "(1|01*0)*", &answer);
+}
+
+#[test]
+fn a_search_finds_each_example_whole() {
+    let positive = ["1", "7", "12", "31", "30", "9", "25"];
+    for candidate in answer(&positive, &["0", "32", "40"]).candidates {
+        let finder = regex::Regex::new(&candidate.regex.to_string()).unwrap();
+        for text in positive.into_iter().filter(|text| candidate.regex.matches(text)) {
+            assert_eq!(finder.find(text).unwrap().as_str(), text, "{}", candidate.regex);
+        }
+    }
+}
+
+#[test]
+fn the_empty_string_as_the_only_negative_is_not_accepted() {
+    assert_eq!(answer(&[], &[""]).candidates[0].contradicts, []);
+}
+
+#[test]
+fn a_slip_is_offered_but_never_first() {
+    let answer = answer(&["11111", "22222"], &["12345", "111"]);
+    assert_eq!(answer.candidates[0].contradicts, []);
+    assert_within(10, "[0-9]{5}", &answer);
+}
+
+#[test]
+fn a_wrong_word_does_not_make_the_right_ones_optional() {
+    let files = ["IMG_0042.jpg", "IMG_1930.png", "IMG_7781.jpg", "IMG_0007.png"];
+    assert_within(1, r"IMG_[0-9]{4}\.(jpg|png)", &answer(&files, &["IMG_0042.txt"]));
+}
+
+#[test]
+fn knows_what_a_field_is() {
+    /// The positives, the negatives, and unseen strings that must and must not match.
+    type Sides<'a> = [&'a [&'a str]; 4];
+    let tasks: [Sides; 6] = [
+        [
+            &["ann@example.com", "bo.li@mail.org", "x9@uni.edu"],
+            &["not an email"],
+            &["c_d@site.co.uk"],
+            &["hello", "a@@b.com"],
+        ],
+        [
+            &["09:15", "14:30", "23:59", "00:00", "18:05"],
+            &["24:00", "12:60", "9:30"],
+            &["11:47", "21:08"],
+            &["25:10"],
+        ],
+        [
+            &["cat.jpg", "beach_2.png", "Logo.png", "img-7.jpg"],
+            &["notes.txt", "holiday.jpg.exe"],
+            &["a1.png"],
+            &["a.pdf"],
+        ],
+        [&["3.14", "0.5", "120.75", "8.001"], &[], &["4096.2"], &["abc1", "1.2.3"]],
+        [
+            &["Dear Mara, it is here.", "Dear Tim, it is here.", "Dear Tina, it is here."],
+            &[],
+            &["Dear Bob, it is here."],
+            &["Dear Bob"],
+        ],
+        [
+            &["カタカナ", "テスト", "アイスクリーム", "バス"],
+            &["ひらがな", "漢字"],
+            &["パン"],
+            &["すし", "日本語"],
+        ],
+    ];
+    for [positive, negative, valid, invalid] in tasks {
+        let best = &answer(positive, negative).candidates[0].regex;
+        assert!(valid.iter().all(|text| best.matches(text)), "{best}");
+        assert!(!invalid.iter().any(|text| best.matches(text)), "{best}");
+    }
+}
