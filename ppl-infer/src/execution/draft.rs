@@ -261,8 +261,10 @@ impl Handler for Writer<'_, '_> {
 
         self.outside.reviser.departed &= !new.checkpoints.has_rejoined() || fold.has_outputs();
         self.patches.push(intact.map(|old| {
-            let end = old.checkpoints.replaced_by(&new.checkpoints).end;
-            first..end_of_steps(&old.choices, first, end as u32)
+            if !new.checkpoints.has_rejoined() {
+                return first..old.choices.len();
+            }
+            first..end_of_steps(&old.choices, first, new.checkpoints.steps().end as u32)
         }));
         result
     }

@@ -5,19 +5,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ppl_core::Random;
-use ppl_core::handler::Runner;
+use ppl_core::handler::{Runner, Stop};
 
+use super::atlas::MOST_CHOICES;
 use super::survey::Survey;
 use crate::contract::program::Batch;
 use crate::contract::saved::Saved;
 use crate::contract::stats::Stats;
 use crate::contract::warning::Concern;
 use crate::error::Error;
+use crate::execution::edit::{Decision, Edit, Request};
 use crate::sampler::{Problem, Progress, Round, Sampler};
 use crate::weights::LogSums;
 
 /// The most runs of the model that the survey may take, and the fewest that are of any use.
 const BUDGETS: std::ops::RangeInclusive<u64> = 1000..=10_000;
+const TRIALS: usize = 32;
 const OFFERS: usize = 500;
 
 /// A [`Sampler`] that warns if the one within it has missed weight that a short search can find.
@@ -39,10 +42,24 @@ impl<'a, S: Sampler> SecondOpinion<'a, S> {
 /// importance sampling, so a poor fit can hardly make it too high.
 fn weigh(problem: Problem, budget: u64, runner: &mut Runner) -> Option<(f64, f64)> {
     let (mut target, point) = (problem.target(), &mut Vec::new());
+    for _ in 0..TRIALS {
+        let mut counted = Counted(0);
+        target.make(&mut counted, runner).ok().filter(|_| counted.0 <= MOST_CHOICES)?;
+    }
     let atlas = Survey::of(&target, budget, 1, runner).ok()?.atlas?;
     let offer = |_| atlas.offer(point, &mut target, runner).ok();
     let sums = LogSums::of(&(0..OFFERS).map(offer).collect::<Option<Vec<_>>>()?);
     Some((sums.0 - (OFFERS as f64).ln(), sums.effective().sqrt().recip()))
+}
+
+/// Stops a draw that is too large to be fitted, before recording it costs much.
+struct Counted(usize);
+
+impl Edit for Counted {
+    fn decide(&mut self, _: &Request, _: &mut Random) -> Result<Decision, Stop> {
+        self.0 += 1;
+        if self.0 > MOST_CHOICES { Err(Stop::Reject) } else { Ok(Decision::Draw) }
+    }
 }
 
 impl<S: Sampler> Sampler for SecondOpinion<'_, S> {
