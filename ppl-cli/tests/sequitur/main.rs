@@ -1,8 +1,7 @@
-//! `ppl sequitur` and the manual's commands, run as a user runs them.
+//! `ppl sequitur`, run as a user runs it.
 
 mod compression;
 mod grammar;
 mod infer;
-mod manual;
 mod released;
 mod structure;
