@@ -6,7 +6,7 @@ export PYTHONPATH="$PWD/target/prysk" PATH="$PWD/target/release:$PATH" DOCS="$PW
 tests=$(mktemp -d)
 trap 'rm -rf "$tests"' EXIT
 
-for page in $(grep -l '^```console' docs/*.md); do
+for page in $(grep -l '^```console' docs/*.md docs/methods/*.md); do
     {
         echo '  $ ln -s "$DOCS" docs'
         sed -n '/^```console/,/^```$/{/^```/!s/^/  /; p}' "$page"
