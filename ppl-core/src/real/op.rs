@@ -96,10 +96,8 @@ impl Op {
             }
             Self::Atan2 => [x.atan2(y), y / (x * x + y * y), -x / (x * x + y * y)],
             Self::LnAddExp => {
-                // Equal infinities have no difference.
-                let gap = if x == y { 0.0 } else { x - y };
-                let [excess, share, rest] = softplus::<E>(gap);
-                [if gap > 0.0 { x } else { y } + excess, share, rest]
+                let [excess, share, rest] = softplus::<E>(gap(x, y));
+                [if x > y { x } else { y } + excess, share, rest]
             }
             Self::LnRising if E::SLOPES => {
                 let end = digamma(x + y);
@@ -150,6 +148,33 @@ impl Op {
             }),
         }
     }
+
+    /// The value as a term plus the logarithm of a factor between ½ and 2, and then the derivatives.
+    #[inline(always)]
+    pub(super) fn split(self, x: f64, y: f64) -> [f64; 4] {
+        let y = if self == Self::Softplus { 0.0 } else { y };
+        match self {
+            Self::Ln => {
+                let [term, factor] = polynomial::split(x);
+                [term, factor, 1.0 / x, 0.0]
+            }
+            Self::Softplus | Self::LnAddExp => {
+                let odds = polynomial::exp(-gap(x, y).abs());
+                let [share, rest] = shares(gap(x, y), odds);
+                [if x > y { x } else { y }, 1.0 + odds, share, rest]
+            }
+            _ => {
+                let [value, by_x, by_y] = self.evaluate::<Polynomial>(x, y);
+                [value, 1.0, by_x, by_y]
+            }
+        }
+    }
+}
+
+/// Equal infinities have no difference.
+#[inline(always)]
+fn gap(x: f64, y: f64) -> f64 {
+    if x == y { 0.0 } else { x - y }
 }
 
 /// ln(1 + exp(−|x|)), and the logistic function at `x` and at −`x`.

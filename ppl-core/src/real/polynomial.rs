@@ -29,13 +29,18 @@ pub(super) fn exp(x: f64) -> f64 {
 
 #[inline(always)]
 pub(super) fn ln(x: f64) -> f64 {
-    // Splits x into a power of two and a factor between √½ and √2.
+    let [term, factor] = split(x);
+    term + twice_atanh((factor - 1.0) / (factor + 1.0))
+}
+
+/// ln `x` as a term plus the logarithm of a factor between √½ and √2.
+#[inline(always)]
+pub(super) fn split(x: f64) -> [f64; 2] {
     let shifted = x.to_bits().wrapping_add(1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
     let twos = f64::from_bits(ROUNDER.to_bits() + (shifted >> 52)) - (ROUNDER + 1023.0);
     let factor = f64::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
-    let ln = twos * LN_2 + twice_atanh((factor - 1.0) / (factor + 1.0));
     let elsewhere = if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN };
-    if (f64::MIN_POSITIVE..=f64::MAX).contains(&x) { ln } else { elsewhere }
+    [if (f64::MIN_POSITIVE..=f64::MAX).contains(&x) { twos * LN_2 } else { elsewhere }, factor]
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ pub(super) type Term = (Atom, f64);
 
 /// Operations that are this many steps from the inputs are part of a chain, such as a recurrence.
 const DEEP: u32 = 12;
-/// The most terms of a sum that is taken apart for being in a chain.
+/// The most terms of a sum that may be taken apart.
 const FEW_TERMS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,11 +94,40 @@ impl Graph {
 
     /// A term as an atom of its own.
     pub fn atom(&mut self, (atom, scale): Term) -> Atom {
-        if scale == 1.0 {
-            atom
-        } else {
-            self.define(Definition::Linear([(atom, scale)].into(), 0.0))
+        let form = match self.get(atom) {
+            _ if scale == 1.0 => return atom,
+            // So short a form is no dearer to work out again, and may have no other user.
+            Definition::Linear(terms, constant) if terms.len() <= 2 => Definition::Linear(
+                terms.iter().map(|&(atom, by)| (atom, scale * by)).collect(),
+                scale * constant,
+            ),
+            _ => Definition::Linear([(atom, scale)].into(), 0.0),
+        };
+        self.define(form)
+    }
+
+    /// Replaces the short linear forms in a long sum by their terms, unless that makes it longer, and
+    /// gives their constant. Σ yᵢ (xᵢ · β) then has a term for each column.
+    pub fn open_forms(&self, terms: &mut Vec<Term>) -> f64 {
+        let (mut opened, mut constant) = (Vec::new(), 0.0);
+        if terms.len() <= FEW_TERMS {
+            return 0.0;
         }
+        for &(atom, scale) in terms.iter() {
+            match self.get(atom) {
+                Definition::Linear(own, offset) if own.len() <= FEW_TERMS => {
+                    opened.extend(own.iter().map(|&(atom, by)| (atom, scale * by)));
+                    constant += scale * offset;
+                }
+                _ => opened.push((atom, scale)),
+            }
+        }
+        collect_like(&mut opened);
+        if opened.len() > terms.len() + FEW_TERMS {
+            return 0.0;
+        }
+        *terms = opened;
+        constant
     }
 
     /// `constant` plus `terms`, which are sorted and distinct.

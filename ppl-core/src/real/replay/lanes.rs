@@ -36,6 +36,17 @@ pub(super) fn update_pairs(
 }
 
 #[inline(always)]
+pub(super) fn product(factors: &[f64]) -> f64 {
+    let (blocks, rest) = factors.as_chunks::<LANES>();
+    let mut products = [1.0; LANES];
+    for block in blocks {
+        products = std::array::from_fn(|lane| products[lane] * block[lane]);
+        black_box(());
+    }
+    black_box(products).iter().product::<f64>() * rest.iter().product::<f64>()
+}
+
+#[inline(always)]
 fn sum_lists(left: &[f64], right: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((left_blocks, left), (right_blocks, right)) =
         (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());

@@ -66,15 +66,7 @@ impl Lowering<'_> {
     }
 
     fn apply(&mut self, op: Op, x: u32, y: u32) -> Term {
-        let mut first = self.term(x);
-        // A factor that is 1 in some rows and −1 in others must not part them into two batches.
-        let is_signed = matches!(self.recording.nodes[x as usize], Node::Scale(_, 1.0));
-        if is_signed
-            && op == Op::Softplus
-            && !matches!(self.graph.get(first.0), Definition::Linear(..))
-        {
-            first = (self.graph.define(Definition::Linear([first].into(), 0.0)), 1.0);
-        }
+        let first = self.term(x);
         let second = if x == y { first } else { self.term(y) };
         for (node, (atom, _)) in [(x, first), (y, second)] {
             let is_link = matches!(self.graph.get(atom), Definition::MulAdd(_));
@@ -107,6 +99,7 @@ impl Lowering<'_> {
             }
         }
         collect_like(&mut self.terms);
+        constant += self.graph.open_forms(&mut self.terms);
         squares::shrink(&mut self.graph, &mut self.terms);
         self.graph.linear(&self.terms, constant)
     }

@@ -5,22 +5,28 @@
 //! | `lower` | drops what no output needs, and fuses each tree of sums into one linear form |
 //! | `graph` | merges equal operations, and simplifies them |
 //! | `squares` | shrinks a sum of squares of linear forms to a triangle |
-//! | `schedule` | gathers like operations into batches over neighbouring slots |
+//! | `schedule`, `batch` | gather like operations into batches over neighbouring slots |
 //! | `steps` | runs those forward for the values, and backward for the gradient |
+//! | `products`, `functions`, `recurrence`, `summands` | the kinds of batch |
 
+mod batch;
+mod functions;
 mod graph;
 mod lanes;
 mod lower;
 mod operand;
+mod products;
 mod recurrence;
 mod schedule;
 mod squares;
 mod steps;
+mod summands;
 
 use std::sync::Arc;
 
 use super::recording::Guard;
 use super::{Real, Recording};
+use schedule::Schedule;
 use steps::{Slots, Step};
 
 /// A [`Recording`], compiled to give its outputs and their gradient at other inputs.
@@ -34,6 +40,8 @@ struct Program {
     steps: Vec<Step>,
     /// The first slots: the inputs, and then the constants.
     given: Vec<f64>,
+    /// How many slots there are, and how many summands.
+    sizes: [usize; 2],
     outputs: Vec<u32>,
     guards: Vec<Guard>,
     work: usize,
@@ -53,11 +61,15 @@ impl Recording {
         let (graph, mut outputs, mut guards) = lower::lower(self, &outputs);
         let compared = guards.iter().flat_map(|guard| [guard.left, guard.right]);
         let needed: Vec<u32> = outputs.iter().copied().chain(compared).collect();
-        let (steps, given, slot_of) = schedule::schedule(&graph, &needed);
+        let users = schedule::count_users(&graph, &needed);
+        let Schedule { steps, placed, slots, slopes, .. } =
+            schedule::schedule(&graph, &users, &outputs);
         let compared = guards.iter_mut().flat_map(|guard| [&mut guard.left, &mut guard.right]);
-        outputs.iter_mut().chain(compared).for_each(|atom| *atom = slot_of[*atom as usize]);
+        outputs.iter_mut().chain(compared).for_each(|atom| *atom = placed.slot_of[*atom as usize]);
         let work = steps.iter().map(Step::work).sum();
-        Replay { program: Arc::new(Program { steps, given, outputs, guards, work }), slots: None }
+        let given = placed.given.into_iter().map(Option::unwrap_or_default).collect();
+        let program = Program { steps, given, sizes: [slots, slopes], outputs, guards, work };
+        Replay { program: Arc::new(program), slots: None }
     }
 }
 
@@ -72,8 +84,8 @@ impl Replay {
     /// If there are more inputs, or slopes, than were recorded.
     #[must_use]
     pub fn run(&mut self, inputs: &[f64], weights: &[f64], gradient: &mut [f64]) -> bool {
-        let Program { steps, given, outputs, guards, .. } = &*self.program;
-        let slots = self.slots.get_or_insert_with(|| Slots::new(given, steps));
+        let Program { steps, given, sizes, outputs, guards, .. } = &*self.program;
+        let slots = self.slots.get_or_insert_with(|| Slots::new(given, *sizes));
         let is_finite = steps::run(steps, slots, (inputs, gradient), outputs, weights);
         let value = |slot: u32| slots.values[slot as usize];
         let holds =

@@ -37,6 +37,11 @@ impl Operand {
         matches!(self, Self::Constant(_) | Self::Same(_))
     }
 
+    #[inline(always)]
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Self::Constant(_) | Self::Constants(_))
+    }
+
     /// Its value for the first member.
     #[inline(always)]
     pub fn first(&self, values: &[f64]) -> f64 {
@@ -72,18 +77,10 @@ impl Operand {
         spare
     }
 
-    /// Adds to its adjoints each of `incoming` times its slope, which is asked for only if needed.
+    /// Adds to its adjoints each of `incoming` times its slope.
     #[inline(always)]
-    pub fn pass_back<'a>(
-        &self,
-        adjoints: &mut [f64],
-        incoming: &[f64],
-        slopes: impl FnOnce() -> Numbers<'a>,
-    ) {
-        if let Self::Constant(_) | Self::Constants(_) = self {
-            return;
-        }
-        match (self, slopes()) {
+    pub fn pass_back(&self, adjoints: &mut [f64], incoming: &[f64], slopes: Numbers) {
+        match (self, slopes) {
             (Self::Same(slot), slopes) => adjoints[*slot] += sum_pairs(incoming, slopes, Mul::mul),
             (Self::Run(first), slopes) => {
                 update_pairs(&mut adjoints[*first..], incoming, slopes, |sum, x, y| sum + x * y);

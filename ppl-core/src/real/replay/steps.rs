@@ -1,21 +1,25 @@
 //! Runs a schedule. Each step fills the slots after those of the step before.
 
-use std::ops::Mul;
+use std::ops::{Mul, Range};
 
 use multiversion::multiversion;
 
+use super::functions::apply;
 use super::lanes::Numbers::{Each, Same};
 use super::lanes::{sum_pairs, update_pairs};
 use super::operand::Operand;
+use super::products::Products;
 use super::recurrence::{recur, recur_evenly};
+use super::summands::Summands;
 use crate::real::Aligned;
 use crate::real::op::{Op, Polynomial};
 
-/// The most members of a batch, so that its arrays stay in the nearest cache.
+/// The most members of a batch, so that its arrays stay in the nearest cache. A product of that
+/// many factors between ½ and 2 cannot overflow.
 pub(super) const BATCH: usize = 512;
 
-/// The first slot of each run, and a factor for each of its slots.
-pub(super) type Runs = Vec<(usize, Aligned)>;
+/// Neighbouring slots, and the constants that they are multiplied by.
+pub(super) type Runs = Vec<(Range<usize>, Operand)>;
 
 pub(super) struct Step {
     pub first: usize,
@@ -24,14 +28,13 @@ pub(super) struct Step {
 }
 
 pub(super) enum Work {
-    /// A sum of products: those that all members share, and the others, whose first factor is not.
-    Products([Vec<[Operand; 2]>; 2]),
+    Products(Products),
     Apply(Op, [Operand; 2]),
     /// A factor times the slot before, plus a term.
     Recurrence([Operand; 2]),
-    /// One long sum: its runs of neighbouring slots, its other terms, and its constant.
-    Sum(Runs, Vec<(u32, f64)>, f64),
-    /// The same of their squares.
+    /// One long sum: its runs of neighbouring slots, its other terms, its constant, and the rest.
+    Sum(Runs, Vec<(u32, f64)>, f64, Vec<Summands>),
+    /// A long sum of squares.
     Squares(Runs, Vec<(u32, f64)>),
     /// Operations too unlike, or too dependent on each other, for a batch.
     Singles(Vec<Single>),
@@ -49,18 +52,24 @@ pub(super) struct Slots {
     pub adjoints: Aligned,
     /// The derivative of each slot by its first operand, and by its second.
     slopes: [Aligned; 2],
-    spare: [Aligned; 2],
+    /// The same of each summand.
+    summand_slopes: [Aligned; 2],
+    spare: [Aligned; 4],
 }
 
 impl Step {
     /// In multiplications within a loop over arrays, which does several at once.
     pub fn work(&self) -> usize {
         const ALONE: usize = 16;
+        let sum = |runs: &Runs, terms: &[_]| {
+            runs.iter().map(|run| 2 * run.0.len()).sum::<usize>() + ALONE * terms.len()
+        };
         8 * ALONE
             + match &self.work {
-                Work::Products([_, products]) => 4 * products.len() * self.count,
-                Work::Sum(runs, terms, _) | Work::Squares(runs, terms) => {
-                    runs.iter().map(|run| 2 * run.1.len()).sum::<usize>() + ALONE * terms.len()
+                Work::Products(products) => products.work() * self.count,
+                Work::Squares(runs, terms) => sum(runs, terms),
+                Work::Sum(runs, terms, _, summands) => {
+                    sum(runs, terms) + summands.iter().map(Summands::work).sum::<usize>()
                 }
                 Work::Singles(singles) => {
                     let terms = |single: &Single| {
@@ -74,11 +83,12 @@ impl Step {
 }
 
 impl Slots {
-    pub fn new(given: &[f64], steps: &[Step]) -> Self {
-        let count = steps.last().map_or(given.len(), |last| last.first + last.count);
-        let [mut values, adjoints, by_x, by_y] = [count; 4].map(Aligned::zeros);
+    pub fn new(given: &[f64], [slots, summands]: [usize; 2]) -> Self {
+        let [mut values, adjoints, by_x, by_y] = [slots; 4].map(Aligned::zeros);
         values[..given.len()].copy_from_slice(given);
-        Self { values, adjoints, slopes: [by_x, by_y], spare: [BATCH; 2].map(Aligned::zeros) }
+        let summand_slopes = [summands; 2].map(Aligned::zeros);
+        let spare = [BATCH; 4].map(Aligned::zeros);
+        Self { values, adjoints, slopes: [by_x, by_y], summand_slopes, spare }
     }
 }
 
@@ -114,37 +124,16 @@ pub(super) fn run(
 
 #[inline(always)]
 fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
-    let Slots { values, slopes: [by_x, by_y], spare, .. } = slots;
+    let Slots { values, slopes: [by_x, by_y], summand_slopes, spare, .. } = slots;
     let values = &mut **values;
-    let (by_x, by_y) = (&mut by_x[first..][..count], &mut by_y[first..][..count]);
-    let [spare_x, spare_y] = spare;
     let (earlier, results) = values[..first + count].split_at_mut(first);
+    let [spare_x, spare_y, ..] = spare;
     match work {
-        Work::Products([shared, products]) => {
-            let offset: f64 = shared.iter().map(|[x, y]| x.first(earlier) * y.first(earlier)).sum();
-            if products.is_empty() {
-                results.fill(offset);
-            }
-            for (index, [x, y]) in products.iter().enumerate() {
-                let x = x.gather(earlier, &mut spare_x[..count]);
-                let y = y.read(earlier, &mut spare_y[..count]);
-                match index {
-                    0 => update_pairs(results, x, y, |_, x, y| offset + x * y),
-                    _ => update_pairs(results, x, y, |sum, x, y| sum + x * y),
-                }
-            }
-        }
+        Work::Products(products) => products.forward(earlier, results, [spare_x, spare_y]),
         Work::Apply(op, [x, y]) => {
             let x = x.gather(earlier, &mut spare_x[..count]);
             let y = if op.is_binary() { y.gather(earlier, &mut spare_y[..count]) } else { x };
-            // A loop for each of these, in which the compiler knows the function.
-            macro_rules! vectorise {
-                ($($op:ident)*) => { match op {
-                    $(Op::$op => apply(Op::$op, x, y, results, by_x, by_y),)*
-                    _ => apply_slowly(*op, x, y, results, by_x, by_y),
-                } };
-            }
-            vectorise!(Square Recip Sqrt Abs Max Min Exp Ln Ln1p Softplus Logistic LnAddExp);
+            apply(*op, x, y, results, &mut by_x[first..], &mut by_y[first..]);
         }
         Work::Recurrence([factors, terms]) => {
             let last = earlier[first - 1];
@@ -155,26 +144,31 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
                 Each(factors) => recur::<false>(last, results, factors),
             }
         }
-        Work::Sum(runs, terms, constant) => {
-            let mut sum = constant + combine(terms, earlier);
-            for (start, factors) in runs {
-                sum += sum_pairs(factors, Each(&earlier[*start..]), |factor, x| factor * x);
+        Work::Sum(runs, terms, constant, summands) => {
+            let mut sum = combine(*constant, terms, earlier);
+            for (run, factors) in runs {
+                sum += sum_pairs(&earlier[run.clone()], factors.read(&[], &mut []), Mul::mul);
+            }
+            for batch in summands {
+                sum += batch.forward(earlier, summand_slopes, spare);
             }
             results[0] = sum;
         }
         Work::Squares(runs, terms) => {
             let square = |&(slot, factor): &(u32, f64)| factor * earlier[slot as usize].powi(2);
             let mut sum = terms.iter().map(square).sum();
-            for (start, factors) in runs {
-                sum += sum_pairs(factors, Each(&earlier[*start..]), |factor, x| factor * x * x);
+            for (run, factors) in runs {
+                let factors = factors.read(&[], &mut []);
+                sum += sum_pairs(&earlier[run.clone()], factors, |x, factor| factor * x * x);
             }
             results[0] = sum;
         }
         Work::Singles(singles) => {
+            let (by_x, by_y) = (&mut by_x[first..][..count], &mut by_y[first..][..count]);
             for (index, single) in singles.iter().enumerate() {
                 let value = |slot: u32| values[slot as usize];
                 values[first + index] = match *single {
-                    Single::Linear(ref terms, constant) => constant + combine(terms, values),
+                    Single::Linear(ref terms, constant) => combine(constant, terms, values),
                     Single::Mul([x, y]) => value(x) * value(y),
                     Single::MulAdd([x, y, z]) => value(x) * value(y) + value(z),
                     Single::Apply(op, [x, y]) => {
@@ -191,67 +185,51 @@ fn forward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
 
 #[inline(always)]
 fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
-    let Slots { values, adjoints, slopes: [by_x, by_y], spare } = slots;
+    let Slots { values, adjoints, slopes: [by_x, by_y], summand_slopes, spare } = slots;
     let (values, adjoints) = (&**values, &mut **adjoints);
-    let (by_x, by_y) = (&by_x[first..][..count], &by_y[first..][..count]);
-    let spare = &mut spare[0][..count.min(BATCH)];
     let (earlier, incoming) = adjoints[..first + count].split_at_mut(first);
     match work {
-        Work::Products([shared, products]) => {
-            if shared.iter().flatten().any(|factor| matches!(factor, Operand::Same(_))) {
-                let total = sum_pairs(incoming, Same(1.0), Mul::mul);
-                for (x, y) in shared.iter().flat_map(|[x, y]| [(x, y), (y, x)]) {
-                    if let Operand::Same(slot) = x {
-                        earlier[*slot] += total * y.first(values);
-                    }
-                }
-            }
-            for [x, y] in products {
-                x.pass_back(earlier, incoming, || y.read(values, spare));
-                y.pass_back(earlier, incoming, || Each(x.gather(values, spare)));
-            }
-        }
+        Work::Products(products) => products.backward(values, incoming, earlier, &mut spare[0]),
         Work::Apply(op, [x, y]) => {
-            x.pass_back(earlier, incoming, || Each(by_x));
+            x.pass_back(earlier, incoming, Each(&by_x[first..]));
             if op.is_binary() {
-                y.pass_back(earlier, incoming, || Each(by_y));
+                y.pass_back(earlier, incoming, Each(&by_y[first..]));
             }
         }
         Work::Recurrence([factors, terms]) => {
-            match factors.read(values, spare) {
+            match factors.read(values, &mut spare[0][..count]) {
                 Same(factor) => recur_evenly::<true>(0.0, incoming, factor),
                 Each(factors) => {
                     recur::<true>(incoming[count - 1], &mut incoming[..count - 1], &factors[1..]);
                 }
             }
             earlier[first - 1] += incoming[0] * factors.first(values);
-            factors.pass_back(earlier, incoming, || Each(&values[first - 1..]));
-            terms.pass_back(earlier, incoming, || Same(1.0));
+            factors.pass_back(earlier, incoming, Each(&values[first - 1..]));
+            terms.pass_back(earlier, incoming, Same(1.0));
         }
-        Work::Sum(runs, terms, _) => {
+        Work::Sum(runs, terms, _, summands) => {
             let adjoint = incoming[0];
-            for (start, factors) in runs {
-                update_pairs(&mut earlier[*start..], factors, Same(adjoint), |sum, x, y| {
-                    sum + x * y
-                });
+            for (run, factors) in runs {
+                let (to, factors) = (&mut earlier[run.clone()], factors.read(&[], &mut []));
+                update_pairs(to, &values[run.clone()], factors, |sum, _, by| sum + adjoint * by);
             }
             terms.iter().for_each(|&(slot, factor)| earlier[slot as usize] += factor * adjoint);
+            for batch in summands {
+                batch.backward(values, (adjoint, earlier), summand_slopes, spare);
+            }
         }
         Work::Squares(runs, terms) => {
             let twice = 2.0 * incoming[0];
-            for (start, factors) in runs {
-                update_pairs(
-                    &mut earlier[*start..],
-                    factors,
-                    Each(&values[*start..]),
-                    |sum, factor, x| sum + twice * factor * x,
-                );
+            for (run, factors) in runs {
+                let (to, factors) = (&mut earlier[run.clone()], factors.read(&[], &mut []));
+                update_pairs(to, &values[run.clone()], factors, |sum, x, by| sum + twice * by * x);
             }
             for &(slot, factor) in terms {
                 earlier[slot as usize] += twice * factor * values[slot as usize];
             }
         }
         Work::Singles(singles) => {
+            let (by_x, by_y) = (&by_x[first..][..count], &by_y[first..][..count]);
             for (index, single) in singles.iter().enumerate().rev() {
                 let adjoint = adjoints[first + index];
                 let mut pass = |slot: u32, slope: f64| adjoints[slot as usize] += slope * adjoint;
@@ -277,24 +255,6 @@ fn backward(&Step { first, count, ref work }: &Step, slots: &mut Slots) {
 }
 
 #[inline(always)]
-fn combine(terms: &[(u32, f64)], values: &[f64]) -> f64 {
-    terms.iter().map(|&(slot, factor)| factor * values[slot as usize]).sum()
-}
-
-#[inline(always)]
-fn apply(op: Op, x: &[f64], y: &[f64], results: &mut [f64], by_x: &mut [f64], by_y: &mut [f64]) {
-    let count = results.len();
-    let (x, y, by_x, by_y) = (&x[..count], &y[..count], &mut by_x[..count], &mut by_y[..count]);
-    for index in 0..count {
-        let [value, first, second] = op.evaluate::<Polynomial>(x[index], y[index]);
-        (results[index], by_x[index]) = (value, first);
-        if op.is_binary() {
-            by_y[index] = second;
-        }
-    }
-}
-
-#[inline(never)]
-fn apply_slowly(op: Op, x: &[f64], y: &[f64], to: &mut [f64], by_x: &mut [f64], by_y: &mut [f64]) {
-    apply(op, x, y, to, by_x, by_y);
+fn combine(constant: f64, terms: &[(u32, f64)], values: &[f64]) -> f64 {
+    terms.iter().fold(constant, |sum, &(slot, factor)| sum + factor * values[slot as usize])
 }
