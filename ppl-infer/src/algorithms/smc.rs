@@ -161,6 +161,7 @@ impl<'a> Run<'a> {
         } else {
             swarm.rejuvenate(&target, rejuvenate.unwrap_or(usual), runner)?;
         }
+        self.heat.review(swarm);
         let is_finished = self.heat.finish(swarm);
         if is_finished && temper == Tempering::Adaptive {
             self.bridged = bridged(model, swarm, runner)?;
@@ -170,6 +171,8 @@ impl<'a> Run<'a> {
 
     pub fn conclude(self, model: &dyn Program, keeps_choices: bool) -> (Batch, Stats) {
         let (batch, mut stats) = self.swarm.conclude(model, keeps_choices);
+        let unseen = self.heat.unseen_variance.sqrt();
+        stats.evidence_error = stats.evidence_error.map(|own| own.hypot(unseen));
         if let (Some(bridged), Some(own), Some(error)) =
             (self.bridged, stats.log_evidence, stats.evidence_error)
         {

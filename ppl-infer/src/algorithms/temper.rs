@@ -53,6 +53,10 @@ pub(super) struct Heat {
     tilt: Option<Arc<Tilt>>,
     /// The steps of a set schedule that have been taken.
     steps: u32,
+    /// The last rise, and for each class what turns rise × log-likelihood into a log share of the weight.
+    last_rise: (f64, Vec<f64>),
+    /// The variance of the log evidence that the weights themselves cannot show.
+    pub unseen_variance: f64,
 }
 
 impl Heat {
@@ -77,13 +81,7 @@ impl Heat {
         }
         let mut tilt = self.tilt.as_deref().cloned();
         let untilted = self.untilted(swarm);
-        let read = |slot: &Option<Execution>| match slot {
-            Some(own) => {
-                (own.log_weight(), tilt.as_ref().map_or(0, |tilt| tilt.structures.class(own)))
-            }
-            None => (f64::NEG_INFINITY, 0),
-        };
-        let particles: Vec<(f64, usize)> = swarm.executions().iter().map(read).collect();
+        let particles: Vec<(f64, usize)> = self.read(swarm).collect();
         let mut weigh = |rise: f64, weights: &mut Weights| {
             for ((own, &(log_likelihood, _)), before) in
                 weights.log.iter_mut().zip(&particles).zip(&untilted)
@@ -109,10 +107,34 @@ impl Heat {
         };
         weigh(power - self.power, &mut swarm.weights);
         swarm.weigh(runner)?;
+        let (rise, log_total) = (power - self.power, log_sum_exp(&swarm.weights.log));
+        let mut offsets = vec![f64::NAN; tilt.as_ref().map_or(1, |own| own.log_weights.len())];
+        for (&(log_likelihood, class), own) in particles.iter().zip(&swarm.weights.log) {
+            offsets[class] = offsets[class].max(own - log_total - rise * log_likelihood);
+        }
+        self.last_rise = (rise, offsets);
         (self.power, self.tilt) = (power, tilt.map(Arc::new));
         let mut target = Target::new(model);
         (target.power, target.tilt) = (power, self.tilt.clone());
         Ok(target)
+    }
+
+    /// Each particle's log-likelihood and class.
+    fn read(&self, swarm: &Swarm) -> impl Iterator<Item = (f64, usize)> {
+        swarm.executions().iter().map(|slot| match slot {
+            Some(own) => {
+                (own.log_weight(), self.tilt.as_ref().map_or(0, |tilt| tilt.structures.class(own)))
+            }
+            None => (f64::NEG_INFINITY, 0),
+        })
+    }
+
+    /// The moves may have found a rare place that no particle was in when they were weighed. The
+    /// evidence is then uncertain by the share that one particle there would have had.
+    pub fn review(&mut self, swarm: &Swarm) {
+        let (rise, offsets) = &self.last_rise;
+        let shares = self.read(swarm).map(|(own, class)| (rise * own + offsets[class]).exp());
+        self.unseen_variance += shares.fold(0.0, f64::max).ln_1p().powi(2);
     }
 
     /// Takes the tilt out of the weights, once β has reached 1. Says whether it has.

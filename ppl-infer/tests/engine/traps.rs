@@ -227,3 +227,17 @@ fn a_spike_that_moves_is_sampled_soundly() {
     let found = infer(&model, "mh samples=20000").unwrap().probability(|&is_spike| is_spike);
     assert!((found - spike / (spike + slab)).abs() < 0.02, "{found}");
 }
+
+#[test]
+fn tempering_is_unsure_of_an_evidence_whose_rare_cause_no_particle_began_with() {
+    let model = |cx: &mut Context| {
+        let is_ill = cx.sample(Bernoulli::new(0.001))?;
+        cx.observe(Bernoulli::new(if is_ill { 0.95 } else { 0.01 }), true).map(|()| is_ill)
+    };
+    let exact = (0.001_f64 * 0.95 + 0.999 * 0.01).ln();
+    for seed in 900..920 {
+        let posterior = infer(&model, format!("smc temper=true seed={seed}")).unwrap();
+        let miss = (posterior.log_evidence().unwrap() - exact).abs();
+        assert!(miss < 4.0 * posterior.report().evidence_error.unwrap(), "seed {seed}");
+    }
+}
