@@ -20,7 +20,7 @@ struct Score {
     /// Within 0.15 sd, and 0.3 of the log evidence.
     right: u32,
     right_but_warned: u32,
-    /// Over four stated errors off, with no warning.
+    /// Over four stated errors off, with no warning but about speed.
     quietly_wrong: u32,
     longest: f64,
 }
@@ -50,9 +50,10 @@ impl Score {
             .clone()
             .any(|(miss, error, allowed)| miss > error.map_or(allowed, |own| 4.0 * own + 1e-9));
         let is_warned = !summary.warnings.is_empty();
+        let is_doubted = summary.warnings.iter().any(|own| own.concern.casts_doubt());
         self.right += u32::from(is_right);
         self.right_but_warned += u32::from(is_right && is_warned);
-        self.quietly_wrong += u32::from(is_off && !is_warned);
+        self.quietly_wrong += u32::from(is_off && !is_doubted);
         let evidence = summary
             .log_evidence
             .map_or(String::new(), |own| format!(", {own} for {:.3}", known.log_evidence));

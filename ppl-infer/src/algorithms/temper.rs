@@ -1,6 +1,7 @@
 //! Tempering (Del Moral, Doucet and Jasra, 2006): moves whole executions from the prior to the
 //! posterior through prior × likelihood^β.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ppl_core::Random;
@@ -112,6 +113,7 @@ impl Heat {
         for (&(log_likelihood, class), own) in particles.iter().zip(&swarm.weights.log) {
             offsets[class] = offsets[class].max(own - log_total - rise * log_likelihood);
         }
+        self.unseen_variance += variance_between_classes(&particles, &untilted, rise);
         self.last_rise = (rise, offsets);
         (self.power, self.tilt) = (power, tilt.map(Arc::new));
         let mut target = Target::new(model);
@@ -175,6 +177,23 @@ pub(super) fn bridged(
     }
     runner.random = Random::stream(swarm.stage().seed, 0);
     bridge(&mut Target::new(model), &draws, runner)
+}
+
+/// What chance in the size of each class adds to the variance of a rise's log evidence. Levelling takes
+/// that out of the weights.
+fn variance_between_classes(particles: &[(f64, usize)], untilted: &[f64], rise: f64) -> f64 {
+    let living = || particles.iter().zip(untilted).filter(|own| own.0.0.is_finite());
+    let total =
+        |rise: f64| log_sum_exp(Vec::from_iter(living().map(|(own, by)| rise * own.0 + by)));
+    let (total_before, total_after) = (total(0.0), total(rise));
+    let mut classes = BTreeMap::<usize, (f64, f64)>::new();
+    for (&(log_likelihood, class), before) in living() {
+        let (gain, count) = classes.entry(class).or_default();
+        *gain +=
+            (rise * log_likelihood + before - total_after).exp() - (before - total_before).exp();
+        *count += 1.0;
+    }
+    classes.values().map(|(gain, count)| gain * gain / count).sum()
 }
 
 /// Sets each class's `tilt` so that it has half of its own share and an equal part of the other half,
