@@ -75,7 +75,7 @@ const TOPICS: [(&str, &str, &str); 14] = [
         "digit lower upper space mark foreign block seen-block repeat repeat-on next next-on first last common \
          seen after-one after-three after-seven column",
     ),
-    ("skip", "bounded open", "skip keep skip-as-before keep-as-before"),
+    ("skip", "bounded open negative", "skip keep skip-as-before keep-as-before"),
     ("reuse", "positive negative field negative-field", "fresh again again-and-again"),
     (
         "times",

@@ -232,3 +232,17 @@ fn knows_what_a_field_is() {
         assert!(!invalid.iter().any(|text| best.matches(text)), "{best}");
     }
 }
+
+#[test]
+fn no_option_is_made_up_to_bring_the_negatives_nearer() {
+    for (positive, negative) in [
+        (["<12>", "<345>", "<7>"], ["12", "345", "7"]),
+        (["(red)", "(green)", "(up)"], ["red", "green", "up"]),
+    ] {
+        let answer = answer(&positive, &negative);
+        let halves = [&positive[0][1..], &positive[0][..positive[0].len() - 1]];
+        let loose =
+            answer.candidates.iter().filter(|it| halves.iter().any(|s| it.regex.matches(s)));
+        assert!(loose.map(|it| it.probability).sum::<f64>() < 0.05, "{answer:#?}");
+    }
+}

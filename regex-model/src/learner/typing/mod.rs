@@ -71,7 +71,6 @@ pub(super) struct Typist<C> {
     end: usize,
     /// Whether stray text follows the row being read, which may then end anywhere.
     may_end: bool,
-    is_negative: bool,
     /// The steps taken in all, and where that count must stop for this string.
     pub work: usize,
     limit: usize,
@@ -103,7 +102,6 @@ impl<C: Chance> Typist<C> {
             spares: Vec::new(),
             end: 0,
             may_end: false,
-            is_negative: false,
             work: 0,
             limit: 0,
             has_given_up: false,
@@ -128,7 +126,7 @@ impl<C: Chance> Typist<C> {
         let (mut chance, mut found) = (C::certain(), Vec::with_capacity(self.labels.len()));
         for string in 0..self.labels.len() {
             let (span, aim) = (self.habit.strings[string].clone(), aims.map(|aims| aims[string]));
-            self.is_negative = self.labels[string].0;
+            self.plan.is_negative = self.labels[string].0;
             let parse = if aim == Some(Aim::Miss) { None } else { self.read(&span, MATCH) };
             found.push(if parse.is_some() { Aim::Match } else { Aim::Miss });
             chance *= match parse {
@@ -145,17 +143,19 @@ impl<C: Chance> Typist<C> {
 
     fn miss(&mut self, string: usize, span: &Span) -> Option<C> {
         let near = NEAR.map(|manner| self.read(span, manner).map(|parse| parse.chance));
-        let (is_negative, strays) = self.labels[string];
-        let weighed = near.into_iter().chain(strays).enumerate().filter_map(|(own, chance)| {
-            Some(chance? * self.decide(self.plan.miss(is_negative, own)))
-        });
+        let (_, strays) = self.labels[string];
+        let weighed = near
+            .into_iter()
+            .chain(strays)
+            .enumerate()
+            .filter_map(|(own, chance)| Some(chance? * self.decide(self.plan.miss(own))));
         weighed.reduce(C::or)
     }
 
     /// The chance that `row` gives each of `spans` of the positives in turn.
     pub fn chance_of_spans(&mut self, row: &[Item], spans: &[Span]) -> Option<C> {
         self.plan.lay_out(row, &self.repertoire);
-        self.is_negative = false;
+        self.plan.is_negative = false;
         self.work += self.plan.nodes.len();
         spans.iter().try_fold(C::certain(), |chance, span| {
             let parse = self.read(span, MATCH)?;

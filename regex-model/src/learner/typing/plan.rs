@@ -83,6 +83,8 @@ pub(super) struct Plan {
     pub rows: Vec<Range<usize>>,
     /// The chance that a near miss breaks the rule that it has come to.
     pub hazard: f32,
+    /// The label of the string at hand.
+    pub is_negative: bool,
     /// Whether the pattern is a list of words.
     is_list: bool,
     /// One for each node.
@@ -205,13 +207,15 @@ impl Plan {
         })
     }
 
-    /// Whether an optional item is left out. People tend to do as they did before.
+    /// Whether an optional item is left out. People tend to do as they did before, most of all in a
+    /// negative, which is no place to show off a `?`.
     pub fn skip(&self, node: usize, skips: bool) -> Decision<4> {
         let Memory { uses, filled, .. } = &self.memories[node];
         let before = |hit: bool, count: usize| (f32::from(hit) * count as f32, count as f32);
         let ways =
             [way(skips), way(!skips), before(skips, uses.len() - filled), before(!skips, *filled)];
-        (Topic::Skip, self.nodes[node].count.max.is_none().into(), ways)
+        let is_open = self.nodes[node].count.max.is_none();
+        (Topic::Skip, if is_open { 1 } else { 2 * usize::from(self.is_negative) }, ways)
     }
 
     /// How many rounds an item takes. Teachers show their bounds, and data repeats its lengths, so
@@ -285,16 +289,16 @@ impl Plan {
     }
 
     /// Which way a string misses. In a column of listed words, other text is seldom dirt.
-    pub fn miss(&self, is_negative: bool, own: usize) -> Decision<MISSES> {
-        let text = if self.is_list && !is_negative { 1e-5 } else { 1.0 };
+    pub fn miss(&self, own: usize) -> Decision<MISSES> {
+        let text = if self.is_list && !self.is_negative { 1e-5 } else { 1.0 };
         let opens = [1.0, 1.0, 1.0, 1.0, text, text, 1.0];
         let ways = std::array::from_fn(|way| (f32::from(way == own) * opens[way], opens[way]));
-        (Topic::Miss, usize::from(!is_negative), ways)
+        (Topic::Miss, usize::from(!self.is_negative), ways)
     }
 
     /// The situation of [`Topic::Reuse`].
-    pub fn reuse(&self, node: usize, is_negative: bool) -> usize {
-        2 * usize::from(self.nodes[node].is_field) + usize::from(is_negative)
+    pub fn reuse(&self, node: usize) -> usize {
+        2 * usize::from(self.nodes[node].is_field) + usize::from(self.is_negative)
     }
 
     /// How open each way of [`Topic::Reuse`] is, after Good and Turing.

@@ -110,7 +110,7 @@ impl<C: Chance> Typist<C> {
         }
         if !self.plan.memories[node].values.is_empty() {
             let [fresh, again, often] = self.plan.reuse_opens(node);
-            let situation = self.plan.reuse(node, self.is_negative);
+            let situation = self.plan.reuse(node);
             for value in 0..self.plan.memories[node].values.len() {
                 let (memory, text) = (&self.plan.memories[node], &self.habit.text);
                 let (span, times, uses) = memory.values[value].clone();

@@ -22,9 +22,8 @@ impl Writer<'_> {
     /// Types one more string. A near miss that has broken too few rules is no string at all.
     pub fn string(&mut self, aim: Aim, is_negative: bool) -> Option<String> {
         self.typist.habit.begin(is_negative);
-        self.typist.is_negative = is_negative;
-        let miss =
-            self.draw(0..MISSES, |typist, way| typist.decide(typist.plan.miss(is_negative, way)))?;
+        self.typist.plan.is_negative = is_negative;
+        let miss = self.draw(0..MISSES, |typist, way| typist.decide(typist.plan.miss(way)))?;
         let manner = if aim == Aim::Match { Some(&MATCH) } else { NEAR.get(miss) };
         if let Some(&(rows, faults)) = manner {
             self.faults = faults.into();
@@ -72,14 +71,10 @@ impl Writer<'_> {
         {
             return None;
         } else if self.typist.plan.has_values(node) {
-            let Typist { plan, habit, odds, is_negative, .. } = &mut *self.typist;
+            let Typist { plan, habit, odds, .. } = &mut *self.typist;
             let (values, opens) = (&plan.memories[node].values, plan.reuse_opens(node));
-            if odds.pick(
-                odds.table(Topic::Reuse, plan.reuse(node, *is_negative)),
-                self.user,
-                &opens,
-                self.random,
-            ) > 0
+            if odds.pick(odds.table(Topic::Reuse, plan.reuse(node)), self.user, &opens, self.random)
+                > 0
             {
                 let shares: Vec<f64> = values.iter().map(|value| value.2 as f64).collect();
                 values[self.random.pick(&shares)]
