@@ -8,7 +8,7 @@ trap 'rm -rf "$out"' EXIT
 fail() { cat "$out/$1"; echo "$1: $2"; exit 1; }
 expect() { grep -Eq -- "$2" "$out/$1" || fail "$1" "no line matches: $2"; }
 
-for source in examples/*.rs; do
+for source in examples/*.rs ppl-report/examples/*.rs; do
     name=$(basename "$source" .rs)
     "${EXAMPLES:-target/debug/examples}/$name" > "$out/$name"
     case $name in

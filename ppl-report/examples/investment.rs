@@ -75,8 +75,10 @@ impl Panel {
 }
 
 fn main() -> Result<ExitCode, ppl_report::Error> {
-    let rows: Vec<Row> =
-        ppl_report::read_csv(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/data/grunfeld.csv"))?;
+    let rows: Vec<Row> = ppl_report::read_csv(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../examples/data/grunfeld.csv"
+    ))?;
     let panel = Panel {
         firms: ppl_report::groups(rows.iter().map(|row| row.firm.clone())),
         sizes: rows
