@@ -120,6 +120,8 @@ def wrong_calls_exit_with_2():
 
 
 def a_signal_keeps_what_was_gathered():
+    # A shell's background job ignores SIGINT, and so would the program.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for sign, more in [(signal.SIGINT, []), (signal.SIGTERM, ["--stream"])]:
         screen, terminal = pty.openpty()
         command = [SCHOOLS, "--infer", "mh samples=1000000000 warmup=0 thin=100", "--out", sign.name, *more]
