@@ -1,5 +1,5 @@
 //! A whole study: how does a firm's investment follow its market value and its plant? Three models of
-//! Grunfeld's data (see `data/README.md`), checked and ranked. Try it with `--out results`.
+//! Grunfeld's data (see `examples/data/README.md`), checked and ranked. Try `--out results`.
 
 use std::process::ExitCode;
 

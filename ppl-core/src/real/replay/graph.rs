@@ -106,8 +106,8 @@ impl Graph {
         self.define(form)
     }
 
-    /// Replaces the short linear forms in a long sum by their terms, unless that makes it longer, and
-    /// gives their constant. Σ yᵢ (xᵢ · β) then has a term for each column.
+    /// Replaces the short linear forms in a long sum by their terms, unless that adds more than a
+    /// few, and gives their constant. Σ yᵢ (xᵢ · β) then has a term for each column.
     pub fn open_forms(&self, terms: &mut Vec<Term>) -> f64 {
         let (mut opened, mut constant) = (Vec::new(), 0.0);
         if terms.len() <= FEW_TERMS {
